@@ -1,0 +1,1 @@
+"""Repairs a scraper's broken selectors."""

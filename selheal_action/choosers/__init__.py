@@ -1,0 +1,1 @@
+"""Who picks among a broken field's suggestions: the local ranker, Jev or Ollama."""

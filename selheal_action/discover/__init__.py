@@ -1,0 +1,1 @@
+"""First selectors, from example values or from a feed."""

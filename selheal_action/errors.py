@@ -1,0 +1,54 @@
+"""Every error that selheal raises on purpose. Lower errors are translated at the edge.
+
+* SelhealError
+  * UsageError
+  * FileError
+  * SelectorError
+  * LimitError
+  * BrokenFieldError
+  * ChooserError
+  * PublishError
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+
+class SelhealError(Exception):
+    """Its message says where, what, and what to do."""
+
+
+class UsageError(SelhealError):
+    """The options make no sense together, or name something that is not there."""
+
+
+class FileError(SelhealError):
+    """A selector file or baseline can't be read or written."""
+
+    def __init__(self, path: Path, line: int | None, problem: str) -> None:
+        super().__init__(path, line, problem)
+        self.path, self.line, self.problem = path, line, problem
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.problem}" if self.line else f"{self.path}: {self.problem}"
+
+
+class SelectorError(SelhealError):
+    """A selector is not valid CSS or XPath."""
+
+
+class LimitError(SelhealError):
+    """A page, selector or pattern went past a stated limit."""
+
+
+class BrokenFieldError(SelhealError):
+    """A required field yields nothing, or fails the user's own checks."""
+
+
+class ChooserError(SelhealError):
+    """A model gave no usable answer."""
+
+
+class PublishError(SelhealError):
+    """Git or the forge refused."""

@@ -1,0 +1,1 @@
+"""From addresses to pages: HTTP, feeds, saved pages and the browser."""

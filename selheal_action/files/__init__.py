@@ -1,0 +1,1 @@
+"""Selector files and baselines: models, loading and editing."""

@@ -1,0 +1,29 @@
+"""The baseline: what each page and field of a selector file looked like when it last worked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from selheal_action.files.profile import Profile
+from selheal_action.files.spec import Kind
+from selheal_action.page.outline import Outline
+
+
+@dataclass(frozen=True)
+class FieldBaseline:
+    selector: str
+    profile: Profile
+    replaces: str | None = None
+    """The selector that a repair replaced. While the selector file still holds it, that repair is unfinished."""
+
+
+@dataclass(frozen=True)
+class PageBaseline:
+    kind: Kind
+    outline: Outline
+    fields: dict[str, FieldBaseline]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    pages: dict[str, PageBaseline] = field(default_factory=dict)

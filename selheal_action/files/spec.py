@@ -1,0 +1,96 @@
+"""What a selector file says, once it is loaded and its defaults are applied."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from selheal_action.page.selector import Selector
+
+ITEM = "item"
+Kind = Literal["list", "detail"]
+
+
+@dataclass(frozen=True)
+class CountRange:
+    low: int
+    high: int | None
+
+    def __contains__(self, count: int) -> bool:
+        return self.low <= count and (self.high is None or count <= self.high)
+
+    def __str__(self) -> str:
+        return str(self.low) if self.low == self.high else f"{self.low}..{'' if self.high is None else self.high}"
+
+
+@dataclass(frozen=True)
+class FieldSpec:
+    name: str
+    selector: Selector
+    line: int = 0
+    description: str = ""
+    many: bool = False
+    scope: Literal["item", "page"] = "item"
+    exclude: tuple[Selector, ...] = ()
+    optional: bool = False
+    count: CountRange | None = None
+    pattern: str | None = None
+    examples: tuple[str, ...] = ()
+    heal: bool = True
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The keys that a page inherits from its file and from `_defaults.yml`. Secrets are not filled in."""
+
+    headers: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+    render: bool = False
+    robots: bool = True
+    private: bool = False
+    min_confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class PageSpec:
+    """Exactly one of `urls`, `feed` and `follow` (a page's name and its field's) is set."""
+
+    name: str
+    fields: Mapping[str, FieldSpec]
+    item: FieldSpec | None = None
+    kind: Kind | None = None
+    urls: tuple[str, ...] = ()
+    feed: str | None = None
+    follow: tuple[str, str] | None = None
+    sample: int = 3
+    settings: Settings = field(default_factory=Settings)
+    line: int = 0
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def all_fields(self) -> dict[str, FieldSpec]:
+        """One entry for each row of a report: the item, if there is one, and then the fields."""
+        return {**({ITEM: self.item} if self.item else {}), **self.fields}
+
+    def in_records(self, name: str) -> bool:
+        return self.item is not None and name != ITEM and self.fields[name].scope == "item"
+
+    def with_selectors(self, selectors: Mapping[str, Selector]) -> PageSpec:
+        fields = {name: replace(f, selector=selectors.get(name, f.selector)) for name, f in self.all_fields.items()}
+        item = fields.pop(ITEM) if self.item else None
+        return replace(self, item=item, fields=fields)
+
+
+@dataclass(frozen=True)
+class SelectorFile:
+    path: Path
+    source: bytes
+    pages: Mapping[str, PageSpec]
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def baseline_path(self) -> Path:
+        return self.path.with_suffix(".lock.json")

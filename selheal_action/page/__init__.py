@@ -1,0 +1,1 @@
+"""Parsed HTML, selectors, and the values that they yield."""

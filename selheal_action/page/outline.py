@@ -1,0 +1,20 @@
+"""A page's size in a few numbers, enough to tell it from a wall that stands in its place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from selheal_action.page.document import Document
+from selheal_action.page.text import visible_text
+
+
+@dataclass(frozen=True)
+class Outline:
+    elements: int
+    links: int
+    characters: int
+
+
+def outline(document: Document) -> Outline:
+    root = document.root
+    return Outline(sum(1 for _ in root.iter("*")), sum(1 for _ in root.iter("a")), len(visible_text(root)))

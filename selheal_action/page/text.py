@@ -1,0 +1,74 @@
+"""The text that a reader sees in an element."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lxml import etree
+
+from selheal_action.page.document import Element
+
+INVISIBLE = frozenset({"script", "style", "noscript", "template"})
+# A browser starts a new line or cell at these, so the words on either side are apart.
+BREAKS = frozenset(
+    "address article aside blockquote br caption dd details div dl dt fieldset figcaption figure footer form "
+    "h1 h2 h3 h4 h5 h6 header hr li main nav ol option p pre section summary table td th title tr ul".split()
+)
+
+
+class Flattened(NamedTuple):
+    """A tree's visible elements in document order. Element `i` shows `text[starts[i]:ends[i]]`."""
+
+    text: str
+    elements: list[Element]
+    parents: list[int]
+    starts: list[int]
+    ends: list[int]
+
+
+def flatten(root: Element, without: Collection[Element] = ()) -> Flattened:
+    """Read a whole tree in one pass, with each run of white space as one space."""
+    pieces: list[str] = []
+    elements: list[Element] = []
+    parents: list[int] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    size, current, spaced, skipped = 0, -1, True, None
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        tag = element.tag
+        if event == "start":
+            if (tag in INVISIBLE and element is not root) or element in without:
+                walk.skip_subtree()
+                skipped = element
+                continue
+            parents.append(current)
+            current = len(elements)
+            elements.append(element)
+            starts.append(size)
+            ends.append(size)
+            piece = element.text
+        else:
+            if event == "end" and element is not skipped:
+                ends[current] = size
+                current = parents[current]
+            piece = None if element is root else element.tail
+        if not spaced and (tag in BREAKS or (piece and piece[0].isspace())):
+            pieces.append(" ")
+            size, spaced = size + 1, True
+        if piece and (words := " ".join(piece.split())):
+            spaced = piece[-1].isspace()
+            pieces.append(words + " " if spaced else words)
+            size += len(words) + spaced
+    return Flattened("".join(pieces), elements, parents, starts, ends)
+
+
+def visible_text(element: Element, without: Collection[Element] = ()) -> str:
+    if len(element) == 0 and element not in without:
+        return tidy(element.text or "")
+    return flatten(element, without).text.rstrip()
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,1 @@
+"""Branches, pull requests, the dashboard issue and Actions outputs."""

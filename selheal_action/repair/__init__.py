@@ -1,0 +1,1 @@
+"""Diagnosis, candidates, evidence, ranking, selector writing and verification. No I/O."""

@@ -1,0 +1,46 @@
+"""What diagnosis and repair conclude about a field."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from selheal_action.page.selector import Selector
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    status: Literal["ok", "broken", "new"]
+    count: int
+    """Values on a page today: the median over the sampled pages."""
+    values: tuple[str, ...] = ()
+    """The first few, shortened. Empty for a private page."""
+    reasons: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A candidate with a selector written for it, in the old selector's dialect."""
+
+    selector: Selector
+    confidence: float
+    count: int
+    values: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()
+    objection: str | None = None
+    """Why it failed verification. No chooser may adopt a suggestion that has one."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A broken field's suggestions, best first. There may be none."""
+
+    suggestions: tuple[Suggestion, ...]
+    threshold: float
+    """The confidence at which a suggestion is adopted: the page's `min_confidence`, or else the ranker's own."""
+    doubts: tuple[str, ...] = ()
+    """What speaks against the best suggestion, or why there is none, for when it is not adopted."""
+    same_values: bool = False
+    """Whether earlier values may be expected today: a list, or the same item again."""
+    needs: Selector | None = None
+    """The new `item` selector that these are written for. They are adopted only together with it."""

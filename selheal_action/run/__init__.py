@@ -1,0 +1,1 @@
+"""The steps in order, for one selector file and for many."""

@@ -1,0 +1,99 @@
+"""The outcome of a run. Every report, and the pull request, is a view of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from selheal_action.errors import FileError
+from selheal_action.files.baseline import Baseline
+from selheal_action.repair.findings import Suggestion
+
+Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
+
+
+@dataclass(frozen=True)
+class Repair:
+    page: str
+    field: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class History:
+    """What pull requests have already said about one selector file."""
+
+    offered: frozenset[Repair] = frozenset()
+    """The open pull request's repairs. Each is kept, with no new search, while it still holds."""
+    offered_baseline: Baseline | None = None
+    """The baseline on that pull request's branch, which they are judged against."""
+    rejected: frozenset[Repair] = frozenset()
+    """Repairs that a person closed without merging. They are never adopted again."""
+
+
+@dataclass(frozen=True)
+class FieldResult:
+    """Values and reasons may hold a page's text, which is untrusted."""
+
+    page: str
+    field: str
+    line: int
+    status: Status
+    old_selector: str
+    new_selector: str | None = None
+    before_count: int | None = None
+    broken_count: int | None = None
+    after_count: int | None = None
+    confidence: float | None = None
+    chooser: str | None = None
+    chooser_confidence: float | None = None
+    reasons: tuple[str, ...] = ()
+    before_values: tuple[str, ...] = ()
+    after_values: tuple[str, ...] = ()
+    suggestions: tuple[Suggestion, ...] = ()
+    standing: bool = False
+    """Repaired by the open pull request's own selector, which still holds."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A fetched page for the review page. Never taken of a private page."""
+
+    page: str
+    address: str
+    html: str
+    item: str | None
+    """The selector of the records that the fields' suggestions are read in."""
+    in_records: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """The selector file and its baseline, before and after the adopted repairs."""
+
+    old_source: bytes
+    old_baseline: bytes | None
+    source: bytes
+    baseline: bytes
+
+
+@dataclass(frozen=True)
+class FileResult:
+    path: Path
+    fields: tuple[FieldResult, ...] = ()
+    error: FileError | None = None
+    rewrite: Rewrite | None = None
+    written: bool = False
+    """Whether the rewrite is in the working tree. It is not after `--dry-run` or `--pr`."""
+    partial: bool = False
+    """Whether `--only` left some of the file's fields out."""
+    snapshots: tuple[Snapshot, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the user should know that is about no one field, such as a chooser's tokens and cost."""
+
+
+@dataclass(frozen=True)
+class RunResult:
+    files: list[FileResult] = field(default_factory=list)
