@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import click
 
-from selheal_action.run.scope import Only
+from selheal_action.run.scope import Only, Shard
 
 DEFAULT_FOLDER = Path("selectors")
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -21,6 +22,15 @@ def _saved_pages(ctx: click.Context, param: click.Parameter, given: tuple[str, .
             raise click.BadParameter(f"write NAME=FILE, such as front=saved/front.html, not {text!r}.")
         pages[name] = (*pages.get(name, ()), Path(str(INPUT_FILE.convert(file, param, ctx))))
     return pages
+
+
+def _shard(ctx: click.Context, param: click.Parameter, given: str | None) -> Shard | None:
+    if given is None:
+        return None
+    found = re.fullmatch(r"(\d{1,6})/(\d{1,6})", given)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise click.BadParameter(f"write I/N with I from 1 to N, such as 2/4, not {given!r}.")
+    return Shard(int(found[1]), int(found[2]))
 
 
 # paths: tuple[Path, ...], never empty
@@ -46,3 +56,13 @@ page_option = click.option(
 )
 # json_path: Path | None
 json_option = click.option("--json", "json_path", type=OUTPUT_FILE, help="Also write the report to this file, as JSON.")
+# shard: Shard | None
+shard_option = click.option("--shard", metavar="I/N", callback=_shard, help="Only part I of N of the selector files.")
+# memory: Path | None
+memory_option = click.option(
+    "--memory",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the last healthy run's values in this folder, as evidence for repairs.",
+)
+# ranker: Path | None
+ranker_option = click.option("--ranker", type=INPUT_FILE, help="Use this trained ranker, not the one that ships.")

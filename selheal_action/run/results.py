@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -54,7 +55,7 @@ class FieldResult:
     after_values: tuple[str, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
     standing: bool = False
-    """Repaired by the open pull request's own selector, which still holds."""
+    """The open pull request's own selector is kept: it still holds, or else the page is `unchecked`."""
 
 
 @dataclass(frozen=True)
@@ -97,3 +98,16 @@ class FileResult:
 @dataclass(frozen=True)
 class RunResult:
     files: list[FileResult] = field(default_factory=list)
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(row.status for file in self.files for row in file.fields)
+
+    def exit_status(self, *, held_back: bool = False) -> int:
+        """`held_back` says that repairs were not applied, so a person must still act on them."""
+        counts = self.counts
+        if any(file.error for file in self.files):
+            return 2
+        if counts["broken"] or counts["review"] or counts["new"] or (held_back and counts["repaired"]):
+            return 1
+        return 3 if counts["unchecked"] else 0

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from hashlib import sha256
+from pathlib import Path
 
 from selheal_action.errors import UsageError
 
@@ -32,3 +35,25 @@ class Only:
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence to end an error with, when a known name is close."""
     return "".join(f" Did you mean {close}?" for close in get_close_matches(name, sorted(known), n=1))
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Part `index` (from 1) of `count`. A file's part depends on its own path alone, so new files move no others."""
+
+    index: int
+    count: int
+
+    def __contains__(self, path: Path) -> bool:
+        return int(path_digest(path), 16) % self.count == self.index - 1
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+
+def path_digest(path: Path) -> str:
+    """The same on every system, and wherever the repository is checked out."""
+    folder = path.absolute().parent.resolve()
+    top = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), Path.cwd())
+    inside = (folder.relative_to(top) if folder.is_relative_to(top) else folder) / path.name
+    return sha256(os.fsencode(inside.as_posix())).hexdigest()
