@@ -1,0 +1,84 @@
+"""Which of a page's proposals become repairs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from selheal_action.choosers.asking import Option, Wanted, pick_fields
+from selheal_action.choosers.decision import Decision, local_decision, lowest_carried, verified, weigh
+from selheal_action.choosers.protocol import Chooser
+from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
+from selheal_action.choosers.together import reconcile
+from selheal_action.errors import ChooserError
+from selheal_action.repair.findings import Proposal
+from selheal_action.repair.visit import Visit
+
+RECORDS = "the elements that each hold one whole record of the page's main list"
+
+
+@dataclass(frozen=True)
+class Decisions:
+    fields: dict[str, Decision]
+    notes: tuple[str, ...] = ()
+    """About the chooser, not about one field: tokens, cost and failures. Each begins with the page's name."""
+
+
+def decide(
+    visit: Visit,
+    proposals: Mapping[str, Proposal],
+    settings: ChooserSettings,
+    rejected: Collection[tuple[str, str]] = (),
+) -> Decisions:
+    """A decision for each proposal. `rejected` holds a field's name and a new selector that a person turned down."""
+    proposals = {name: _without_rejected(name, proposal, rejected) for name, proposal in proposals.items()}
+    decisions = Decisions({name: local_decision(proposal) for name, proposal in proposals.items()})
+    if any(map(verified, proposals.values())) and (chooser := settings.connect()):
+        decisions = _consult(chooser, visit, proposals, decisions.fields)
+    notes = tuple(f"{visit.page.name}: {note}" for note in decisions.notes)
+    return Decisions(reconcile(visit, proposals, decisions.fields), notes)
+
+
+def _without_rejected(name: str, proposal: Proposal, rejected: Collection[tuple[str, str]]) -> Proposal:
+    refused = [each for each in proposal.suggestions if (name, each.selector.text) in rejected]
+    if not refused:
+        return proposal
+    doubts = tuple(f"{each.selector} was offered in a pull request that a person closed" for each in refused)
+    # The proposal's own doubts are about its best suggestion, and go with it.
+    doubts += () if refused[0] is proposal.suggestions[0] else proposal.doubts
+    return replace(proposal, suggestions=tuple(s for s in proposal.suggestions if s not in refused), doubts=doubts)
+
+
+def _consult(
+    chooser: Chooser, visit: Visit, proposals: Mapping[str, Proposal], local: Mapping[str, Decision]
+) -> Decisions:
+    decisions = dict(local)
+    if visit.page.settings.private:
+        return Decisions(decisions, (f"{chooser.name} was not asked, since the page is private",))
+    asked = {name: proposal for name, proposal in proposals.items() if verified(proposal)}
+    notes = []
+    for name, pick in pick_fields(chooser, [_wanted(visit, *entry) for entry in asked.items()]).items():
+        if isinstance(pick, ChooserError):
+            notes.append(f"the local result stands: {pick}")
+            decisions[name] = local[name].noting(notes[-1])
+        else:
+            decisions[name] = weigh(local[name], pick, verified(asked[name]), chooser.name, _floor(visit, asked[name]))
+    if chooser.usage.requests:
+        notes.append(f"{chooser.name}: {chooser.usage}")
+    return Decisions(decisions, tuple(dict.fromkeys(notes)))
+
+
+def _floor(visit: Visit, proposal: Proposal) -> float:
+    """The user's own `min_confidence` is a promise, and no model lowers it."""
+    return lowest_carried(proposal.threshold) if visit.page.settings.min_confidence is None else proposal.threshold
+
+
+def _wanted(visit: Visit, name: str, proposal: Proposal) -> Wanted:
+    field = visit.page.all_fields[name]
+    description = field.description or (RECORDS if field is visit.page.item else "")
+    options = [Option(each.selector.text, each.count, each.values) for each in verified(proposal)[:OPTIONS_A_FIELD]]
+    known = visit.baseline.fields.get(name) if visit.baseline else None
+    # Another article's values lead a model astray.
+    if known and known.profile.values and proposal.same_values:
+        return Wanted(name, description, options, known.profile.values[0], known.profile.counts[0])
+    return Wanted(name, description, options)

@@ -1,0 +1,75 @@
+"""One field's decision: the ranker's own, and what a model's pick does to it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from selheal_action.choosers.asking import Pick
+from selheal_action.repair.findings import Proposal, Suggestion
+
+# How far below the threshold a model's agreement can carry a repair. A judgement: no live model has been measured.
+BORDERLINE = 0.15
+# Below this the ranker itself thinks a suggestion more likely wrong than right.
+EVEN_ODDS = 0.5
+
+
+@dataclass(frozen=True)
+class Decision:
+    adopted: bool
+    suggestion: Suggestion | None
+    """What was adopted, or else the best one to show a person."""
+    reasons: tuple[str, ...] = ()
+    chooser: str = "local"
+    chooser_confidence: float | None = None
+    """The model's own figure, when it picked this suggestion."""
+
+    @property
+    def confidence(self) -> float | None:
+        """Always the ranker's calibrated figure, whichever chooser was asked."""
+        return self.suggestion.confidence if self.suggestion else None
+
+    def held(self, reason: str) -> Decision:
+        return replace(self, adopted=False, reasons=(reason, *self.reasons))
+
+    def noting(self, reason: str) -> Decision:
+        return replace(self, reasons=(*self.reasons, reason))
+
+
+def verified(proposal: Proposal) -> list[Suggestion]:
+    return [suggestion for suggestion in proposal.suggestions if suggestion.objection is None]
+
+
+def local_decision(proposal: Proposal) -> Decision:
+    sure = next((each for each in verified(proposal) if each.confidence >= proposal.threshold), None)
+    if sure:
+        return Decision(True, sure, sure.reasons)
+    if not proposal.suggestions:
+        return Decision(False, None, proposal.doubts)
+    best = proposal.suggestions[0]
+    cause = (
+        best.objection or f"confidence {best.confidence:.2f} is below the {proposal.threshold:.2f} that a repair needs"
+    )
+    return Decision(False, best, tuple(dict.fromkeys((cause, *proposal.doubts, *best.reasons))))
+
+
+def lowest_carried(threshold: float) -> float:
+    return max(threshold - BORDERLINE, EVEN_ODDS)
+
+
+def weigh(local: Decision, pick: Pick, options: Sequence[Suggestion], chooser: str, floor: float) -> Decision:
+    """Agreement adopts the ranker's choice from `floor` up. No pick ever adopts anything else."""
+    ours, decision = local.suggestion, replace(local, chooser=chooser)
+    if pick.index is None:
+        return decision.held(f"{chooser} says that none of the candidates is this field")
+    theirs = options[pick.index]
+    if theirs is ours:
+        decision = replace(decision, chooser_confidence=pick.confidence)
+        if not local.adopted and theirs.confidence >= floor:
+            carried = f"{chooser} picked the same candidate, which settles a borderline case"
+            return replace(decision, adopted=True, reasons=(*theirs.reasons, carried))
+        return decision.noting(f"{chooser} picked the same candidate")
+    if ours and not local.adopted and (ours.objection or ours.confidence < EVEN_ODDS):
+        reason = f"{chooser} picked this, but the ranker's first choice is {ours.selector}"
+        return Decision(False, theirs, (reason, *theirs.reasons), chooser, pick.confidence)
+    return decision.held(f"{chooser} picked another candidate, {theirs.selector}")
