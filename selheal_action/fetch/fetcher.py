@@ -1,0 +1,50 @@
+"""One run's way to its pages."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Self
+
+from selheal_action.errors import UsageError
+from selheal_action.fetch.results import Fetched, FetchError, Unchecked
+from selheal_action.fetch.saved import read_saved
+from selheal_action.fetch.targets import Target, is_saved
+
+if TYPE_CHECKING:
+    from selheal_action.fetch.live import Live
+
+
+class Fetcher:
+    """Safe to call from many threads. It loads the HTTP stack only when it meets a live address."""
+
+    def __init__(self, live: Live | None = None) -> None:
+        self._live = live
+        self._lock = threading.Lock()
+
+    def fetch(self, target: Target, *, again: bool = False) -> Fetched | Unchecked:
+        """Pages that share an address share one request. `again` makes a second, which is shared in the same way."""
+        try:
+            return read_saved(target) if is_saved(target.url) else self._started().fetch(target, again)
+        except FetchError as error:
+            return error.at(target.address)
+        except UsageError as error:
+            return Unchecked(target.address, "set-up", str(error))
+
+    def close(self) -> None:
+        """Also ends the fetches that other threads have under way."""
+        if self._live:
+            self._live.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _started(self) -> Live:
+        with self._lock:
+            if self._live is None:
+                from selheal_action.fetch.live import Live
+
+                self._live = Live()
+            return self._live

@@ -1,0 +1,76 @@
+"""From a page's links to the pages that they lead to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+
+from selheal_action.fetch.results import Fetched
+from selheal_action.fetch.secrets import redact, restore
+from selheal_action.fetch.targets import Origin, Target, is_saved
+from selheal_action.files.spec import Settings
+from selheal_action.page.document import Document
+from selheal_action.page.selector import Match, Selector
+
+_LOOKS_LIKE_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)\S+")
+
+
+def links(
+    source: Fetched, document: Document, selector: Selector, matches: Iterable[Match], settings: Settings
+) -> list[Target]:
+    """The distinct pages that a field's matches lead to, in order, to be fetched with the following page's settings."""
+    base = next((href for element in document.root.iter("base") if (href := element.get("href"))), "")
+    hrefs = (match.value if selector.reads_strings else _href(match) for match in matches)
+    found = (link(source, href, settings, base) for href in hrefs)
+    return list({target.address: target for target in found if target}.values())
+
+
+def link(source: Fetched, href: str, settings: Settings, base: str = "") -> Target | None:
+    """None for what is no other page: a fragment, a script, a mail address, or a file named by a site."""
+    href, base = (restore(text.strip(), source.target.secret_names) for text in (href, base))
+    if not href or href.startswith("#"):
+        return None
+    try:
+        url = _resolve(source.url, base, href)
+    except ValueError:
+        return None
+    if url is None or url == source.url:
+        return None
+    via = source.target.via or source.address
+    reach = source.target.reach if source.zone is None else source.zone
+    return Target(redact(url), settings, source.target.folder, via, reach)
+
+
+def sample(targets: Sequence[Target], size: int) -> list[Target]:
+    """The first few from the site that most of them are on: one set of selectors can't fit several sites."""
+    sites = [site(target.url) for target in targets]
+    most = Counter(sites).most_common(1)
+    return [target for target, name in zip(targets, sites, strict=True) if name == most[0][0]][:size]
+
+
+def site(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2].lower().removeprefix("www.") if Origin.of(url) else ""
+
+
+def _resolve(page: str, base: str, href: str) -> str | None:
+    url = urldefrag(urljoin(urljoin(page, base), href)).url
+    if Origin.of(url):
+        return url
+    if not (is_saved(page) and is_saved(url)) or url.startswith("//"):
+        return None
+    # Joined as paths, because urljoin drops the `..` that a saved page's own path may start with.
+    folder = posixpath.dirname(posixpath.join(posixpath.dirname(page.replace("\\", "/")), base))
+    path = unquote(urlsplit(href).path)
+    return posixpath.normpath(posixpath.join(folder, path)) if path else None
+
+
+def _href(match: Match) -> str:
+    """A bare selector's link: the element's own, the one around it, the first inside it, or its text."""
+    element = match.element
+    for anchor in (element, *element.iterancestors("a"), *element.iterdescendants("a")):
+        if href := anchor.get("href"):
+            return href
+    return match.value if _LOOKS_LIKE_ADDRESS.fullmatch(match.value) else ""

@@ -1,0 +1,74 @@
+"""What a fetch gives. Both outcomes can be sent to another process."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from selheal_action.errors import LimitError, SelhealError
+from selheal_action.fetch.secrets import redact, redact_tree
+from selheal_action.fetch.targets import Target, Zone
+from selheal_action.page.document import Document, parse
+from selheal_action.page.outline import Outline
+from selheal_action.page.walls import WallKind, wall
+
+Cause: TypeAlias = WallKind | Literal["network", "not found", "robots.txt", "refused", "limit", "not a page", "set-up"]
+
+
+@dataclass(frozen=True)
+class Fetched:
+    target: Target
+    content: bytes = field(repr=False)
+    """As it came, so it may echo a secret: read it through `document` or `examine`."""
+    content_type: str | None
+    url: str = field(repr=False)
+    """Where it was found after any redirects, which its links start from. It may hold a secret."""
+    zone: Zone | None = None
+    rendered: bool = False
+
+    @property
+    def address(self) -> str:
+        return self.target.address
+
+    def document(self) -> Document:
+        """Raises LimitError for a page past a limit."""
+        encoding = "utf-8" if self.rendered else self.target.settings.encoding
+        document = parse(self.content, self.address, self.content_type, encoding)
+        redact_tree(document.root)
+        return document
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """Why an address says nothing about its selectors."""
+
+    address: str
+    kind: Cause
+    message: str
+    """It names the kind, but not the address."""
+
+    def __str__(self) -> str:
+        return f"{self.address}: {self.message}"
+
+
+class FetchError(SelhealError):
+    """Ends a fetch. The fetcher hands it back as `Unchecked`."""
+
+    def __init__(self, kind: Cause, message: str) -> None:
+        super().__init__(kind, message)
+        self.kind, self.message = kind, message
+
+    def at(self, address: str) -> Unchecked:
+        return Unchecked(address, self.kind, redact(self.message))
+
+
+def examine(result: Fetched | Unchecked, usual: Outline | None = None) -> Document | Unchecked:
+    """The page to judge selectors on, unless the fetch failed, the page is past a limit, or it is a wall."""
+    if isinstance(result, Unchecked):
+        return result
+    try:
+        document = result.document()
+    except LimitError as error:
+        return Unchecked(result.address, "limit", str(error))
+    found = wall(document, usual, rendered=result.rendered)
+    return Unchecked(result.address, found.kind, found.message) if found else document
