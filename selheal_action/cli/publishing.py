@@ -1,0 +1,76 @@
+"""`--pr` and its options, and what a run tells GitHub Actions."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from selheal_action.cli.console import complain, say
+from selheal_action.publish.settings import Published, PullRequestSettings
+from selheal_action.run.results import History, RunResult
+
+
+def pull_request_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Passes `pr: PullRequestSettings | None`."""
+
+    @click.option("--pr", is_flag=True, help="Open pull requests, and leave the working tree alone.")
+    @click.option("--base", metavar="BRANCH", help="The branch to merge into.  [default: the repository's default]")
+    @click.option("--label", "labels", multiple=True, metavar="NAME", help="Label new pull requests. May be repeated.")
+    @click.option("--reviewer", "reviewers", multiple=True, metavar="LOGIN", help="Or ORG/TEAM. May be repeated.")
+    @click.option("--draft", is_flag=True, help="Open pull requests as drafts.")
+    @functools.wraps(command)
+    def with_settings(
+        *, pr: bool, base: str | None, labels: tuple[str, ...], reviewers: tuple[str, ...], draft: bool, **others: Any
+    ) -> int:
+        settings = PullRequestSettings(base, labels, reviewers, draft)
+        if not pr and settings != PullRequestSettings():
+            raise click.UsageError("--base, --label, --reviewer and --draft need --pr.")
+        return command(pr=settings if pr else None, **others)
+
+    return with_settings
+
+
+class Publication:
+    """Made before a run, for its `histories`, and finished after it. Without `pr` it only tells GitHub Actions."""
+
+    def __init__(
+        self, pr: PullRequestSettings | None = None, files: Sequence[Path] = (), shard: str | None = None
+    ) -> None:
+        self._publisher = None
+        self.histories: dict[Path, History] = {}
+        if pr:
+            from selheal_action.publish.publisher import Publisher
+
+            self._publisher = Publisher(pr, files, shard)
+            self.histories = self._publisher.histories
+
+    def finish(self, result: RunResult, status: int) -> int:
+        """Call it once the result has been reported. Returns the exit status: `status`, unless publishing failed."""
+        published = self._publisher.publish(result) if self._publisher else None
+        if published:
+            _show(published)
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            _tell_actions(result, published)
+        return 1 if published and published.failures and status != 2 else status
+
+
+def _show(published: Published) -> None:
+    for event in published.events:
+        say(event, bold=True)
+    for warning in published.warnings:
+        say(warning, colour="yellow", err=True)
+    for failure in published.failures:
+        complain(failure)
+
+
+def _tell_actions(result: RunResult, published: Published | None) -> None:
+    from selheal_action.publish import actions
+
+    actions.write_results(result, published)
+    for command in actions.annotations(result, published):
+        click.echo(command, err=True)

@@ -1,0 +1,52 @@
+"""One branch for each selector file, with one commit on it that selheal can tell from a person's."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from selheal_action.publish.checkout import Checkout, Commit
+from selheal_action.publish.versions import Version, baseline_path
+from selheal_action.run.results import Repair
+
+PREFIX = "selheal/"
+NAME_LIMIT = 150
+_SEAL = re.compile(r"^Selheal-Seal: (\w+) (\w+)$", re.MULTILINE)
+
+
+def branch_name(file: str, other_base: str | None) -> str:
+    """`selheal/` and the file's path. A path that git or an address can't hold, or another base, adds a digest."""
+    safe = re.sub(r"[^\w./-]+|\.(?=\.|lock/)|(?:^|(?<=/))\.", "-", file, flags=re.ASCII)[:NAME_LIMIT]
+    return PREFIX + (safe if safe == file and not other_base else f"{safe}-{_digest(file, other_base or '')[:8]}")
+
+
+def version_at(checkout: Checkout, commit: str, path: Path) -> Version:
+    return Version(path, *(checkout.read(commit, checkout.name(p)) for p in (path, baseline_path(path))))
+
+
+def write_commit(
+    checkout: Checkout, parent: str, base: Version, repaired: Version, title: str, repairs: Collection[Repair]
+) -> str:
+    contents = {base.path: repaired.source, baseline_path(base.path): repaired.lock}
+    tree = checkout.write_tree(parent, {checkout.name(path): content or b"" for path, content in contents.items()})
+    # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
+    fields = "\n".join(sorted(f"- {repair.page}.{repair.field}" for repair in repairs))
+    seal = f"Selheal-Seal: {_digest(tree, parent)} {base.digest}"
+    message = f"{title}\n\nThe site changed, and these fields stopped working:\n\n{fields}\n\n{seal}"
+    return checkout.write_commit(Commit(tree, (parent,), message))
+
+
+def made_from(checkout: Checkout, commit: str) -> str | None:
+    """The digest of the base's two files when selheal wrote this commit, or None if the commit is a person's.
+
+    The seal covers the tree and the parent, so an amended or rebased commit is a person's too, whatever its author.
+    """
+    tree, parents, message = checkout.commit(commit)
+    seal = _SEAL.search(message)
+    return seal[2] if seal and seal[1] == _digest(tree, *parents) else None
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,149 @@
+"""`heal --pr`: learn what pull requests have said before the run, and publish its result afterwards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from selheal_action.errors import PublishError
+from selheal_action.publish import dashboard
+from selheal_action.publish.api import Api
+from selheal_action.publish.branches import version_at
+from selheal_action.publish.checkout import Checkout
+from selheal_action.publish.dashboard import Entry
+from selheal_action.publish.forge import Forge
+from selheal_action.publish.locating import locate, read_token
+from selheal_action.publish.pull_requests import BranchMoved, PullRequests
+from selheal_action.publish.settings import Published, PullRequestSettings
+from selheal_action.publish.survey import Standing, survey
+from selheal_action.publish.versions import Key, Version, baseline_path, key_of
+from selheal_action.report.markdown import troubles, unusable, waiting
+from selheal_action.run.results import FieldResult, FileResult, History, RunResult
+
+
+class Publisher:
+    """A forge that can't be reached does not stop the run: its repairs are still reported, and the failure after."""
+
+    def __init__(self, settings: PullRequestSettings, paths: Sequence[Path], shard: str | None = None) -> None:
+        self._settings, self._shard = settings, shard
+        self._published = Published()
+        self._resources = ExitStack()
+        self._standings: dict[Path, Standing] = {}
+        self._entries: list[Entry] = []
+        self._checked: set[tuple[str, str, str]] = set()
+        token = read_token()
+        self._checkout = self._resources.enter_context(closing(Checkout(paths[0].parent if paths else Path())))
+        try:
+            location = locate(self._checkout.url)
+            if location.serves(self._checkout.url):
+                self._checkout.authorize(token)
+            self._forge = Forge(self._resources.enter_context(closing(Api(location.api, token))), location)
+            self._base = settings.base or self._forge.default_branch
+            self._base_commit, self._standings = survey(self._checkout, self._forge, self._base, paths)
+        except PublishError as error:
+            self._published.failures.append(str(error))
+
+    @property
+    def histories(self) -> dict[Path, History]:
+        return {path: standing.history for path, standing in self._standings.items()}
+
+    def publish(self, result: RunResult) -> Published:
+        with self._resources:
+            try:
+                if not self._published.failures:
+                    self._publish(result.files)
+            except PublishError as error:
+                self._published.failures.append(str(error))
+        return self._published
+
+    def _publish(self, files: Sequence[FileResult]) -> None:
+        # A run takes a while, and meanwhile people merge, close and commit.
+        active = [file.path for file in files if file.rewrite or self._standings[file.path].pull]
+        current = survey(self._checkout, self._forge, self._base, active)[1] if active else {}
+        for file in files:
+            self._publish_file(file, current.get(file.path) or self._standings[file.path])
+        other_base = self._base != self._forge.default_branch
+        name = ", ".join([self._base] * other_base + [f"shard {self._shard}"] * bool(self._shard))
+        try:
+            dashboard.update(self._forge, name, self._entries, self._is_superseded, self._published)
+        except PublishError as error:
+            problems = self._published.failures if self._entries else self._published.warnings
+            problems.append(f"The dashboard issue is not up to date: {error}")
+
+    def _publish_file(self, file: FileResult, standing: Standing) -> None:
+        if standing.pull:
+            self._published.pull_requests.append(standing.pull.url)
+        local, earlier = _local_version(file), self._standings[file.path]
+        if file.error:
+            if local.same_text(standing.base):
+                self._entries.append(Entry(standing.name, "", "", unusable(file.error), unusable(file.error)))
+            return
+        checked = self._true_of_base(file, local, earlier)
+        try:
+            if standing.moved_since(earlier):
+                raise BranchMoved
+            self._settle(file, standing, checked)
+        except BranchMoved:
+            self._published.events.append(f"{file.path}: left as it is, since a person or another run just changed it.")
+        if standing.base == earlier.base:
+            self._list(standing.name, checked, whole=not file.partial and local.same_text(standing.base))
+
+    def _true_of_base(self, file: FileResult, local: Version, standing: Standing) -> dict[Key, FieldResult]:
+        """The results of those pages that the checkout and the base describe alike. The rest say nothing of the base."""
+        pages = {field.page for field in file.fields}
+        differing = (
+            set() if local.same_text(standing.base) else {p for p in pages if not local.same_page(standing.base, p)}
+        )
+        if untold := sorted({field.page for field in file.fields if field.page in differing and field.status != "ok"}):
+            self._published.failures.append(
+                f"{file.path}: nothing was published for {', '.join(untold)}, whose selectors or baseline here are not "
+                f"those on the remote's {self._base}. Push your changes, pull theirs, or name your branch with --base."
+            )
+        return {key_of(field): field for field in file.fields if field.page not in differing}
+
+    def _settle(self, file: FileResult, standing: Standing, checked: Mapping[Key, FieldResult]) -> None:
+        pulls = PullRequests(self._checkout, self._forge, self._base, self._settings, self._published)
+        repaired = Version(file.path, file.rewrite.source, file.rewrite.baseline) if file.rewrite else standing.base
+        try:
+            left = pulls.settle(standing, checked, repaired)
+            action = "Apply it there yourself" if standing.pull else "Delete that branch to get a pull request"
+            why = f"a person has worked on the branch `{standing.branch}`, so selheal leaves it alone. {action}"
+        except PublishError as error:
+            self._published.failures.append(f"{file.path}: {error}")
+            left, why = [field for field in checked.values() if field.status == "repaired"], str(error)
+        else:
+            self._published.warnings += [f"{file.path}: {f.page}.{f.field} has a repair, but {why}." for f in left]
+        self._entries += [Entry(standing.name, *key_of(f), waiting(f, why), waiting(f, why)) for f in left]
+
+    def _list(self, name: str, checked: Mapping[Key, FieldResult], *, whole: bool) -> None:
+        """Note what the dashboard should say of a file, and which of its earlier entries this run can speak for."""
+        judged = [key for key, field in checked.items() if field.status != "unchecked"]
+        self._checked |= {(name, *key) for key in judged} | {(name, page, "") for page, _ in judged}
+        if whole:
+            self._checked.add((name, "", ""))
+        self._entries += _entries(name, list(checked.values()))
+
+    def _is_superseded(self, entry: Entry) -> bool:
+        if entry[:3] in self._checked:
+            return True
+        base = version_at(self._checkout, self._base_commit, self._checkout.root / entry.file)
+        if base.source is None:
+            return True
+        gone = (entry.page, entry.field) not in base.fields if entry.field else entry.page not in base.pages
+        return bool(entry.page and base.pages and gone)
+
+
+def _entries(name: str, fields: Sequence[FieldResult]) -> Iterator[Entry]:
+    for field, text in troubles(fields):
+        if field.status == "unchecked":
+            yield Entry(name, field.page, "", text, text)
+        else:
+            gist = [field.status, field.old_selector, *(s.selector.text for s in field.suggestions[:1])]
+            yield Entry(name, field.page, field.field, " ".join(gist), text)
+
+
+def _local_version(file: FileResult) -> Version:
+    if file.rewrite:
+        return Version(file.path, file.rewrite.old_source, file.rewrite.old_baseline)
+    return Version(file.path, *(p.read_bytes() if p.is_file() else None for p in (file.path, baseline_path(file.path))))

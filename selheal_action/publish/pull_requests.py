@@ -1,0 +1,147 @@
+"""A pull request's life: opened, left alone, updated in place, and withdrawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from selheal_action.errors import PublishError
+from selheal_action.publish import branches
+from selheal_action.publish.checkout import Checkout
+from selheal_action.publish.forge import Forge, PullRequest
+from selheal_action.publish.record import RECORD_LIMIT, pack
+from selheal_action.publish.settings import Published, PullRequestSettings
+from selheal_action.publish.survey import Offer, Standing, repair_of
+from selheal_action.publish.versions import Key, Version, key_of
+from selheal_action.report.markdown import SAMPLES, pull_request_body, pull_request_title
+from selheal_action.run.results import FieldResult, FileResult, Repair
+
+WARNING = "> [!WARNING]"
+OUTDATED = (
+    f"{WARNING}\n> Don't merge this: selheal no longer stands by these repairs, and has found no others. "
+    "The old selectors don't work either. The dashboard issue has the details.\n\n"
+)
+RECOVERED = "selheal closed this, since the selectors on the base branch work. If they break again, it opens another."
+DROPPED = "selheal closed this, since every repair in it was dropped."
+DUPLICATE = "selheal closed this, since another run opened the same pull request at the same moment."
+
+
+class BranchMoved(Exception):
+    """A person or another run changed things while this run worked. The next run starts from there."""
+
+
+@dataclass
+class PullRequests:
+    checkout: Checkout
+    forge: Forge
+    base: str
+    settings: PullRequestSettings
+    published: Published
+
+    def settle(self, standing: Standing, checked: Mapping[Key, FieldResult], repaired: Version) -> list[FieldResult]:
+        """Bring a file's pull request in line with what was `checked`. Returns the repairs that it can't take."""
+        fresh = [field for field in checked.values() if field.status == "repaired"]
+        if standing.taken_over:
+            return [field for field in fresh if not standing.pull or repair_of(field) not in standing.pushed]
+        rows = _rows(standing, checked)
+        if fresh or (rows and standing.pull):
+            self._offer(standing, rows, checked, repaired)
+        elif standing.pull:
+            self._retire(standing, standing.pull, checked)
+        return []
+
+    def _offer(
+        self, standing: Standing, rows: Sequence[FieldResult], checked: Mapping[Key, FieldResult], repaired: Version
+    ) -> None:
+        others = [field for field in checked.values() if field.status != "repaired"]
+        shown = FileResult(Path(standing.name), (*rows, *others))
+        title, body = pull_request_title(shown), pull_request_body(shown) + _record(rows, standing.offer.dropped)
+        repairs = frozenset(map(repair_of, rows))
+        must_push = repairs != standing.pushed or standing.made_from != standing.base.digest
+        if must_push:
+            self._push(standing, repairs, repaired, title)
+        if not (pull := standing.pull):
+            self._open(standing.branch, title, body)
+            return
+        holds_again = pull.body.startswith(WARNING) and any(f.status == "repaired" for f in checked.values())
+        must_edit = holds_again or repairs != set(map(repair_of, standing.offer.rows))
+        if must_edit:
+            self.forge.edit_pull_request(pull, body, title=title)
+        self.published.events.append(f"{'Updated' if must_push or must_edit else 'Still open:'} {pull.url}")
+
+    def _push(self, standing: Standing, repairs: frozenset[Repair], repaired: Version, title: str) -> None:
+        kept = repairs & standing.pushed
+        version = standing.base.with_repairs(kept, standing.on_branch or repaired).with_repairs(
+            repairs - kept, repaired
+        )
+        commit = branches.write_commit(self.checkout, standing.base_commit, standing.base, version, title, repairs)
+        if not self.checkout.push(commit, standing.branch, expected=standing.tip):
+            raise BranchMoved
+
+    def _open(self, branch: str, title: str, body: str) -> None:
+        pull = self.forge.open_pull_request(branch, self.base, title, body, draft=self.settings.draft)
+        if pull is None:
+            raise BranchMoved
+        if self.forge.rivals(pull):
+            self.forge.edit_pull_request(pull, DUPLICATE, close=True)
+            raise BranchMoved
+        self.published.pull_requests.append(pull.url)
+        self.published.events.append(f"Opened {pull.url}")
+        if labels := self.settings.labels:
+            self._try(f"{pull.url} was not labelled", partial(self.forge.add_labels, pull, labels))
+        for reviewer in self.settings.reviewers:  # one at a time, since a wrong name would void the whole request
+            self._try(f"{reviewer} was not asked to review", partial(self.forge.request_review, pull, reviewer))
+
+    def _retire(self, standing: Standing, pull: PullRequest, checked: Mapping[Key, FieldResult]) -> None:
+        """It has no repair left to offer. Only fields that were seen to work, or that are no longer wanted, close it."""
+        offered = {*map(repair_of, standing.offer.rows), *standing.pushed} - standing.rejected
+        keys = [key_of(repair) for repair in offered if key_of(repair) in standing.base.fields]
+        statuses = {checked[key].status if key in checked else "unchecked" for key in keys}
+        if statuses <= {"ok"} and standing.base.pages:
+            body = (RECOVERED if offered else DROPPED) + _record([], standing.offer.dropped)
+            self.forge.edit_pull_request(pull, body, close=True)
+            self.published.pull_requests.remove(pull.url)
+            self.published.events.append(f"Closed {pull.url}")
+            delete = partial(self.checkout.push, None, standing.branch, expected=standing.tip)
+            self._try(f"{standing.branch} was not deleted", delete)
+        elif statuses - {"ok", "unchecked"} and not pull.body.startswith(WARNING):
+            self.forge.edit_pull_request(pull, OUTDATED + pull.body)
+            self.published.events.append(f"Marked as out of date: {pull.url}")
+
+    def _try(self, loss: str, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except PublishError as error:
+            self.published.warnings.append(f"{loss}: {error}")
+
+
+def _rows(standing: Standing, checked: Mapping[Key, FieldResult]) -> list[FieldResult]:
+    """Today's repairs, and the offered ones that this run says nothing about. One that is listed keeps its row."""
+    judged = {key: field for key, field in checked.items() if field.status != "unchecked"}
+    rows = {repair_of(field): field for field in judged.values() if field.status == "repaired"}
+    for repair in standing.history.offered:
+        if key_of(repair) not in judged:
+            rows[repair] = FieldResult(repair.page, repair.field, 0, "repaired", repair.old, repair.new)
+    rows |= {repair_of(row): row for row in standing.offer.rows if repair_of(row) in rows}
+    order = list(standing.base.fields) if rows else []
+    return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]
+
+
+def _record(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
+    def packed(samples: int) -> str:
+        kept = [
+            replace(
+                row,
+                before_values=row.before_values[:samples],
+                after_values=row.after_values[:samples],
+                reasons=row.reasons if samples else (),
+                suggestions=(),
+            )
+            for row in rows
+        ]
+        return pack(Offer(rows=kept, dropped=dropped))
+
+    record = packed(SAMPLES)
+    return record if len(record) <= RECORD_LIMIT else packed(0)

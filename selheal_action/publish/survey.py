@@ -1,0 +1,126 @@
+"""Where each selector file stands on the remote: its base, its branch, and what its pull requests have said."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from selheal_action.errors import PublishError
+from selheal_action.publish import branches
+from selheal_action.publish.checkout import Checkout
+from selheal_action.publish.forge import Forge, PullRequest
+from selheal_action.publish.record import unpack
+from selheal_action.publish.versions import Version, key_of
+from selheal_action.report.markdown import ticked
+from selheal_action.run.results import FieldResult, History, Repair
+
+
+class Offer(BaseModel):
+    """A pull request's record. One that selheal closed itself has no rows, so that it rejects nothing."""
+
+    rows: list[FieldResult] = []
+    dropped: list[Repair] = []
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    """The selector file's path in the repository."""
+    branch: str
+    base_commit: str
+    base: Version
+    pull: PullRequest | None
+    """The open one."""
+    offer: Offer
+    rejected: frozenset[Repair]
+    tip: str | None = None
+    on_branch: Version | None = None
+    made_from: str | None = None
+    taken_over: bool = False
+    """Whether the branch holds a person's work."""
+
+    @property
+    def pushed(self) -> frozenset[Repair]:
+        return self.on_branch.repairs_to(self.base) if self.on_branch else frozenset()
+
+    @property
+    def history(self) -> History:
+        offered = self.pushed - self.rejected
+        return History(offered, self.on_branch.baseline if self.on_branch and offered else None, self.rejected)
+
+    def moved_since(self, earlier: Standing) -> bool:
+        ours, theirs = ((s.base, s.tip, s.pull and s.pull.number, s.rejected) for s in (self, earlier))
+        return ours != theirs
+
+
+def repair_of(row: FieldResult) -> Repair:
+    return Repair(row.page, row.field, row.old_selector, row.new_selector or "")
+
+
+def survey(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -> tuple[str, dict[Path, Standing]]:
+    """The base's commit, and each file's standing."""
+    other_base = None if base == forge.default_branch else base
+    names = {path: branches.branch_name(checkout.name(path), other_base) for path in paths}
+    pulls: dict[str, list[PullRequest]] = {branch: [] for branch in names.values()}
+    for pull in forge.pull_requests(pulls):
+        pulls[pull.branch].append(pull)
+    refs = checkout.remote_refs(f"refs/heads/{base}", f"refs/heads/{branches.PREFIX}*")
+    if not (base_commit := refs.get(f"refs/heads/{base}")):
+        raise PublishError(f"The remote has no branch {base!r}. Push it, or name another with --base.")
+    tips = {branch: tip for branch in pulls if (tip := refs.get(f"refs/heads/{branch}"))}
+    checkout.fetch([base_commit], history=True)
+    checkout.fetch(tips.values(), history=False)
+    standings = {}
+    for path, branch in names.items():
+        version = branches.version_at(checkout, base_commit, path)
+        pull = next((pull for pull in pulls[branch] if pull.is_open), None)
+        offer = _offer(pull) if pull else Offer()
+        rejected = _rejected(pulls[branch], version) - set(map(repair_of, offer.rows)) | set(offer.dropped)
+        standing = Standing(checkout.name(path), branch, base_commit, version, pull, offer, rejected)
+        standings[path] = (
+            _with_tip(checkout, standing, tips[branch], pulls[branch], base) if branch in tips else standing
+        )
+    return base_commit, standings
+
+
+def _with_tip(checkout: Checkout, standing: Standing, tip: str, pulls: Sequence[PullRequest], base: str) -> Standing:
+    made_from = branches.made_from(checkout, tip)
+    if made_from is None and not standing.pull and _was_merged(checkout, tip, pulls):
+        return replace(standing, tip=tip)
+    taken_over = made_from is None or (standing.pull is not None and standing.pull.base != base)
+    on_branch = branches.version_at(checkout, tip, standing.base.path)
+    standing = replace(standing, tip=tip, on_branch=on_branch, made_from=made_from, taken_over=taken_over)
+    undone = set(map(repair_of, standing.offer.rows)) - standing.pushed if taken_over else set()
+    return replace(standing, rejected=standing.rejected | undone)
+
+
+def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> bool:
+    """Whether all the work on a leftover branch went into the base, so that the name is free again."""
+    # Asked of git, since Gitea's API gives a merged pull request the branch's head of today.
+    refs = [f"refs/pull/{pull.number}/head" for pull in pulls if pull.is_merged]
+    return bool(refs) and tip in checkout.remote_refs(*refs).values()
+
+
+def _offer(pull: PullRequest) -> Offer:
+    """Its record, with the repairs whose boxes are ticked moved to the dropped."""
+    offer = unpack(pull.body, Offer) or Offer()
+    return Offer(rows=offer.rows, dropped=[*offer.dropped, *map(repair_of, ticked(pull.body, offer.rows))])
+
+
+def _rejected(pulls: Iterable[PullRequest], base: Version) -> frozenset[Repair]:
+    rejected = set()
+    for pull in pulls:
+        if not pull.is_open:
+            offer = _offer(pull)
+            repairs = map(repair_of, offer.rows)
+            rejected |= {*offer.dropped, *(r for r in repairs if not pull.is_merged or _was_undone(r, base))}
+    return frozenset(rejected)
+
+
+def _was_undone(repair: Repair, base: Version) -> bool:
+    """Whether a merged repair reached the baseline, but a person put the old selector back in the selector file."""
+    field = base.fields.get(key_of(repair))
+    return field is not None and field.selector.text == repair.old == base.replaced(key_of(repair))

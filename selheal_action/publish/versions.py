@@ -1,0 +1,109 @@
+"""A selector file and its baseline as they stand in one place: the checkout, the base, or a pull request's branch."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from selheal_action.errors import FileError, PublishError
+from selheal_action.files import baseline_file, loading
+from selheal_action.files.baseline import Baseline
+from selheal_action.files.editing import edit
+from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.page.selector import Selector
+from selheal_action.run.results import FieldResult, Repair
+
+Key = tuple[str, str]
+"""A page's name and its field's."""
+
+
+def key_of(about: Repair | FieldResult) -> Key:
+    return about.page, about.field
+
+
+def baseline_path(path: Path) -> Path:
+    return path.with_suffix(".lock.json")
+
+
+@dataclass(frozen=True)
+class Version:
+    """A file that is missing or unusable has no pages."""
+
+    path: Path
+    source: bytes | None
+    lock: bytes | None
+
+    @cached_property
+    def pages(self) -> Mapping[str, PageSpec]:
+        try:
+            return loading.loads(self.source, self.path).pages if self.source else {}
+        except FileError:
+            return {}
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        try:
+            return baseline_file.loads(self.lock, baseline_path(self.path)) if self.lock else Baseline()
+        except FileError:
+            return Baseline()
+
+    @cached_property
+    def fields(self) -> dict[Key, FieldSpec]:
+        return {(page.name, name): field for page in self.pages.values() for name, field in page.all_fields.items()}
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(repr((self.source, self.lock)).encode()).hexdigest()[:16]
+
+    def same_text(self, other: Version) -> bool:
+        """Line endings aside, which git may change on checkout."""
+        pairs = ((self.source, other.source), (self.lock, other.lock))
+        return all((ours or b"").splitlines() == (theirs or b"").splitlines() for ours, theirs in pairs)
+
+    def same_page(self, other: Version, name: str) -> bool:
+        """Whether what was verified on this page of one version holds for the other too."""
+        return (
+            name in self.pages
+            and name in other.pages
+            and _placeless(self.pages[name]) == _placeless(other.pages[name])
+            and self.baseline.pages.get(name) == other.baseline.pages.get(name)
+        )
+
+    def replaced(self, key: Key) -> str | None:
+        """The selector that this field's last repair took the place of."""
+        page = self.baseline.pages.get(key[0])
+        return page.fields[key[1]].replaces if page and key[1] in page.fields else None
+
+    def repairs_to(self, base: Version) -> frozenset[Repair]:
+        """The repairs in this version that the base lacks. Where a person corrected one, it has their selector."""
+        olds = {key: field.selector.text for key, field in base.fields.items()}
+        return frozenset(
+            Repair(*key, olds[key], field.selector.text)
+            for key, field in self.fields.items()
+            if key in olds and self.replaced(key) == olds[key] != field.selector.text
+        )
+
+    def with_repairs(self, repairs: Collection[Repair], recorded: Version) -> Version:
+        """This version with nothing changed but these selectors, and their entries from `recorded`'s baseline."""
+        if not repairs:
+            return self
+        changes = {key_of(r): Selector.parse(r.new, xpath=self.fields[key_of(r)].selector.is_xpath) for r in repairs}
+        edited = edit(self.source or b"", changes)
+        for (page, field), reason in edited.refused.items():
+            raise PublishError(f"{page}.{field} can't be edited on the base branch: {reason}")
+        pages = dict(self.baseline.pages)
+        for page, field in changes:
+            theirs = recorded.baseline.pages[page]
+            kept = pages[page].fields if page in pages else {}
+            pages[page] = replace(theirs, fields={**kept, field: theirs.fields[field]})
+        lock = baseline_file.dumps(Baseline(pages))
+        return Version(
+            self.path, edited.source, lock.replace(b"\n", b"\r\n") if b"\r\n" in (self.lock or b"") else lock
+        )
+
+
+def _placeless(page: PageSpec) -> tuple[object, ...]:
+    return replace(page, line=0, item=None, fields={}), {n: replace(f, line=0) for n, f in page.all_fields.items()}

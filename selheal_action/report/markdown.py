@@ -1,0 +1,154 @@
+"""A result as Markdown: the pull request's text, and the job summary."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from selheal_action.errors import FileError
+from selheal_action.repair.findings import Suggestion
+from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, prose, table
+from selheal_action.run.results import FieldResult, FileResult, RunResult
+
+SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
+SAMPLES = 3
+SAMPLE_LIMIT = 80
+SUGGESTIONS = 3
+UNKNOWN = "–"
+STATES = {"review": "needs review", "broken": "is broken", "new": "has no baseline yet"}
+_TICKED = re.compile(r"^[-*] \[[xX]\] .*<!-- drop (\w+) -->\s*$", re.MULTILINE)
+
+
+def pull_request_title(file: FileResult) -> str:
+    count = len(_repaired(file))
+    return f"Repair {count} selector{'' if count == 1 else 's'} in {file.path.as_posix()}"
+
+
+def pull_request_body(file: FileResult) -> str:
+    repaired = _repaired(file)
+    remaining = [text for _, text in troubles(file.fields)]
+    share = VISIBLE_LIMIT // 8
+    return "\n\n".join(
+        part
+        for part in (
+            fit(_repairs_table(repaired), 3 * share),
+            fit(map(_evidence, repaired), 2 * share),
+            fit(["### Still needs a person\n", *remaining], share) if remaining else "",
+            fit(_instructions(file, repaired), 2 * share - 400),
+        )
+        if part
+    )
+
+
+def ticked(body: str, fields: Iterable[FieldResult]) -> list[FieldResult]:
+    """Those of a pull request's repairs whose "drop" box a person has ticked."""
+    keys = set(_TICKED.findall(body))
+    return [field for field in fields if _drop_key(field) in keys]
+
+
+def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]:
+    """A list item for each field that needs a person, and one for each page that could not be checked."""
+    unchecked = set()
+    for field in fields:
+        if field.status == "unchecked" and field.page not in unchecked:
+            unchecked.add(field.page)
+            yield field, f"- The page {code(field.page)} could not be checked{_because(field.reasons)}"
+        elif field.status in STATES:
+            state = f"- {_name(field)} ({code(field.old_selector)}) {STATES[field.status]}{_because(field.reasons)}"
+            yield field, "\n".join([state, *map(_suggestion, field.suggestions[:SUGGESTIONS])])
+
+
+def waiting(field: FieldResult, why: str) -> str:
+    """A list item for a repair that is in no pull request."""
+    change = f"{code(field.old_selector)} to {code(field.new_selector or '')}, confidence {_share(field.confidence)}"
+    return f"- {_name(field)} has a repair ({change}) but no pull request{_because([why])}"
+
+
+def unusable(error: FileError) -> str:
+    return f"- This file can't be used{_because([str(error)])}"
+
+
+def summary(result: RunResult, preface: Sequence[str] = ()) -> str:
+    """The whole run. `preface` is Markdown that goes under the counts."""
+    headline = ", ".join(f"{count} {status}" for status, count in result.counts.most_common()) or "no fields"
+    blocks = [f"## selheal: {headline}\n", *preface]
+    for file in result.files:
+        lines = [*_repairs_table(_repaired(file)), ""] if _repaired(file) else []
+        lines += [unusable(file.error)] if file.error else []
+        lines += [text for _, text in troubles(file.fields)]
+        if lines:
+            blocks += [f"\n### {code(file.path.as_posix())}\n", *lines]
+    return fit(blocks, SUMMARY_LIMIT) + "\n"
+
+
+def _repaired(file: FileResult) -> list[FieldResult]:
+    return [field for field in file.fields if field.status == "repaired"]
+
+
+def _repairs_table(repaired: Sequence[FieldResult]) -> list[str]:
+    header = ("Field", "Old selector", "New selector", "Last good", "Broken", "After", "Confidence")
+    return table(header, map(_repair_row, repaired), numbers_from=3)
+
+
+def _repair_row(field: FieldResult) -> list[str]:
+    counts = (field.before_count, field.broken_count, field.after_count)
+    return [
+        _name(field),
+        code(field.old_selector),
+        code(field.new_selector or ""),
+        *(UNKNOWN if count is None else str(count) for count in counts),
+        _share(field.confidence),
+    ]
+
+
+def _evidence(field: FieldResult) -> str:
+    before, after = (
+        [code(value, SAMPLE_LIMIT) for value in values[:SAMPLES]]
+        for values in (field.before_values, field.after_values)
+    )
+    lines = [f"#### {_name(field)}\n"]
+    if before or after:
+        lines += [*table(("Before", "After"), zip_longest(before, after, fillvalue="")), ""]
+    reasons = list(field.reasons)
+    if field.chooser_confidence is not None:
+        reasons.append(f"{field.chooser} gave its choice {_share(field.chooser_confidence)}")
+    return "\n".join([*lines, f"Why{_because(reasons)}\n"] if reasons else lines)
+
+
+def _suggestion(suggestion: Suggestion) -> str:
+    samples = ", ".join(code(value, SAMPLE_LIMIT) for value in suggestion.values[:SAMPLES])
+    facts = f"count {suggestion.count}, confidence {_share(suggestion.confidence)}"
+    return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {samples}".rstrip()
+
+
+def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator[str]:
+    yield "<details><summary>How to correct, drop or reject a repair</summary>\n"
+    yield (
+        f"To **correct** one, edit its line of {code(file.path.as_posix())} on this branch. "
+        "Once you commit here, selheal leaves the branch to you.\n"
+    )
+    yield "To **reject** them all, close this pull request. These same repairs are not offered again.\n"
+    yield "To **drop** just one, tick it. The next run takes it out for good, so merge after that run.\n"
+    for field in repaired:
+        yield f"- [ ] Drop {_name(field)} <!-- drop {_drop_key(field)} -->"
+    yield "\n</details>"
+
+
+def _drop_key(field: FieldResult) -> str:
+    repair = (field.page, field.field, field.old_selector, field.new_selector)
+    return hashlib.sha256(ascii(repair).encode()).hexdigest()[:12]
+
+
+def _name(field: FieldResult) -> str:
+    return code(f"{field.page}.{field.field}")
+
+
+def _because(reasons: Sequence[str]) -> str:
+    return ": " + "; ".join(prose(reason.rstrip(".")) for reason in reasons) + "." if reasons else "."
+
+
+def _share(confidence: float | None) -> str:
+    # No repair is certain, so rounding must not say that one is.
+    return UNKNOWN if confidence is None else f"{min(confidence, 0.99):.2f}"
