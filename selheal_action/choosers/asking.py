@@ -11,11 +11,11 @@ from selheal_action.errors import ChooserError
 from selheal_action.page.text import tidy
 
 NONE = "NONE"
-# Three values of 80 characters tell fields apart, and keep a request in Japanese to about 3 KB a field.
-SAMPLES, SAMPLE_LENGTH = 3, 80
+# Three short values tell fields apart. Cutting by bytes keeps a request to about 3 KB a field in any script.
+SAMPLES, SAMPLE_BYTES = 3, 120
+TEXT_BYTES = 900
 # A body goes wrong at its two ends, where a heading, related links or comments get in.
 OPENING, ENDING = 240, 120
-TEXT_LENGTH = 400
 
 MARKING = (
     "How well does this candidate hold the body of the article in the state: all of the body, and nothing else, "
@@ -65,7 +65,7 @@ def mark_bodies(chooser: Chooser, title: str, summary: str, texts: Sequence[str]
     """Mark each text from 1 to 10 as one article's body, in one call. Raises ChooserError unless all get a mark."""
     if not texts:
         return []
-    state = {"article": {"title": _cut(title, TEXT_LENGTH), "summary": _cut(summary, TEXT_LENGTH)}}
+    state = {"article": {"title": _cut(title, TEXT_BYTES), "summary": _cut(summary, TEXT_BYTES)}}
     marks = chooser.mark(state, MARKING, [_excerpt(tidy(text)) for text in texts])
     usable = [mark for mark in marks if mark is not None and LOWEST_MARK <= mark <= HIGHEST_MARK]
     if len(usable) < len(texts):
@@ -82,7 +82,7 @@ def _labels(options: Sequence[Option]) -> dict[str, int | None]:
 def _question(field: Wanted, labels: dict[str, int | None]) -> Question:
     instructions = f'Which option holds the field "{field.name}"?'
     if field.description:
-        instructions += f" The field is: {_cut(field.description, TEXT_LENGTH)}"
+        instructions += f" The field is: {_cut(field.description, TEXT_BYTES)}"
     options = {
         label: "No option holds this field." if index is None else _described(field.options[index])
         for label, index in labels.items()
@@ -94,7 +94,7 @@ def _question(field: Wanted, labels: dict[str, int | None]) -> Question:
 
 
 def _described(option: Option) -> Facts:
-    return {"selector": _cut(option.selector, TEXT_LENGTH), "matches": option.count, "values": _samples(option.values)}
+    return {"selector": _cut(option.selector, TEXT_BYTES), "matches": option.count, "values": _samples(option.values)}
 
 
 def _excerpt(text: str) -> Facts:
@@ -103,11 +103,11 @@ def _excerpt(text: str) -> Facts:
 
 
 def _samples(values: Sequence[str]) -> list[str]:
-    return [_cut(value, SAMPLE_LENGTH) for value in values[:SAMPLES]]
+    return [_cut(value, SAMPLE_BYTES) for value in values[:SAMPLES]]
 
 
-def _cut(text: str, length: int) -> str:
-    return tidy(text)[:length]
+def _cut(text: str, size: int) -> str:
+    return tidy(text).encode(errors="replace")[:size].decode(errors="ignore")
 
 
 def _checked(chooser: Chooser, answer: Answer | None, offered: dict[str, int | None]) -> Pick | ChooserError:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import typesafe_sdk as sdk
+from typesafe_sdk.constants import API_KEY_ENV
 
-from selheal_action.choosers.protocol import LOWEST_MARK, Answer, Facts, Question, Usage, full_state
+from selheal_action.choosers.protocol import LOWEST_MARK, MESSAGE_LENGTH, Answer, Facts, Question, Usage, full_state
 from selheal_action.errors import ChooserError
 
 T = TypeVar("T")
@@ -33,8 +35,8 @@ RUBRIC = (
     "All of the body, and nothing else",
 )
 ADVICE = {
-    401: "refused the key: check TYPESAFE_API_KEY",
-    403: "refused the key: check TYPESAFE_API_KEY",
+    401: f"refused the key: check {API_KEY_ENV}",
+    403: f"refused the key: check {API_KEY_ENV}",
     429: "is limiting the rate of requests: try again later",
     529: "is overloaded: try again later",
 }
@@ -71,11 +73,14 @@ class Jev:
         if shared + sum(own) > REQUEST_TOKENS or shared + max(own) > QUESTION_TOKENS:
             raise TooLargeError("the question is too large for jev")
         named = {f"q{number}": question for number, question in enumerate(questions, 1)}
+        key = os.environ.get(API_KEY_ENV, "").strip()
+        if not key:
+            raise ChooserError(f"jev needs a key: set {API_KEY_ENV}")
         try:
-            with sdk.TypeSafeClient(model=self.model, timeout=self.timeout) as client:
+            with sdk.TypeSafeClient(api_key=key, model=self.model, timeout=self.timeout) as client:
                 reply = client.system_one(state=dict(state), questions=named)
         except (sdk.TypeSafeError, ValueError) as error:
-            raise _translated(error) from None
+            raise _translated(error, key) from None
         self.usage.add(reply.usage.input_tokens, reply.usage.output_tokens)
         return [reply.answers.get(name) for name in named]
 
@@ -95,7 +100,7 @@ def _tokens(content: Any) -> int:
     return len(json.dumps(content, ensure_ascii=False).encode()) // BYTES_A_TOKEN
 
 
-def _translated(error: Exception) -> ChooserError:
+def _translated(error: Exception, key: str) -> ChooserError:
     if isinstance(error, sdk.TypeSafeAPITimeoutError):
         return ChooserError(f"jev did not answer within {error.timeout} s: try a longer --chooser-timeout")
     if isinstance(error, sdk.TypeSafeAPIError):
@@ -103,4 +108,4 @@ def _translated(error: Exception) -> ChooserError:
             return TooLargeError(f"the question is too large for jev (HTTP {error.status})")
         if error.status in ADVICE:
             return ChooserError(f"jev {ADVICE[error.status]} (HTTP {error.status})")
-    return ChooserError(f"jev failed: {str(error)[:300]}")
+    return ChooserError(f"jev failed: {str(error).replace(key, '***')[:MESSAGE_LENGTH]}")

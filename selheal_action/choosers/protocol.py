@@ -10,6 +10,8 @@ Facts = Mapping[str, Any]
 """Anything that JSON can hold."""
 
 LOWEST_MARK, HIGHEST_MARK = 1, 10
+# A failing service may answer with a whole web page.
+MESSAGE_LENGTH = 300
 
 
 @dataclass(frozen=True)
