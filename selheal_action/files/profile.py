@@ -1,4 +1,4 @@
-"""What a field looked like when it last worked."""
+"""What a field looks like: as recorded in a baseline, or as measured on a candidate."""
 
 from __future__ import annotations
 
@@ -7,11 +7,43 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Profile:
-    """For a private page, the attributes that hold its text stay empty."""
+    """For a private page, the attributes from `values` to `heading` stay empty."""
 
     counts: list[int] = field(default_factory=list)
     """Values on each sampled page."""
+    way: str = "text"
+    """How an element is read: `text`, `own` (its own text nodes) or `@attribute`."""
     values: list[list[str]] = field(default_factory=list)
     """A few shortened values from each sampled page."""
     addresses: list[str] = field(default_factory=list)
     """For a detail page, where each of those samples came from."""
+    snippets: list[str] = field(default_factory=list)
+    """Short stretches from across a long text."""
+    label: str = ""
+    """The text just before the value."""
+    column: str = ""
+    """The header of its table column."""
+    heading: str = ""
+    """The nearest heading above it."""
+    masks: list[str] = field(default_factory=list)
+    """Its commonest patterns of letters, digits and marks, such as `Aa 9, 9`."""
+    paths: list[str] = field(default_factory=list)
+    """The last few steps of tags and lasting classes that lead to it."""
+    tags: list[str] = field(default_factory=list)
+    """The tags of the elements that show exactly this text, innermost first."""
+    ancestry: list[str] = field(default_factory=list)
+    """The tags above those, nearest first."""
+    names: list[str] = field(default_factory=list)
+    """Its classes, id and naming attributes, whole."""
+    words: list[str] = field(default_factory=list)
+    """The words in those names."""
+    near_words: list[str] = field(default_factory=list)
+    far_words: list[str] = field(default_factory=list)
+    inner_words: list[str] = field(default_factory=list)
+    """The same for its nearest ancestors, the others, and its descendants."""
+    traits: dict[str, float] = field(default_factory=dict)
+    """Measures of its shape and its place."""
+    facts: dict[str, float] = field(default_factory=dict)
+    """How well it agrees with each thing that the page's metadata states."""
+    relations: dict[str, list[float]] = field(default_factory=dict)
+    """How it stands to each other field."""

@@ -18,7 +18,7 @@ BREAKS = frozenset(
 
 
 class Flattened(NamedTuple):
-    """A tree's visible elements in document order. Element `i` shows `text[starts[i]:ends[i]]`."""
+    """A tree's elements in document order. Element `i` shows `text[starts[i]:ends[i]]`."""
 
     text: str
     elements: list[Element]
@@ -34,15 +34,12 @@ def flatten(root: Element, without: Collection[Element] = ()) -> Flattened:
     parents: list[int] = []
     starts: list[int] = []
     ends: list[int] = []
-    size, current, spaced, skipped = 0, -1, True, None
-    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
-    for event, element in walk:
+    size, current, spaced, silent = 0, -1, True, None
+    for event, element in etree.iterwalk(root, events=("start", "end", "comment", "pi")):
         tag = element.tag
         if event == "start":
-            if (tag in INVISIBLE and element is not root) or element in without:
-                walk.skip_subtree()
-                skipped = element
-                continue
+            if silent is None and ((tag in INVISIBLE and element is not root) or element in without):
+                silent = element
             parents.append(current)
             current = len(elements)
             elements.append(element)
@@ -50,10 +47,13 @@ def flatten(root: Element, without: Collection[Element] = ()) -> Flattened:
             ends.append(size)
             piece = element.text
         else:
-            if event == "end" and element is not skipped:
+            if event == "end":
                 ends[current] = size
                 current = parents[current]
+                silent = None if element is silent else silent
             piece = None if element is root else element.tail
+        if silent is not None:
+            continue
         if not spaced and (tag in BREAKS or (piece and piece[0].isspace())):
             pieces.append(" ")
             size, spaced = size + 1, True

@@ -1,0 +1,131 @@
+"""Class names, ids and attributes: which are generated, which will last, and the words in them."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from selheal_action.page.document import Element
+
+_TOOL_PREFIX = re.compile(r"(?:sc|css|jsx|jss|svelte|emotion|astro|styled|ng-tns|data-v|makeStyles)[-_\d]")
+_SEGMENT = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")
+_NUMBERED_WORD = re.compile(r"[A-Za-z]{3,}\d{1,2}|[a-zA-Z]{1,2}\d{1,3}|\d{1,4}[a-z]{0,4}|\d+x\d+|[a-z]\d\d[a-z]")
+_MODULE_HASH = re.compile(r"(?<=[A-Za-z]{3})(?:_{2,3}|--)(?=[\w-]*[A-Z\d])[\w-]{5}$")
+_UTILITY = re.compile(
+    r".*[:\[/!@]|-?(?:[mp][trblxyse]?|[wh]|z|d|u|g|f[sw]|lh|bg|gap|col|row|min|max|top|left|right|bottom|font|flex|grid|"
+    r"items|justify|align|self|border|rounded|shadow|leading|tracking|space|order|overflow|opacity|float|pull|offset|"
+    r"object|cursor|transition|whitespace|line|color|margin|padding|display|position|width|small|medium|large|fa|"
+    r"span\d+|is|has|no)(?:-.*)?$|text-|(?:block|inline.*|relative|absolute|sticky|clearfix|cf|clear|center|bold|italic|"
+    r"uppercase|underline|truncate|container(?:-fluid)?|wrap(?:per)?|inner|group|hidden.*|visible.*)$"
+)
+_PASSING = re.compile(
+    r"(?:.*[-_])?(?:active|selected|current|open|odd|even|first|last|loaded|loading|lazy\w*|hover|focus|visited)$"
+    r"|(?:category|tag|topic|postid|page-id|section-id)-|ng-|.*\d{3}",
+    re.IGNORECASE,
+)
+_HOOK_VALUE = re.compile(r"[^\W\d][\w:. /-]{1,47}$")
+HOOKS = frozenset(
+    "itemprop name property rel role slot headers data-testid data-test-id data-test data-qa data-cy data-e2e "
+    "data-automation-id data-component data-label data-th data-field data-role".split()
+)
+# Far more distinct names than one page has, and still only a few megabytes.
+_CACHED = 16_384
+
+
+class Naming(NamedTuple):
+    """What one element is called."""
+
+    classes: tuple[str, ...]
+    lasting: tuple[str, ...]
+    """Its classes without their hashes, and without those that are nothing but a hash or a passing state."""
+    hooks: tuple[tuple[str, str], ...]
+    """Its id, and attributes such as `itemprop` and `data-testid`."""
+    words: frozenset[str]
+
+
+_NAMELESS = Naming((), (), (), frozenset())
+
+
+def naming(element: Element) -> Naming:
+    attributes = element.items()
+    if not attributes:
+        return _NAMELESS
+    named = _NAMELESS
+    hooks = []
+    for key, value in attributes:
+        if key == "class":
+            named = class_naming(value)
+        elif (key in HOOKS or key == "id" or key.startswith("data-")) and _HOOK_VALUE.match(value):
+            hooks.append((key, value))
+    if not hooks:
+        return named
+    extra = [words(stem(value) if key in HOOKS or key == "id" else key[5:] + " " + value) for key, value in hooks]
+    return Naming(named.classes, named.lasting, tuple(hooks), named.words.union(*extra))
+
+
+@lru_cache(maxsize=_CACHED)
+def class_naming(attribute: str) -> Naming:
+    classes = tuple(dict.fromkeys(attribute.split()))
+    lasting = tuple(sorted({stem(token) for token in classes if not is_passing(stem(token))} - {""}))
+    meaningful = (words(stem(token)) for token in classes if not is_utility(token))
+    return Naming(classes, lasting, (), frozenset().union(*meaningful))
+
+
+def is_generated(token: str) -> bool:
+    """Whether a build tool made this name, or part of it, so that the next build may change it."""
+    return stem(token) != token
+
+
+@lru_cache(maxsize=_CACHED)
+def stem(token: str) -> str:
+    """The part of a name before its hash: `Card_title` for `Card_title__x7Gq2`, and nothing for `css-1q2w3e`."""
+    if _TOOL_PREFIX.match(token):
+        return ""
+    cut = len(token)
+    if (suffix := _MODULE_HASH.search(token)) and not re.fullmatch(r"[_-]+[A-Z]?[a-z]+-?\d?", suffix[0]):
+        cut = suffix.start()
+    for segment in _SEGMENT.finditer(token, 0, cut):
+        if _is_hash(segment[0]):
+            cut = segment.start()
+            break
+    if cut == len(token):
+        return "" if re.fullmatch(r"_?[a-z]?_[A-Za-z\d]{1,3}|_\d\w+", token) else token
+    kept = re.sub(r"[-_]+(?:sc[-_]*)?$", "", token[:cut])
+    return kept if len(kept) > 3 else ""
+
+
+def _is_hash(segment: str) -> bool:
+    if len(segment) < 4 or not segment.isascii() or segment.isdigit():
+        return False
+    if not segment.isalpha():
+        return not (_NUMBERED_WORD.fullmatch(segment) and _pronounceable(segment.rstrip("0123456789")))
+    return 5 <= len(segment) <= 8 and not segment.isupper() and not segment.islower() and not _camel_case(segment)
+
+
+def _camel_case(segment: str) -> bool:
+    parts = _WORD.findall(segment)
+    short = sum(len(part) < 3 for part in parts)
+    return short <= (len(parts) == 2) and all(map(_pronounceable, parts)) and min(map(len, parts)) > 1
+
+
+def _pronounceable(word: str) -> bool:
+    return len(word) < 4 or not word.isalpha() or not re.search(r"^[^aeiouy]+$|[^aeiouy]{5}|q[^u]", word.lower())
+
+
+@lru_cache(maxsize=_CACHED)
+def is_utility(token: str) -> bool:
+    """Whether a class says how an element looks, not what it is."""
+    return _UTILITY.match(token) is not None
+
+
+def is_passing(token: str) -> bool:
+    """Whether a name belongs to today's item or state, as `post-4711` and `active` do."""
+    return _PASSING.match(token) is not None
+
+
+@lru_cache(maxsize=_CACHED)
+def words(name: str) -> frozenset[str]:
+    found = (word.lower() for word in _WORD.findall(name) if len(word) > 1)
+    return frozenset(word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in found)

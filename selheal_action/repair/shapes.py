@@ -1,0 +1,119 @@
+"""The shape of values, whatever their language: lengths, kinds of character, dates, prices and addresses."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from math import log1p
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Shape is settled well within this many values, and this many characters of each.
+_SAMPLED_VALUES = 12
+_SAMPLED_CHARACTERS = 160
+
+
+class _Kinds(dict[int, str]):
+    """Maps a digit to 9, a letter to A or a, a letter that has no case to x, and leaves marks as they are."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        if char.isdigit():
+            kind = "9"
+        elif unicodedata.category(char)[0] in "LM":
+            kind = "A" if char.isupper() else "a" if char.islower() else "x"
+        else:
+            kind = char
+        self[code] = kind
+        return kind
+
+
+KINDS = _Kinds()
+_RUN = re.compile(r"(.)\1+")
+_YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_DAY = r"(?<!\d)[0-3]?\d(?!\d)"
+_PATTERNS = {
+    "dated": re.compile(
+        rf"{_YEAR}\D{{1,3}}{_DAY}|{_DAY}\D{{1,16}}{_YEAR}|{_DAY}[./-]{_DAY}[./-]\d\d|\d月\s?\d+日|"
+        rf"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? {_DAY}|\bago\b|\b(?:vor|hace|il y a|há) \d|[分間日]前",
+        re.IGNORECASE,
+    ),
+    "clock": re.compile(r"(?<!\d)[0-2]?\d[:h時]\d\d"),
+    "duration": re.compile(
+        r"\d\s?(?:min|m\b|h\b|hr|hour|std|stund|hora|heure|or[ae]\b|tim|uur|мин|час|分|時間|분)|^PT?\d", re.IGNORECASE
+    ),
+    "priced": re.compile(r"[$€£¥₹₩₽￥]\s?\d|\d\s?(?:[$€£円元원₽]|kr\b|zł|Kč|EUR|USD|CHF)"),
+    "address": re.compile(r"^(?:https?:|\.{0,2}/|[\w%-]+[/?]|[\w%-]+\.[a-z]{3,4}\b)\S*$"),
+    "picture": re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.IGNORECASE),
+    "icon": re.compile(r"^data:|\.(?:svg|gif)\b|logo|avatar|icon|placeholder|blank|spacer|pixel", re.IGNORECASE),
+}
+_MEASURES = ("digits", "capitals", "spaces", "marks", "caseless", "sentence", "colon", "numbered", "opens_number")
+SHAPE = ("length", "shortest", "longest", "distinct", "uniform", *_MEASURES, *_PATTERNS)
+
+
+def spread(things: Sequence[T], most: int) -> Sequence[T]:
+    """Up to `most` of them, evenly from the first to the last."""
+    if len(things) <= most:
+        return things
+    return [things[round(i * (len(things) - 1) / (most - 1))] for i in range(most)]
+
+
+def squash(value: str) -> str:
+    """A value without the spacing and case that a redesign may change."""
+    return "".join(value.casefold().split())
+
+
+@lru_cache(maxsize=8192)
+def mask(value: str) -> str:
+    return _RUN.sub(r"\1", value[:40].translate(KINDS))[:16]
+
+
+def masks(values: Sequence[str]) -> Counter[str]:
+    return Counter(mask(value[:40]) for value in spread(values, _SAMPLED_VALUES))
+
+
+def shape(values: Sequence[str]) -> dict[str, float]:
+    """The measures named in SHAPE, for one or more values."""
+    lengths = list(map(len, values))
+    sample = spread(values, _SAMPLED_VALUES)
+    rows = [_measure(v if len(v) <= _SAMPLED_CHARACTERS else v[: _SAMPLED_CHARACTERS - 1] + v[-1]) for v in sample]
+    overall = (
+        log1p(sum(lengths) / len(values)),
+        log1p(min(lengths)),
+        log1p(max(lengths)),
+        len(set(values)) / len(values),
+        max(masks(values).values()) / len(sample),
+    )
+    means = rows[0] if len(rows) == 1 else [sum(column) / len(rows) for column in zip(*rows, strict=True)]
+    return dict(zip(SHAPE, (*overall, *means), strict=True))
+
+
+@lru_cache(maxsize=8192)
+def _measure(value: str) -> tuple[float, ...]:
+    kinds, size = value.translate(KINDS), len(value)
+    digits, upper, lower, caseless, spaces = map(kinds.count, "9Aax ")
+    numeric = digits > 0 and size < 80
+    unspaced = spaces == 0
+    applies = (numeric, numeric, numeric, numeric, unspaced, unspaced, unspaced)
+    return (
+        digits / size,
+        upper / (upper + lower or 1),
+        spaces / size,
+        1 - (digits + upper + lower + caseless + spaces) / size,
+        caseless / size,
+        value[-1] in '.!?。！？…"”»」',
+        value[-1] in ":：",
+        digits > 0,
+        kinds[0] == "9",
+        *(fits and p.search(value) is not None for fits, p in zip(applies, _PATTERNS.values(), strict=True)),
+    )
+
+
+def shape_distance(one: dict[str, float], other: dict[str, float]) -> float:
+    """About 0 for values of one kind, and 1 or more for, say, dates against names."""
+    kinds = ("digits", "dated", "clock", "priced", "address", "picture", "duration", "icon")
+    return abs(one["length"] - other["length"]) / 2 + sum(abs(one[kind] - other[kind]) for kind in kinds)
