@@ -1,10 +1,24 @@
-"""The way out to a terminal or log. Whatever goes through here is safe to show."""
+"""The way out to a terminal, a log or a report file. Whatever goes through here is safe to show."""
 
 from __future__ import annotations
 
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
 import click
 
+from selheal_action.errors import FileError
+from selheal_action.fetch.secrets import redact
 from selheal_action.report.plain import plain
+
+# A run that ends sooner shows no progress at all.
+QUIET_SECONDS = 1.0
+REDRAW_SECONDS = 0.1
 
 
 def say(line: str = "", *, colour: str | None = None, bold: bool = False, err: bool = False) -> None:
@@ -17,3 +31,43 @@ def complain(message: str) -> None:
     """Print an error, of one line or several, on standard error."""
     for line in message.splitlines():
         say(line, colour="red", err=True)
+
+
+def write_report(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise FileError(path, None, f"the report can't be written: {error.strerror}.") from None
+
+
+def write_json(path: Path, data: Any) -> None:
+    write_report(path, json.dumps(_redacted(data), indent=2, ensure_ascii=False) + "\n")
+
+
+def _redacted(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: _redacted(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_redacted(value) for value in data]
+    return redact(data) if isinstance(data, str) else data
+
+
+@contextmanager
+def progress(*, hidden: bool = False) -> Iterator[Callable[[str], None]]:
+    """A function that shows how far a long run has come, on one line of a terminal's standard error."""
+    due, width = time.monotonic() + QUIET_SECONDS, 0
+    hidden = hidden or not sys.stderr.isatty()
+
+    def show(text: str) -> None:
+        nonlocal due, width
+        if not hidden and time.monotonic() >= due:
+            due, width = time.monotonic() + REDRAW_SECONDS, max(width, len(text))
+            click.echo(f"\r{text:{width}}", nl=False, err=True)
+
+    try:
+        yield show
+    finally:
+        hidden = True
+        if width:
+            click.echo(f"\r{'':{width}}\r", nl=False, err=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from selheal_action.errors import BrokenFieldError, PublishError, SelhealError
+from selheal_action.errors import BrokenFieldError, FileError, PublishError, SelhealError
 
 # Kept here so that `--help` imports no command.
 COMMANDS = {
@@ -62,7 +62,9 @@ def _explain(error: BaseException) -> int:
     if isinstance(error, KeyboardInterrupt | click.Abort):
         complain("Interrupted. Run the command again to finish.")
         return INTERRUPTED
-    if isinstance(error, SelhealError | OSError):
+    if isinstance(error, FileError):
+        complain("\n".join(map(str, (error, *error.more))))
+    elif isinstance(error, SelhealError | OSError):
         complain(str(error))
     else:
         complain(f"selheal failed, which is a bug: {error!r}. Run `selheal --traceback ...` to see where.")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from selheal_action.fetch.secrets import redact
+
 _BREAKS = re.compile(r"[\t-\r\x85\u2028\u2029]+")
 # Controls, the marks that reorder text, and lone surrogates, which no stream can encode.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,6 +14,6 @@ _COMMAND = re.compile(r"(^[\s\ufeff]*:)(?=:)|(#)(?=#(?:vso)?\[)")
 
 
 def plain(text: str) -> str:
-    """One line that shows as it is: no escape sequence, control or bidi character, or workflow command."""
-    line = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _BREAKS.sub(" ", text))
+    """One line that shows as it is: no secret, escape sequence, control or bidi character, or workflow command."""
+    line = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], _BREAKS.sub(" ", redact(text)))
     return _COMMAND.sub(r"\g<0> ", line)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from selheal_action.errors import FileError
 from selheal_action.files.baseline import Baseline
+from selheal_action.files.spec import PageSpec
 from selheal_action.repair.findings import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
@@ -62,12 +63,10 @@ class FieldResult:
 class Snapshot:
     """A fetched page for the review page. Never taken of a private page."""
 
-    page: str
+    page: PageSpec
+    """With each repair in place, and for a field in review its best suggestion."""
     address: str
     html: str
-    item: str | None
-    """The selector of the records that the fields' suggestions are read in."""
-    in_records: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -100,13 +99,17 @@ class RunResult:
     files: list[FileResult] = field(default_factory=list)
 
     @property
+    def errors(self) -> list[FileError]:
+        return [each for file in self.files if file.error for each in (file.error, *file.error.more)]
+
+    @property
     def counts(self) -> Counter[Status]:
         return Counter(row.status for file in self.files for row in file.fields)
 
     def exit_status(self, *, held_back: bool = False) -> int:
         """`held_back` says that repairs were not applied, so a person must still act on them."""
         counts = self.counts
-        if any(file.error for file in self.files):
+        if self.errors:
             return 2
         if counts["broken"] or counts["review"] or counts["new"] or (held_back and counts["repaired"]):
             return 1

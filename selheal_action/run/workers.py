@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
@@ -28,6 +29,12 @@ MAX_WORKERS = 16
 def cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(usable, MAX_WORKERS)
+
+
+def origin(error: Exception) -> str:
+    """The file and line that raised an error, here or in a worker."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return str(getattr(error, "__notes__", [f"{Path(frame.filename).name}:{frame.lineno}"])[-1])
 
 
 class Workers:
@@ -110,6 +117,6 @@ def _serve(pipe: Connection) -> None:
             try:
                 result = function(*args, **kwargs)
             except Exception as error:
-                error.add_note(traceback.format_exc())
+                error.add_note(origin(error))  # a traceback can't be pickled
                 result = error
             pipe.send(result)

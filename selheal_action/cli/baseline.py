@@ -1,0 +1,33 @@
+"""`selheal baseline`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from selheal_action.cli import options
+from selheal_action.errors import UsageError
+from selheal_action.run.scope import Only
+from selheal_action.run.settings import RunSettings
+
+
+@click.command("baseline")
+@options.paths_argument
+@options.only_option
+@click.option("--force", is_flag=True, help="With --only: replace a field's baseline even though it fails against it.")
+@options.page_option
+@options.json_option
+def command(
+    paths: tuple[Path, ...], only: Only, force: bool, saved_pages: dict[str, tuple[Path, ...]], json_path: Path | None
+) -> int:
+    """Record what each field looks like while it works, in a baseline beside its selector file.
+
+    PATHS are selector files or folders (default: selectors). Commit the baselines.
+    """
+    from selheal_action.cli.running import files_of, run_and_report
+
+    if force and not only:
+        raise UsageError("--force would hide every break at once: name the field with --only PAGE.FIELD.")
+    settings = RunSettings("baseline", only, saved_pages, force=force)
+    return run_and_report(files_of(paths, settings), settings, json_path).exit_status()

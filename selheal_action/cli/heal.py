@@ -1,0 +1,85 @@
+"""`selheal heal`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from selheal_action.choosers.settings import ChooserSettings
+from selheal_action.cli import options
+from selheal_action.cli.choosing import chooser_options
+from selheal_action.cli.console import say, write_report
+from selheal_action.cli.picker import pick
+from selheal_action.cli.publishing import Publication, pull_request_options
+from selheal_action.errors import UsageError
+from selheal_action.publish.settings import PullRequestSettings
+from selheal_action.run.results import RunResult
+from selheal_action.run.scope import Only, Shard
+from selheal_action.run.settings import RunSettings
+
+
+@click.command("heal")
+@options.paths_argument
+@click.option("--dry-run", is_flag=True, help="Show the repairs, and write none.")
+@click.option("--interactive", "-i", is_flag=True, help="Pick each repair from the top suggestions.")
+@options.only_option
+@options.page_option
+@options.json_option
+@click.option("--report-html", type=options.OUTPUT_FILE, help="Write a page that shows each repair where it is.")
+@options.shard_option
+@options.memory_option
+@options.ranker_option
+@chooser_options
+@pull_request_options
+def command(
+    paths: tuple[Path, ...],
+    dry_run: bool,
+    interactive: bool,
+    only: Only,
+    saved_pages: dict[str, tuple[Path, ...]],
+    json_path: Path | None,
+    report_html: Path | None,
+    shard: Shard | None,
+    memory: Path | None,
+    ranker: Path | None,
+    chooser: ChooserSettings,
+    pr: PullRequestSettings | None,
+) -> int:
+    """Check every selector, repair the broken ones, and rewrite the selector files and baselines.
+
+    PATHS are selector files or folders (default: selectors). A repair that is not safe is only suggested.
+    """
+    from selheal_action.cli.running import files_of, run_and_report
+
+    if pr and dry_run:
+        raise UsageError("--dry-run opens no pull request: leave out --pr or --dry-run.")
+    settings = RunSettings(
+        "heal",
+        only,
+        saved_pages,
+        write=not (dry_run or pr),
+        memory=memory,
+        ranker=ranker,
+        chooser=chooser,
+        snapshots=report_html is not None,
+        picker=pick if interactive else None,
+    )
+    files = files_of(paths, settings, shard)
+    publication = Publication(pr, files, str(shard) if shard else None)
+    result = run_and_report(files, settings, json_path, publication.histories)
+    if report_html:
+        from selheal_action.report.html import review_page
+
+        write_report(report_html, review_page(result))
+    _advise(result, dry_run, interactive)
+    return publication.finish(result, result.exit_status(held_back=dry_run))
+
+
+def _advise(result: RunResult, dry_run: bool, interactive: bool) -> None:
+    if dry_run and result.counts["repaired"]:
+        say("This was a dry run: no repair was written.")
+    if any(file.written for file in result.files):
+        say("Commit each repaired selector file together with its baseline.")
+    if not interactive and any(row.status == "review" and row.suggestions for f in result.files for row in f.fields):
+        say("Run `selheal heal --interactive` to pick among the suggestions.")

@@ -1,0 +1,38 @@
+"""The question that `heal --interactive` asks about each broken field."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from selheal_action.cli.console import say
+from selheal_action.repair.findings import Suggestion
+from selheal_action.report.terminal import confidence, samples
+from selheal_action.run.results import FieldResult
+
+SKIP = "s"
+
+
+def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion | None:
+    say(f"{path}:{row.line}: {row.page}.{row.field} is broken", bold=True)
+    say(f"     {row.old_selector}  (count {row.before_count or 0} before, {row.broken_count or 0} now)")
+    _values(row.before_values)
+    choices = {str(number): suggestion for number, suggestion in enumerate(row.suggestions, start=1)}
+    for number, suggestion in choices.items():
+        facts = f"count {suggestion.count}; {confidence(suggestion.confidence)}"
+        say(f"  {number}) {suggestion.selector}  ({facts})", colour="cyan")
+        _values(suggestion.values)
+        if suggestion.objection:
+            say(f"       but {suggestion.objection}", colour="yellow")
+    default = next((number for number, suggestion in choices.items() if suggestion == advised), SKIP)
+    answer = click.prompt(
+        f"Adopt which? ({SKIP} skips)", type=click.Choice([*choices, SKIP]), default=default, show_choices=False
+    )
+    say()
+    return choices.get(answer)
+
+
+def _values(values: tuple[str, ...]) -> None:
+    if values:
+        say(f"       {samples(values)}")

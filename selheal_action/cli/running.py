@@ -1,0 +1,43 @@
+"""What `baseline`, `check` and `heal` share: find the files, run with progress, and report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from selheal_action.cli.console import progress, say, write_json
+from selheal_action.files.finding import selector_files
+from selheal_action.report import json_report, terminal
+from selheal_action.run.results import History, RunResult, Status
+from selheal_action.run.runner import run
+from selheal_action.run.scope import Shard
+from selheal_action.run.settings import RunSettings
+from selheal_action.run.validation import require_known_names
+
+
+def files_of(paths: Sequence[Path], settings: RunSettings, shard: Shard | None = None) -> list[Path]:
+    files = selector_files(paths)
+    require_known_names(files, settings.only, settings.saved_pages)
+    ours = [path for path in files if shard is None or path in shard]
+    if not ours:
+        say(f"Shard {shard} has none of the {len(files)} selector files." if shard else "No selector files.")
+    return ours
+
+
+def run_and_report(
+    files: Sequence[Path], settings: RunSettings, json_path: Path | None, histories: Mapping[Path, History] = {}
+) -> RunResult:
+    with progress(hidden=settings.picker is not None) as show:
+        result = run(
+            files, settings, histories, lambda done, pages: show(f"{done} of {len(files)} files, {pages} pages")
+        )
+    names: dict[Status, str] = {"ok": "recorded"} if settings.command == "baseline" else {}
+    for line in terminal.lines(result, names):
+        say(line.text, colour=line.colour)
+    for error in dict.fromkeys(map(str, result.errors)):  # a bad `_defaults.yml` fails each file in its folder
+        say(error, colour="red", err=True)
+    if json_path:
+        write_json(json_path, json_report.report(result))
+    if result.counts["new"]:
+        say("Run `selheal baseline` to record the new fields.")
+    return result

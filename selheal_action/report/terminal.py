@@ -1,0 +1,88 @@
+"""A result as lines for a terminal. A healthy file takes one line, so that trouble stands out among a thousand."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
+
+COLOURS: dict[Status, str] = {
+    "ok": "green",
+    "repaired": "cyan",
+    "review": "yellow",
+    "broken": "red",
+    "new": "yellow",
+    "unchecked": "magenta",
+}
+SAMPLES = 3
+SAMPLE_LENGTH = 32
+
+
+class Line(NamedTuple):
+    """Its text may come from a page, and is not yet safe to print."""
+
+    text: str
+    colour: str | None = None
+
+
+def lines(result: RunResult, names: Mapping[Status, str]) -> Iterator[Line]:
+    """`names` has the command's own word for a status, such as "recorded" for `ok`."""
+    for file in result.files:
+        yield from _file(file, names)
+    if len(result.files) > 1:
+        unusable = sum(file.error is not None for file in result.files)
+        errors = f"; {unusable} with an error" if unusable else ""
+        yield Line(f"{len(result.files)} selector files: {_tally(result.counts, names)}{errors}")
+
+
+def samples(values: Iterable[str]) -> str:
+    shown = [" ".join(value.split()) for value in list(values)[:SAMPLES]]
+    return ", ".join(f'"{v}"' if len(v) <= SAMPLE_LENGTH else f'"{v[:SAMPLE_LENGTH]}..."' for v in shown)
+
+
+def confidence(share: float) -> str:
+    return f"confidence {min(share, 0.99):.2f}"  # no repair is certain, so rounding must not say that one is
+
+
+def _file(file: FileResult, names: Mapping[Status, str]) -> Iterator[Line]:
+    if not file.fields:
+        return
+    counts = Counter(row.status for row in file.fields)
+    yield Line(f"{file.path}: {_tally(counts, names)}", COLOURS["ok"] if set(counts) == {"ok"} else None)
+    for page, row in {row.page: row for row in file.fields if row.status == "unchecked"}.items():
+        yield Line(f"  {'unchecked':<9}  {page}", COLOURS["unchecked"])
+        yield from _reasons(row)
+    for row in file.fields:
+        if row.status not in ("ok", "unchecked"):
+            yield from _field(row, names.get(row.status, row.status))
+    for note in file.notes:
+        yield Line(f"  {'note':<9}  {note}")
+
+
+def _field(row: FieldResult, status: str) -> Iterator[Line]:
+    counts = {"before": row.before_count, "broken": row.broken_count, "after": row.after_count}
+    facts = [f"line {row.line}"]
+    if row.status != "new":
+        facts.append("count " + ", ".join(f"{count} {when}" for when, count in counts.items() if count is not None))
+    if row.confidence is not None:
+        facts.append(confidence(row.confidence))
+    yield Line(f"  {status:<9}  {row.page}.{row.field}  ({'; '.join(facts)})", COLOURS[row.status])
+    details = {
+        "selector": row.old_selector,
+        "new" if row.status == "repaired" else "suggestion": row.new_selector,
+        "before": samples(row.before_values),
+        "after" if row.new_selector else "values": samples(row.after_values),
+    }
+    yield from (Line(f"    {label:>10}  {text}") for label, text in details.items() if text)
+    yield from _reasons(row)
+
+
+def _reasons(row: FieldResult) -> Iterator[Line]:
+    for index, reason in enumerate(row.reasons):
+        yield Line(f"    {'' if index else 'why':>10}  {reason}")
+
+
+def _tally(counts: Mapping[Status, int], names: Mapping[Status, str]) -> str:
+    return ", ".join(f"{counts[s]} {names.get(s, s)}" for s in COLOURS if counts[s]) or "no fields"

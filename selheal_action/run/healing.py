@@ -1,0 +1,116 @@
+"""`heal` for one page: keep the known repairs that hold, search for the rest, and confirm what is adopted."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decision import Decision, local_decision
+from selheal_action.page.document import Document
+from selheal_action.repair.findings import Proposal
+from selheal_action.repair.profiling import record
+from selheal_action.run import resuming
+from selheal_action.run.confirming import Judged, confirm
+from selheal_action.run.picking import ask
+from selheal_action.run.protection import protected
+from selheal_action.run.results import FieldResult
+from selheal_action.run.rows import because, diagnosed_row, withdrawn
+from selheal_action.run.task import PageResult, Task
+
+STANDING = "the open pull request's selector still holds"
+UNFINISHED = "an earlier run found this repair, and did not get to write it"
+UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
+
+
+class Healing:
+    """`page` is the page with the repairs so far in place, and `rows` says what became of each field."""
+
+    def __init__(self, task: Task, page: Judged, confirmed: Collection[str] | None = None) -> None:
+        """When the page was fetched twice, `confirmed` names the fields that were broken the first time too."""
+        self.task, self.page = task, page
+        self._found = {name: diagnosed_row(task, name, page.diagnoses[name]) for name in task.names}
+        self._protected = protected(task, page.broken(task.names))
+        if confirmed is not None:
+            self._protected |= dict.fromkeys(set(self.broken) - set(confirmed), UNCONFIRMED)
+        self.rows = dict(self._found)
+        self._notes: list[str] = []
+
+    @property
+    def broken(self) -> list[str]:
+        return self.page.broken(self.task.names)
+
+    def resume(self) -> None:
+        self.page, standing = resuming.resume(self.page, resuming.offered(self.task), self._open(), STANDING)
+        self.page, finished = resuming.resume(self.page, resuming.unfinished(self.task), self._open(), UNFINISHED)
+        self.rows |= {name: replace(row, standing=True) for name, row in standing.items()} | finished
+
+    def search(self, revisited: Sequence[Document], memory: Mapping[str, Sequence[str]]) -> None:
+        """One repair can clear the way for another, and what a second `heal` would adopt is adopted now.
+
+        A model or a person is asked only once.
+        """
+        settings = self.task.settings
+        if revisited or memory:
+            self.page = replace(self.page, visit=replace(self.page.visit, revisited=revisited, memory=memory))
+        while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
+            pass
+
+    def result(self) -> PageResult:
+        for name, row in self.rows.items():
+            if row.status in ("broken", "review") and name not in self.broken:  # it was the item that was broken
+                self.rows[name] = diagnosed_row(self.task, name, self.page.diagnoses[name])
+        repaired = any(row.status == "repaired" for row in self.rows.values())
+        return PageResult(self.rows, self.page.visit.baseline if repaired else None, notes=tuple(self._notes))
+
+    def _open(self) -> dict[str, FieldResult]:
+        return {name: self._found[name] for name in self.broken if name not in self._protected}
+
+    def _round(self) -> bool:
+        from selheal_action.repair.proposals import propose  # loads numpy, which a healthy run does without
+
+        proposals = propose(self.page.visit, dict(self.page.diagnoses), self.task.settings.wanted)
+        proposals = {name: proposals[name] for name in self.broken}
+        decisions = self._decide(proposals)
+        fields = self.page.visit.page.all_fields
+        adopted = {
+            name: decision.suggestion.selector
+            for name, decision in decisions.items()
+            if decision.adopted and decision.suggestion and decision.suggestion.selector != fields[name].selector
+        }
+        self.page, failed = confirm(self.page, adopted, record)
+        for name, decision in decisions.items():
+            row = self._row(name, proposals[name], decision)
+            row = replace(row, status="repaired") if name in adopted else row
+            self.rows[name] = withdrawn(row, failed[name]) if name in failed else row
+        return len(failed) < len(adopted)
+
+    def _decide(self, proposals: dict[str, Proposal]) -> dict[str, Decision]:
+        held = {
+            name: local_decision(proposals[name]).held(why)
+            for name, why in self._protected.items()
+            if name in proposals
+        }
+        free = {name: proposal for name, proposal in proposals.items() if name not in held}
+        decided = decide(self.page.visit, free, self.task.settings.chooser, resuming.rejected(self.task))
+        self._notes += decided.notes
+        if not self.task.settings.picker:
+            return held | decided.fields
+        decisions, asked = ask(self.task, self.page, free, decided.fields, self._row)
+        proposals.update(asked)
+        return held | decisions
+
+    def _row(self, name: str, proposal: Proposal, decision: Decision) -> FieldResult:
+        row = replace(because(self._found[name], *decision.reasons), status="review")
+        if (best := decision.suggestion) is None:
+            return row
+        return replace(
+            row,
+            new_selector=best.selector.text,
+            after_count=best.count,
+            after_values=best.values,
+            confidence=decision.confidence,
+            chooser=decision.chooser,
+            chooser_confidence=decision.chooser_confidence,
+            suggestions=(best, *(other for other in proposal.suggestions if other != best)),
+        )

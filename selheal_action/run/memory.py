@@ -1,0 +1,63 @@
+"""`--memory DIR`: each page's values on its last healthy run, kept outside git as extra evidence for ranking.
+
+Values are filed under a digest of the baseline entry that they passed against, and are forgotten when it changes.
+Diagnosis never reads them, so memory can't lead a field away from its baseline a little each day.
+"""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from selheal_action.page.text import tidy
+from selheal_action.repair.visit import Visit
+from selheal_action.run.scope import path_digest
+from selheal_action.run.task import Task
+
+# Enough to recognise a list again, at a few KB a field.
+MAX_VALUES = 200
+MAX_LENGTH = 300
+
+
+def recall(task: Task) -> dict[str, list[str]]:
+    """Memory that is missing or damaged is no error: losing it costs nothing else."""
+    if task.settings.memory is None or task.page.settings.private:
+        return {}
+    with suppress(OSError, ValueError, TypeError):
+        kept = json.loads(_file(task.settings.memory, task).read_bytes())
+        return {name: [str(value) for value in kept[key]] for name, key in _keys(task).items() if key in kept}
+    return {}
+
+
+def remember(task: Task, visit: Visit) -> None:
+    """Call it only when every field of the page is `ok`. Raises OSError."""
+    if (folder := task.settings.memory) is None:
+        return
+    if task.page.settings.private:
+        _file(folder, task).unlink(missing_ok=True)  # from before it was made private
+        return
+    with suppress(FileExistsError):
+        folder.mkdir(parents=True)
+        (folder / ".gitignore").write_text("*\n", "utf-8")
+    kept = {key: _values(visit, name) for name, key in _keys(task).items()}
+    _file(folder, task).write_text(json.dumps(kept), "utf-8")
+
+
+def _values(visit: Visit, name: str) -> list[str]:
+    matches = [match for reading in visit.readings for match in reading.matches[name]]
+    return [tidy(match.value)[:MAX_LENGTH] for match in matches[:MAX_VALUES]]
+
+
+def _keys(task: Task) -> dict[str, str]:
+    entries = task.baseline.fields if task.baseline else {}
+    return {name: _digest((name, entries[name])) for name in task.page.all_fields if name in entries}
+
+
+def _file(folder: Path, task: Task) -> Path:
+    return folder / f"{_digest((path_digest(task.path), task.page.name))}.json"
+
+
+def _digest(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()[:24]

@@ -1,0 +1,39 @@
+"""What the user asks of a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from selheal_action.choosers.settings import ChooserSettings
+from selheal_action.repair.findings import Suggestion
+from selheal_action.run.results import FieldResult
+from selheal_action.run.scope import Only
+
+# Shows a person a broken field's row, with the suggestion that would be adopted unasked, and returns their pick.
+Picker: TypeAlias = Callable[[Path, FieldResult, Suggestion | None], Suggestion | None]
+
+PICKED_FROM = 5
+REVIEWED = 2  # the review page boxes the winner and the runner-up
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    command: Literal["baseline", "check", "heal"]
+    only: Only = field(default_factory=Only)
+    saved_pages: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)
+    force: bool = False
+    write: bool = True
+    """Whether selector files and baselines may be written."""
+    memory: Path | None = None
+    ranker: Path | None = None
+    chooser: ChooserSettings = field(default_factory=ChooserSettings)
+    snapshots: bool = False
+    picker: Picker | None = None
+
+    @property
+    def wanted(self) -> int:
+        """Suggestions for each broken field."""
+        return max(self.chooser.wanted, REVIEWED if self.snapshots else 1, PICKED_FROM if self.picker else 1)
