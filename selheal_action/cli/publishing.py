@@ -14,6 +14,9 @@ from selheal_action.cli.console import complain, say
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.run.results import History, RunResult
 
+TOLD = "selheal.told"
+"""In the click context's `meta`: whether everything that needs a person is in a pull request or on the dashboard."""
+
 
 def pull_request_options(command: Callable[..., int]) -> Callable[..., int]:
     """Passes `pr: PullRequestSettings | None`."""
@@ -54,6 +57,7 @@ class Publication:
         published = self._publisher.publish(result) if self._publisher else None
         if published:
             _show(published)
+            click.get_current_context().meta[TOLD] = not published.failures
         if os.environ.get("GITHUB_ACTIONS") == "true":
             _tell_actions(result, published)
         return 1 if published and published.failures and status != 2 else status
@@ -72,5 +76,5 @@ def _tell_actions(result: RunResult, published: Published | None) -> None:
     from selheal_action.publish import actions
 
     actions.write_results(result, published)
-    for command in actions.annotations(result, published):
+    for command in actions.annotate(result, published):
         click.echo(command, err=True)

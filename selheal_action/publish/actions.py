@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
@@ -19,30 +19,19 @@ LEVELS = {"broken": "error", "review": "warning", "unchecked": "warning", "new":
 ANNOTATION_LIMIT = 4_096  # characters; the runner cuts a longer one
 
 
-def write_outputs(outputs: Mapping[str, object]) -> None:
-    """No value may hold a page's text or a line break."""
-    _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
-
-
 def write_results(result: RunResult, published: Published | None) -> None:
     counts = result.counts
-    told = published is not None and not published.failures
     published = published or Published()
-    write_outputs(
-        {
-            **{status: counts[status] for status in get_args(Status)},
-            "pull-requests": json.dumps(published.pull_requests),
-            "dashboard": plain(published.dashboard or ""),
-            "told": json.dumps(told),
-        }
-    )
+    outputs: dict[str, object] = {status: counts[status] for status in get_args(Status)}
+    outputs |= {"pull-requests": json.dumps(published.pull_requests), "dashboard": plain(published.dashboard or "")}
+    _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
     preface = [f"- Pull request: <{address}>" for address in published.pull_requests]
     preface += [f"- Dashboard: <{published.dashboard}>"] if published.dashboard else []
     preface += [f"- **Not published:** {prose(failure)}" for failure in published.failures]
     _append("GITHUB_STEP_SUMMARY", summary(result, preface))
 
 
-def annotations(result: RunResult, published: Published | None) -> Iterator[str]:
+def annotate(result: RunResult, published: Published | None) -> Iterator[str]:
     """Workflow commands, to be printed as they are. A step shows ten of each level, so failures go first."""
     if published:
         yield from (_command("error", failure, title="selheal") for failure in published.failures)

@@ -58,9 +58,9 @@ class Api:
             raise self._exhausted
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_result(lambda response: _pause(response) <= LONGEST_WAIT),
-            wait=lambda state: _pause(state.outcome.result()),
+            wait=lambda state: _pause(_last_response(state)),
             stop=tenacity.stop_after_attempt(ATTEMPTS),
-            retry_error_callback=lambda state: state.outcome.result(),
+            retry_error_callback=_last_response,
         )
         try:
             response: httpx.Response = retrying(self._client.request, method, path, **options)
@@ -87,6 +87,10 @@ class Api:
             if "next" not in response.links:
                 return
             page += 1
+
+
+def _last_response(state: tenacity.RetryCallState) -> Any:
+    return state.outcome and state.outcome.result()
 
 
 def _is_limited(response: httpx.Response) -> bool:

@@ -13,6 +13,7 @@ from selheal_action.publish.api import Api, Refusal
 from selheal_action.publish.locating import Location
 
 PULLS, ISSUES = "pull-requests: write", "issues: write"
+GITHUB_PAGE, GITEA_PAGE = 100, 50  # the most that each gives
 GITEA_DRAFT = "WIP: "
 LABEL_COLOUR = "ededed"
 
@@ -36,7 +37,7 @@ class PullRequest(Issue):
 class Forge:
     def __init__(self, api: Api, location: Location) -> None:
         self._api, self._is_gitea = api, location.is_gitea
-        self._page_size = {"limit": 50} if self._is_gitea else {"per_page": 100}
+        self._page_size = {"limit": GITEA_PAGE} if self._is_gitea else {"per_page": GITHUB_PAGE}
         repository = api.send("GET", f"/repos/{location.repository}", "contents: write").json()
         self._name: str = repository["full_name"]  # the new one, if it was renamed
         self._id = repository["id"]

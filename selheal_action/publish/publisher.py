@@ -90,7 +90,7 @@ class Publisher:
             self._list(standing.name, checked, whole=not file.partial and local.same_text(standing.base))
 
     def _true_of_base(self, file: FileResult, local: Version, standing: Standing) -> dict[Key, FieldResult]:
-        """The results of those pages that the checkout and the base describe alike. The rest say nothing of the base."""
+        """The results of the pages that the checkout and the base describe alike. The rest say nothing of the base."""
         pages = {field.page for field in file.fields}
         differing = (
             set() if local.same_text(standing.base) else {p for p in pages if not local.same_page(standing.base, p)}

@@ -95,7 +95,7 @@ class PullRequests:
             self._try(f"{reviewer} was not asked to review", partial(self.forge.request_review, pull, reviewer))
 
     def _retire(self, standing: Standing, pull: PullRequest, checked: Mapping[Key, FieldResult]) -> None:
-        """It has no repair left to offer. Only fields that were seen to work, or that are no longer wanted, close it."""
+        """It has no repair left to offer, but closes only if its fields were seen to work, or are not wanted."""
         offered = {*map(repair_of, standing.offer.rows), *standing.pushed} - standing.rejected
         keys = [key_of(repair) for repair in offered if key_of(repair) in standing.base.fields]
         statuses = {checked[key].status if key in checked else "unchecked" for key in keys}

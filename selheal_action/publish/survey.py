@@ -65,8 +65,8 @@ def survey(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -
     other_base = None if base == forge.default_branch else base
     names = {path: branches.branch_name(checkout.name(path), other_base) for path in paths}
     pulls: dict[str, list[PullRequest]] = {branch: [] for branch in names.values()}
-    for pull in forge.pull_requests(pulls):
-        pulls[pull.branch].append(pull)
+    for found in forge.pull_requests(pulls):
+        pulls[found.branch].append(found)
     refs = checkout.remote_refs(f"refs/heads/{base}", f"refs/heads/{branches.PREFIX}*")
     if not (base_commit := refs.get(f"refs/heads/{base}")):
         raise PublishError(f"The remote has no branch {base!r}. Push it, or name another with --base.")
