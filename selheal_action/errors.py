@@ -24,11 +24,11 @@ class UsageError(SelhealError):
 
 
 class FileError(SelhealError):
-    """A selector file or baseline can't be read or written."""
+    """A selector file or baseline can't be read or written. `more` holds the same file's further mistakes."""
 
-    def __init__(self, path: Path, line: int | None, problem: str) -> None:
-        super().__init__(path, line, problem)
-        self.path, self.line, self.problem = path, line, problem
+    def __init__(self, path: Path, line: int | None, problem: str, more: tuple[FileError, ...] = ()) -> None:
+        super().__init__(path, line, problem, more)
+        self.path, self.line, self.problem, self.more = path, line, problem, more
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.problem}" if self.line else f"{self.path}: {self.problem}"

@@ -1,0 +1,77 @@
+"""Addresses and headers, which may name secrets."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlsplit
+
+from selheal_action.files.tree import Node
+from selheal_action.files.values import SCALAR, text, value, whole_text
+
+_VARIABLE = re.compile(r"\$\{[^}]*\}*|\$SELHEAL_\w*")
+_SECRET = re.compile(r"\$\{SELHEAL_[A-Za-z0-9_]+\}")
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
+_USER = re.compile(r"\w+://[^/?#]*@")
+_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+
+
+def holds_secret(addresses: list[str], headers: dict[str, str]) -> bool:
+    return (
+        any(_SECRET.search(written) for written in (*addresses, *headers.values()))
+        or any(_USER.match(written) for written in addresses)
+        or any(name.lower() == "authorization" for name in headers)
+    )
+
+
+def _with_secrets(node: Node) -> str:
+    """The errors here quote no address or header value, which may hold a credential."""
+    written = text.read(node)
+    if not written.isprintable() and re.search(r"[\x00-\x1f\x7f]", written):
+        raise node.mistake("the value holds a line break or a control character. Write it on one line.")
+    for variable in _VARIABLE.findall(written):
+        if not _SECRET.fullmatch(variable):
+            name = (re.findall(r"\w+", variable, re.ASCII) or ["NAME"])[-1].removeprefix("SELHEAL_")
+            raise node.mistake(f"only variables written as ${{SELHEAL_NAME}} are read. Write ${{SELHEAL_{name}}}.")
+    return written
+
+
+@value(type="string", minLength=1)
+def address(node: Node) -> str:
+    if not (written := _with_secrets(node)):
+        raise node.mistake("the address is missing.")
+    if (scheme := _SCHEME.match(written)) is None:
+        return written
+    if scheme[1].lower() not in ("http", "https"):
+        raise node.mistake(f"{scheme[1]}: addresses are not fetched. Write an https address, or a saved page's path.")
+    if not _has_host(_SECRET.sub("1", written)):
+        raise node.mistake("the address has no valid host and port. Write one such as https://example.com/news.")
+    return written
+
+
+def _has_host(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        return bool(parts.hostname) and parts.port != 0 and " " not in parts.netloc
+    except ValueError:
+        return False
+
+
+@value(type="object", additionalProperties={"type": [*SCALAR["type"], "null"]})
+def headers(node: Node) -> dict[str, str | None]:
+    """A header set to null is not inherited."""
+    if node.is_null:
+        return {}
+    if not isinstance(node.value, dict):
+        raise node.mistake("write each header as Name: value, on a line of its own.")
+    found: dict[str, str | None] = {}
+    for name, entry in node.value.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise entry.mistake(
+                "this is not a header's name. Write each as Name: value, and quote a value with commas."
+            )
+        if name.lower() in map(str.lower, found):
+            raise entry.mistake(f'"{name}" is given twice. Remove one.')
+        if not entry.style and not (entry.is_null and entry.value):
+            whole_text.read(entry)
+        found[name] = None if entry.is_null else _with_secrets(entry)
+    return found

@@ -1,0 +1,117 @@
+"""Changing selectors in a selector file, and not one other character."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from selheal_action.files import tree
+from selheal_action.files.keys import SELECTOR_KEYS, USERS_OWN
+from selheal_action.files.scalars import Splice, rewritten
+from selheal_action.files.spec import ITEM
+from selheal_action.files.tree import Mistakes, Node
+from selheal_action.page.selector import XPATH_OPENINGS, Selector
+
+Name = tuple[str, str]
+Route = tuple[str | int, ...]
+
+
+class Edited(NamedTuple):
+    source: bytes
+    refused: dict[Name, str]
+    """The changes that were left out, each with its reason."""
+
+
+class _Use(NamedTuple):
+    """One way from the top of the file to a scalar. Aliases and merge keys give a scalar several."""
+
+    node: Node
+    is_definition: bool
+    """Whether the way leads through a key of the user's own, and no alias, to where the scalar is written."""
+
+
+def edit(source: bytes, changes: Mapping[Name, Selector]) -> Edited:
+    """`source` is a selector file that loads, and each name a page's and a field's."""
+    root = tree.parse(source)
+    uses = dict(_uses(root, (), aliased=False))
+    routes = {name: _route(root, *name) for name in changes}
+    refused = {name: why for name, route in routes.items() if (why := _unfit(route, changes[name], uses))}
+    wanted = {route: changes[name].text for name, route in routes.items() if name not in refused}
+    wanted = {route: text for route, text in wanted.items() if text != _text(uses[route].node)}
+    splices, expected = _plan(uses, wanted)
+    edited = _spliced(root.source, splices)
+    if not _reads_as(edited, {route: _text(use.node) for route, use in uses.items()} | expected):
+        return Edited(source, dict.fromkeys(changes, "the file would not read the same around the new selector"))
+    shared = {name: route for name, route in routes.items() if route in wanted and route not in expected}
+    return Edited(edited, refused | {name: _shared(route, uses, wanted) for name, route in shared.items()})
+
+
+def _uses(node: Node, route: Route, *, aliased: bool) -> Iterator[tuple[Route, _Use]]:
+    aliased = aliased or node.target is not None
+    if isinstance(node.value, str):
+        yield route, _Use(node, not aliased and any(str(step).startswith(USERS_OWN) for step in route))
+        return
+    for step, child in enumerate(node.value) if isinstance(node.value, list) else node.value.items():
+        yield from _uses(child, (*route, step), aliased=aliased)
+
+
+def _route(root: Node, page: str, field: str) -> Route:
+    """Empty when the file has no such field."""
+    route: Route = ("pages", page)
+    node = root.entries["pages"].entries.get(page)
+    for step in (ITEM,) if field == ITEM and node and ITEM in node.entries else ("fields", field):
+        node, route = node and node.entries.get(step), (*route, step)
+    return (*route, *(key for key in SELECTOR_KEYS if key in node.entries)) if node else ()
+
+
+def _unfit(route: Route, selector: Selector, uses: Mapping[Route, _Use]) -> str | None:
+    if route not in uses:
+        return "the selector file has no such field"
+    under_xpath = route[-1] == "xpath" and route[2:] != ("fields", "xpath")
+    if selector.is_xpath != (under_xpath or selector.text.startswith(XPATH_OPENINGS)):
+        return f"the new selector must stand under the key {'xpath' if selector.is_xpath else 'selector'}"
+    return None
+
+
+def _plan(uses: Mapping[Route, _Use], wanted: Mapping[Route, str]) -> tuple[list[Splice], dict[Route, str]]:
+    """Edit an anchored scalar when all its users want the same, and otherwise put a selector in an alias's place."""
+    splices, expected = [], dict[Route, str]()
+    for at_anchor in (True, False, True):
+        users: dict[Node, list[Route]] = {}
+        for route, use in uses.items():
+            if route not in expected:
+                users.setdefault(use.node.written if at_anchor else use.node, []).append(route)
+        for node, routes in users.items():
+            texts = {wanted.get(route) for route in routes if not uses[route].is_definition}
+            if len(texts) == 1 and (text := texts.pop()) is not None and (at_anchor or node.target):
+                splices.append(rewritten(node, text))
+                expected |= dict.fromkeys(routes, text)
+    return splices, expected
+
+
+def _shared(route: Route, uses: Mapping[Route, _Use], wanted: Mapping[Route, str]) -> str:
+    node = uses[route].node.written
+    other = next(
+        other
+        for other, use in uses.items()
+        if use.node.written is node and not use.is_definition and wanted.get(other) != wanted[route]
+    )
+    name = ".".join(str(step) for step in other if step not in ("pages", "fields", *SELECTOR_KEYS))
+    return f"its selector, on line {node.line}, is shared through a YAML anchor with {name}, which would change too"
+
+
+def _spliced(text: str, splices: list[Splice]) -> bytes:
+    for start, end, replacement in sorted(splices, reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text.encode()
+
+
+def _reads_as(source: bytes, expected: Mapping[Route, str]) -> bool:
+    try:
+        return {route: _text(use.node) for route, use in _uses(tree.parse(source), (), aliased=False)} == expected
+    except Mistakes:
+        return False
+
+
+def _text(node: Node) -> str:
+    return str(node.value).strip()

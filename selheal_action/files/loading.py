@@ -1,0 +1,133 @@
+"""From a selector file, and its folder's defaults, to what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from selheal_action.errors import FileError
+from selheal_action.files import keys, pasted, tree
+from selheal_action.files.finding import defaults_of, require_own_baseline
+from selheal_action.files.inheriting import Draft, settle
+from selheal_action.files.spec import ITEM, FieldSpec, PageSpec, SelectorFile
+from selheal_action.files.tree import Mistakes, Node
+from selheal_action.files.typos import odd_space
+from selheal_action.files.writing import read
+
+T = TypeVar("T")
+
+
+def load(path: Path) -> SelectorFile:
+    """Raises FileError for the first mistake, with the others in its `more`."""
+    if (source := read(path)) is None:
+        raise FileError(path, None, "there is no such selector file.")
+    require_own_baseline(path)
+    return loads(source, path)
+
+
+def loads(source: bytes, path: Path) -> SelectorFile:
+    """Load `source` as if it stood at `path`, under that folder's defaults."""
+    defaults = _defaults(path)
+    with _blaming(path):
+        root = tree.parse(source)
+        if root.is_null:
+            raise root.mistake("the file is empty. Start it with pages:, or write one with `selheal init`.")
+        given, extras = keys.read_keys(root, keys.FILE)
+        if "pages" not in given:
+            raise root.mistake("the file has no pages. Add the key pages:.")
+        drafts, among_pages = _named(given.pop("pages"), _page, "page")
+        return SelectorFile(path, source, settle(drafts, [defaults, given]), extras | among_pages)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Mistakes as mistakes:
+        first, *more = sorted(mistakes.found, key=lambda found: found[0] or 0)
+        raise FileError(path, *first, tuple(FileError(path, *found) for found in more)) from None
+
+
+def _defaults(selector_file: Path) -> Mapping[str, Any]:
+    if (path := defaults_of(selector_file)) is None:
+        return {}
+    with _blaming(path):
+        return _settings(read(path) or b"")
+
+
+@lru_cache(maxsize=64)
+def _settings(source: bytes) -> Mapping[str, Any]:
+    root = tree.parse(source)
+    return {} if root.is_null else keys.read_keys(root, keys.SETTINGS)[0]
+
+
+def _named(node: Node, read_one: Callable[[str, Node], T], what: str) -> tuple[dict[str, T], dict[str, Any]]:
+    def read_named(name: str, entry: Node) -> T:
+        if name != name.strip() or not name or any(character < " " for character in name):
+            advice = odd_space(name) or "Write it on one line, with no space at either end."
+            raise Mistakes((entry.key_line, f"{name!r} is not a usable name for a {what}. {advice}"))
+        if node.style == "{" and entry.start == entry.end:
+            raise entry.mistake("between { and }, a comma ends an unquoted value. Put the selector in quotes.")
+        return read_one(name, entry)
+
+    found, extras = keys.read_each(node, read_named, f"each {what}'s name and a colon,")
+    if not found:
+        raise node.mistake(f"no {what} is named here. Add one.")
+    return found, extras
+
+
+def _page(name: str, node: Node) -> Draft:
+    try:
+        given, extras = keys.read_keys(node, keys.PAGE)
+        _check_page(node, given)
+    except Mistakes as mistakes:
+        raise mistakes.about(name) from None
+    fields, among_fields = _named(given["fields"], _field, "field")
+    if ITEM in given and ITEM in fields:
+        raise Mistakes((fields[ITEM].line, f"{ITEM}: this name is taken by the page's own item. Rename the field."))
+    page = PageSpec(
+        name,
+        fields,
+        item=_field(ITEM, given[ITEM]) if ITEM in given else None,
+        urls=(given["url"],) if "url" in given else tuple(dict.fromkeys(given.get("urls", ()))),
+        line=node.key_line,
+        extras=extras | among_fields,
+        **{key: given[key] for key in ("kind", "feed", "sample") if key in given},
+    )
+    return Draft(page, {key: given[key] for key in keys.SETTINGS if key in given}, node.entries.get("follow"))
+
+
+def _check_page(node: Node, given: Mapping[str, Any]) -> None:
+    source, entries = _one_of(node, keys.SOURCE_KEYS), node.entries
+    if "fields" not in given:
+        raise Mistakes((node.key_line, "the page has no fields. Add the key fields:."))
+    if not given[source]:
+        raise entries[source].mistake(f"{source} is empty. Fill it in.")
+    if "sample" in given and source not in ("feed", "follow"):
+        raise entries["sample"].mistake(f"sample goes with feed or follow, and this page has {source}. Remove it.")
+    if ITEM in given and given.get("kind") == "detail":
+        raise entries["kind"].mistake("a page with an item is a list. Write kind: list, or remove the item.")
+
+
+def _field(name: str, node: Node) -> FieldSpec:
+    try:
+        if not isinstance(node.value, dict):
+            return FieldSpec(name, pasted.selector.read(node), node.line)
+        given, extras = keys.read_keys(node, keys.FIELD)
+        key = _one_of(node, keys.SELECTOR_KEYS)
+        return FieldSpec(name, given.pop(key), node.value[key].line, extras=extras, **given)
+    except Mistakes as mistakes:
+        raise mistakes.about(name) from None
+
+
+def _one_of(node: Node, names: tuple[str, ...]) -> str:
+    entries = node.entries
+    present = [name for name in entries if name in names]
+    if not present:
+        raise Mistakes((node.key_line, f"add one of the keys {', '.join(names[:-1])} or {names[-1]}."))
+    if len(present) > 1:
+        raise entries[present[1]].mistake(f"{present[0]} and {present[1]} are both given. Keep one.")
+    return present[0]

@@ -1,0 +1,61 @@
+"""A selector as a person typed or pasted it into YAML."""
+
+from __future__ import annotations
+
+import re
+
+from selheal_action.errors import SelectorError
+from selheal_action.files.tree import Node
+from selheal_action.files.typos import odd_space
+from selheal_action.files.values import Value, cut_advice, text, uncut
+from selheal_action.page.selector import Selector
+
+_STRINGS = re.compile(r""""[^"]*"|'[^']*'|\\.""")
+_CURLY_QUOTE = re.compile("[“”‘’„]")
+_LOOKS_LIKE_XPATH = re.compile(r"@|/|^\.\.?$")
+
+
+def _read(node: Node, *, xpath: bool) -> Selector:
+    written = text.read(node)
+    if (whole := uncut(node)) and not written:
+        raise node.mistake(f"the selector is empty. {cut_advice(whole)}.")
+    if not written:
+        raise node.mistake("the selector is empty.")
+    # A remark such as `#was h2?` can't be the rest of a selector. `#main p` can, and only the author knows.
+    if whole and _is_valid(whole, xpath):
+        advice = f"{cut_advice(whole)}. If it is a comment, put a space after the #."
+        raise node.mistake(f"the selector is cut short. {advice}")
+    _refuse_lookalikes(node, _STRINGS.sub("", written))
+    try:
+        return Selector.parse(written, xpath=xpath)
+    except SelectorError as error:
+        raise node.mistake(f"{str(error).rstrip('.')}.{_advice(node, written, xpath)}") from None
+
+
+def _refuse_lookalikes(node: Node, outside_strings: str) -> None:
+    """CSS takes these characters for part of a name, so the selector would be valid and match nothing."""
+    if advice := odd_space(outside_strings):
+        raise node.mistake(advice)
+    if curly := _CURLY_QUOTE.search(outside_strings):
+        raise node.mistake(f"the selector holds the curly quote {curly[0]}. Type a straight one.")
+
+
+def _advice(node: Node, written: str, xpath: bool) -> str:
+    place = node.written
+    if node.style == '"' and "\\" in place.source[place.start : place.end]:
+        return " YAML reads a backslash between double quotes as an escape. Use single quotes."
+    if not xpath and _LOOKS_LIKE_XPATH.search(_STRINGS.sub("", written)) and _is_valid(written, xpath=True):
+        return " If it is XPath, give it under the key xpath."
+    return ""
+
+
+def _is_valid(written: str, xpath: bool) -> bool:
+    try:
+        Selector.parse(written, xpath=xpath)
+    except SelectorError:
+        return False
+    return True
+
+
+selector = Value(lambda node: _read(node, xpath=False), {"type": "string", "minLength": 1})
+xpath = Value(lambda node: _read(node, xpath=True), selector.schema)

@@ -1,0 +1,195 @@
+"""YAML as a tree that remembers where each value was written.
+
+Scalars stay text, so `19.90` and `no` mean what was typed. ruamel's own composer is not used, since it forgets where
+an alias stood. Nor is its C parser, which rejects `{selector: a::text}`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.reader import ReaderError
+
+from selheal_action.files.typos import syntax_advice
+
+# A thousand pages of ten fields in their long form take 700 KB and 60,000 values, five levels deep.
+MAX_BYTES = 2_000_000
+MAX_VALUES = 200_000
+MAX_DEPTH = 40
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+
+
+class Mistakes(Exception):
+    """Lines of a file, each with what is wrong there."""
+
+    def __init__(self, *found: tuple[int | None, str]) -> None:
+        self.found = found
+
+    def about(self, name: str) -> Mistakes:
+        return Mistakes(*((line, f"{name}: {problem}") for line, problem in self.found))
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    value: str | list[Node] | dict[str, Node]
+    line: int
+    start: int
+    end: int
+    source: str = field(repr=False)
+    style: str = ""
+    """A quote, `|`, `>`, `[` or `{`; empty for a plain scalar or a block collection."""
+    target: Node | None = None
+    """For an alias, the anchored node whose value it shares."""
+    key: Node | None = None
+    in_flow: bool = False
+    """Whether it stands between brackets or braces."""
+    size: int = 1
+    """Values in it once its aliases are expanded."""
+    height: int = 0
+
+    @property
+    def written(self) -> Node:
+        """The node at which the value is spelled out."""
+        return self.target or self
+
+    @property
+    def entries(self) -> dict[str, Node]:
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def is_null(self) -> bool:
+        return isinstance(self.value, str) and not self.style and self.value in _NULLS
+
+    @property
+    def key_line(self) -> int:
+        return (self.key or self).line
+
+    def mistake(self, problem: str) -> Mistakes:
+        return Mistakes((self.line, problem))
+
+    def data(self) -> Any:
+        """The value as YAML would load it."""
+        if isinstance(self.value, dict):
+            return {name: node.data() for name, node in self.value.items()}
+        if isinstance(self.value, list):
+            return [node.data() for node in self.value]
+        return self.value if self.style else _typed(self.value)
+
+
+def parse(content: bytes) -> Node:
+    """Positions count the characters of `content.decode()`, a BOM and each CR included."""
+    source = _decode(content)
+    try:
+        return _Builder(source).document()
+    except MarkedYAMLError as error:
+        raise Mistakes(syntax_advice(error, source)) from None
+    except ReaderError as error:
+        line = source.count("\n", 0, error.position) + 1
+        raise Mistakes((line, f"YAML does not allow the character U+{error.character:04X}. Remove it.")) from None
+    except (ValueError, OverflowError, AssertionError) as error:
+        # ruamel lets these through for an escape past U+10FFFF and for an unknown %YAML version.
+        raise Mistakes((None, f"this is not valid YAML: {error}")) from None
+
+
+def _decode(content: bytes) -> str:
+    if len(content) > MAX_BYTES:
+        raise Mistakes((None, f"the file is larger than the limit of {MAX_BYTES:,} bytes. Split it."))
+    try:
+        return content.decode()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Mistakes((line, "the file is not in UTF-8. Save it with that encoding.")) from None
+
+
+def _typed(text: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        return yaml.constructor.construct_object(
+            ScalarNode(yaml.resolver.resolve(ScalarNode, text, (True, False)), text)
+        )
+    except (ValueError, MarkedYAMLError):
+        return text
+
+
+class _Builder:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.events: Iterator[Any] = YAML(typ="safe", pure=True).parse(source)
+        self.anchors: dict[str, Node] = {}
+
+    def document(self) -> Node:
+        root = Node("", 1, 0, 0, self.source)
+        for event in self.events:
+            if isinstance(event, events.DocumentStartEvent):
+                node = self.node(next(self.events), 0)
+                if not (node.is_null or root.is_null):
+                    raise Mistakes((event.start_mark.line + 1, "a second YAML document starts here. Remove the ---."))
+                root = root if node.is_null else node
+        return root
+
+    def node(self, event: Any, depth: int) -> Node:
+        node = Node("", event.start_mark.line + 1, event.start_mark.index, event.end_mark.index, self.source)
+        if isinstance(event, events.AliasEvent):
+            return self.alias(event.anchor, node)
+        if depth > MAX_DEPTH:
+            raise node.mistake(f"values are nested deeper than the limit of {MAX_DEPTH}.")
+        if event.ctag is not None and str(event.ctag) != "tag:yaml.org,2002:str":
+            raise node.mistake(
+                "YAML reads an unquoted ! as a tag, and tags are not supported. Put the value in quotes."
+            )
+        if isinstance(event, events.ScalarEvent):
+            node.value, node.style = event.value, event.style or ""
+        else:
+            self.collection(node, event, depth)
+        if event.anchor:
+            self.anchors[event.anchor] = node
+        return node
+
+    def alias(self, anchor: str, place: Node) -> Node:
+        if (target := self.anchors.get(anchor)) is None:
+            raise place.mistake(f"no anchor &{anchor} is complete before this alias. If it is a selector, quote it.")
+        return replace(target, line=place.line, start=place.start, end=place.end, target=target, key=None)
+
+    def collection(self, node: Node, opening: Any, depth: int) -> None:
+        children = []
+        while not isinstance(event := next(self.events), events.CollectionEndEvent):
+            child = self.node(event, depth + 1)
+            child.in_flow = bool(opening.flow_style)
+            children.append(child)
+            node.size, node.height = node.size + child.size, max(node.height, child.height + 1)
+            if node.size > MAX_VALUES or node.height > MAX_DEPTH:
+                limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
+                raise child.mistake(f"with its aliases expanded, the file passes the limit of {limits}.")
+        is_mapping = isinstance(opening, events.MappingStartEvent)
+        node.value, node.end = _mapping(children) if is_mapping else children, event.end_mark.index
+        node.style = ("{" if is_mapping else "[") if opening.flow_style else ""
+
+
+def _mapping(children: list[Node]) -> dict[str, Node]:
+    entries: dict[str, Node] = {}
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        if not isinstance(key.value, str):
+            raise key.mistake("YAML reads this as a list or mapping where a name belongs. Put it in quotes.")
+        if key.value in entries:
+            first = entries[key.value].key_line
+            raise key.mistake(f'"{key.value}" is given twice, here and on line {first}. Remove or rename one.')
+        value.key = key
+        if value.start == value.end:
+            # ruamel places a missing value at the next key.
+            value.line, value.start, value.end = key.line, key.end, key.end
+        entries[key.value] = value
+    return _merged(entries.pop("<<")) | entries if "<<" in entries else entries
+
+
+def _merged(node: Node) -> dict[str, Node]:
+    merged: dict[str, Node] = {}
+    for source in node.value if isinstance(node.value, list) else [node]:
+        if not isinstance(source.value, dict):
+            raise source.mistake("<< merges mappings, and this is not one.")
+        merged |= {name: value for name, value in source.value.items() if name not in merged}
+    return merged

@@ -1,0 +1,71 @@
+"""Reading a file, and replacing it so that it is always either whole and old or whole and new."""
+
+from __future__ import annotations
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from selheal_action.errors import FileError
+
+_UNFINISHED = ".selheal-tmp"
+
+
+def read(path: Path) -> bytes | None:
+    """None when there is no such file."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise FileError(path, None, "this is not an ordinary file.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise FileError(path, None, f"the file can't be read: {error.strerror}.") from None
+
+
+def replace(path: Path, content: bytes, expected: bytes | None) -> None:
+    """Write `content`, provided that the file still holds `expected`, or with None that there is still no file."""
+    target = Path(os.path.realpath(path))
+    if path.is_symlink() and not target.exists():
+        raise FileError(path, None, "this is a link to a file that does not exist. Remove the link.")
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}{_UNFINISHED}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _remove_unfinished(target)
+        _write(draft, content, like=target)
+        # As late as can be, since writing waits for the disk.
+        if read(path) != expected:
+            what = "already exists" if expected is None else "changed during the run"
+            raise FileError(path, None, f"the file {what}, so it was left as it is. Run the command again.")
+        draft.replace(target)
+    except OSError as error:
+        raise FileError(path, None, f"the file can't be written, and is as it was: {error.strerror}.") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _write(draft: Path, content: bytes, like: Path) -> None:
+    with draft.open("xb") as file:
+        with suppress(FileNotFoundError):
+            _copy_access(like.stat(), draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _copy_access(old: os.stat_result, draft: Path) -> None:
+    # Only root may give a file away, and a root in a container should. Some mounted drives take no mode.
+    with suppress(PermissionError):
+        if hasattr(os, "chown"):
+            os.chown(draft, old.st_uid, old.st_gid)
+    with suppress(PermissionError):
+        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _remove_unfinished(target: Path) -> None:
+    """What a killed run left. A run that is still writing this file fails cleanly when its draft is gone."""
+    for name in os.listdir(target.parent):  # noqa: PTH208 (five times as fast in a folder of thousands)
+        if name.endswith(_UNFINISHED) and name.rsplit(".", 2)[0] == f".{target.name}":
+            target.with_name(name).unlink(missing_ok=True)
