@@ -13,6 +13,7 @@ from selheal_action.page.outline import Outline
 from selheal_action.page.walls import WallKind, wall
 
 Cause: TypeAlias = WallKind | Literal["network", "not found", "robots.txt", "refused", "limit", "not a page", "set-up"]
+STOPPED = "the run was stopped"
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from selheal_action.errors import UsageError
 from selheal_action.page.document import Element, storable
 
 PREFIX = "SELHEAL_"
+# Never filled in, but hidden like the rest.
+OWN_KEYS = ("GITHUB_TOKEN", "TYPESAFE_API_KEY")
 # A shorter value, such as a page number, occurs on any page by chance and hides nothing.
 SHORTEST_SECRET = 4
 _NAME = re.compile(r"\$\{(SELHEAL_\w+)\}")
@@ -96,7 +98,7 @@ def _spellings(value: str) -> Iterator[str]:
 
 
 def _current() -> _Secrets:
-    variables = ((name, os.environ[name].strip()) for name in os.environ if name.startswith(PREFIX))
+    variables = ((name, os.environ[name].strip()) for name in os.environ if name.startswith(PREFIX) or name in OWN_KEYS)
     return _compiled(tuple(sorted(variable for variable in variables if len(variable[1]) >= SHORTEST_SECRET)))
 
 

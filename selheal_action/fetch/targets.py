@@ -25,6 +25,9 @@ class Zone(IntEnum):
     LOOPBACK = 2
     LINK_LOCAL = 3
 
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", "-")
+
 
 class Origin(NamedTuple):
     scheme: str

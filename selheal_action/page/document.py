@@ -1,18 +1,30 @@
-"""A page's HTML as a tree."""
+"""A page's HTML as a tree: the tree that parsel builds, with nothing left out."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from lxml import etree
-from w3lib.encoding import html_to_unicode
+
+from selheal_action.errors import LimitError
+from selheal_action.page.deadline import within
 
 Element: TypeAlias = etree._Element
 
+# A usual page has 150 KB and a few thousand elements. At these limits a tree takes under 700 MB.
 MAX_BYTES = 32_000_000
+MAX_ELEMENTS = 500_000
+MAX_ATTRIBUTES = 1_500_000
+MAX_DEPTH = 2048  # libxml2's own
+MAX_PARSE_SECONDS = 10
 TOO_LARGE = f"the page is past the limit of {MAX_BYTES // 10**6} MB"
+# A larger page is counted before its tree is built, since the tree can take a hundred times the page's size.
+_COUNT_FIRST_BYTES = 3_000_000
+# A smaller page can't be slow. In a larger one, one tag with very many attributes takes quadratic time.
+_TIMED_BYTES = 300_000
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -24,16 +36,87 @@ class Document:
     root: Element
 
 
+def parse(
+    content: bytes | str, address: str = "", content_type: str | None = None, encoding: str | None = None
+) -> Document:
+    """Raises LimitError for a page past a limit."""
+    if len(content) > MAX_BYTES:
+        raise LimitError(TOO_LARGE)
+    text = content if isinstance(content, str) else decode(content, content_type, encoding)[1]
+    markup = text.removeprefix("\ufeff").encode("utf-8", "replace").replace(b"\0", b"").strip()
+    if len(markup) < _TIMED_BYTES:
+        return Document(address, _tree(markup))
+    return Document(address, within(MAX_PARSE_SECONDS, lambda: _tree(markup), "parsing the page"))
+
+
+def decode(content: bytes, content_type: str | None = None, encoding: str | None = None) -> tuple[str, str]:
+    """The encoding and the text, as a browser reads them. `encoding` overrides all but a byte order mark."""
+    from w3lib.encoding import html_to_unicode
+
+    return html_to_unicode(f"text/html; charset={encoding}" if encoding else content_type, content)
+
+
 def storable(text: str) -> str:
     """lxml parses control characters, but refuses to be given them."""
     return _CONTROLS.sub(" ", text)
 
 
-def parse(
-    content: bytes | str, address: str = "", content_type: str | None = None, encoding: str | None = None
-) -> Document:
-    content_type = f"text/html; charset={encoding}" if encoding else content_type
-    text = content if isinstance(content, str) else html_to_unicode(content_type, content)[1]
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, collect_ids=False)
-    root = etree.fromstring(text.encode("utf-8", "replace"), parser)
-    return Document(address, etree.Element("html") if root is None else root)
+def _tree(markup: bytes) -> Element:
+    if len(markup) > _COUNT_FIRST_BYTES:
+        etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Counter()))  # type: ignore[call-overload]
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    root: Element | None = etree.fromstring(markup, parser)
+    for error in parser.error_log.filter_from_fatals():
+        if "depth" in error.message:
+            raise _too_deep()
+        raise LimitError(f"the page can't be read past its line {error.line}: {error.message.strip()}")
+    if root is None:
+        return etree.Element("html")
+    _gather(root)
+    if len(markup) > len("<a>") * MAX_ELEMENTS and root.xpath("count(descendant-or-self::*)") > MAX_ELEMENTS:
+        raise _too_many()
+    return root
+
+
+def _gather(root: Element) -> None:
+    """libxml2 puts what follows `</html>` in further roots, where CSS never looks. A browser puts it in the body."""
+    strays = list(root.itersiblings("html"))
+    if not strays:
+        return
+    body = root.find("body")
+    # What follows `</body>` stays after the body, as in parsel, so later content has to go there too.
+    holder = body if body is not None and next(body.itersiblings("*"), None) is None else root
+    holder.extend(strays)
+    etree.strip_tags(holder, "html", *(["head", "body"] if holder is body else []))
+
+
+class _Counter:
+    """A parser target that builds nothing. Comments and the text between them take memory as elements do."""
+
+    def __init__(self) -> None:
+        self.nodes = self.attributes = self.depth = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self.nodes, self.attributes, self.depth = self.nodes + 1, self.attributes + len(attributes), self.depth + 1
+        if self.nodes > MAX_ELEMENTS or self.attributes > MAX_ATTRIBUTES:
+            raise _too_many()
+        if self.depth > MAX_DEPTH:
+            raise _too_deep()
+
+    def end(self, tag: str) -> None:
+        self.depth -= 1
+
+    def comment(self, text: str) -> None:
+        self.start("", {})
+        self.end("")
+
+    def close(self) -> None:
+        pass
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"the page is past the limit of {MAX_ELEMENTS:,} elements or {MAX_ATTRIBUTES:,} attributes")
+
+
+def _too_deep() -> LimitError:
+    return LimitError(f"the page's elements are nested past the limit of {MAX_DEPTH:,} levels")

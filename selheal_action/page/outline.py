@@ -17,4 +17,5 @@ class Outline:
 
 def outline(document: Document) -> Outline:
     root = document.root
-    return Outline(sum(1 for _ in root.iter("*")), sum(1 for _ in root.iter("a")), len(visible_text(root)))
+    elements, links = (int(root.xpath(f"count(descendant-or-self::{tag})")) for tag in ("*", "a"))
+    return Outline(elements, links, len(visible_text(root)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,19 +12,32 @@ import cssselect
 from lxml import etree
 from parsel.csstranslator import css2xpath
 
-from selheal_action.errors import SelectorError
-from selheal_action.page.document import Element
-from selheal_action.page.text import tidy, visible_text
+from selheal_action.errors import LimitError, SelectorError
+from selheal_action.page.document import MAX_BYTES, Element
+from selheal_action.page.query import MAX_SECONDS, Query
+from selheal_action.page.text import visible_text
+from selheal_action.page.xpath_text import skeleton, unknown_name
 
 XPATH_OPENINGS = ("/", "./", "(")
-_CSS_SUFFIX = re.compile(r"""::(?:text|attr\(\s*["']?([^)"']+?)["']?\s*\))\s*$""")
-_XPATH_SUFFIX = re.compile(r"(?:/text\(\)|(?:^|/)@([\w:.-]+))\)?(?:\[\d+\])?\s*$")
+# Matches that lie inside one another repeat their text, on a deep page thousands of times.
+MAX_CHARACTERS = 2 * MAX_BYTES
+_CSS_SUFFIX = re.compile(r"""::(?:text|attr\(\s*["']?([^)"']+?)["']?\s*\))\s*$""", re.IGNORECASE)
+_XPATH_SUFFIX = re.compile(r"(?:\b(?:text|comment)\(\s*\)|(?:@|attribute::)(?:([\w:.-]+)|\*))[\s\[\])]*$")
+_ONE_STRING = re.compile(r"\s*(?:string|normalize-space)\s*\((.+)\)\s*", re.DOTALL)
+_PASTING_HINTS = {
+    r"querySelector|^\$[$x]?\(": "This is JavaScript: keep only the selector between its quotes",
+    r"^\s*>": "To start from the record's own children, write :scope before the >",
+    r"^\s*(?:\.\./|@|[\w-]+\(|[\w*]+//?[\w@*])|\[@|-sibling::": "If it is XPath, use the key `xpath`",
+    r"\.[\w-]+(?:[/.]\d|-\[|:(?!:|not|is|has|nth|first|last|only|contains))": (
+        "If a class name holds one of : / . [ ] or %, put a backslash before it"
+    ),
+}
 
 
 class Match(NamedTuple):
     element: Element
     value: str
-    """An element's visible text, or the very string that parsel returns for `::text` and `::attr()`."""
+    """An element's visible text, or the very string that parsel returns for anything else."""
 
 
 @dataclass(frozen=True)
@@ -34,8 +48,8 @@ class Selector:
     @classmethod
     def parse(cls, text: str, *, xpath: bool = False) -> Selector:
         """Raises SelectorError, quoting the selector, when it is not valid."""
-        selector = cls(text, xpath or text.startswith(XPATH_OPENINGS))
-        _compile(selector)
+        selector = cls(text, xpath or text.lstrip().startswith(XPATH_OPENINGS))
+        _compile(selector.text, selector.is_xpath)
         return selector
 
     def __str__(self) -> str:
@@ -43,8 +57,8 @@ class Selector:
 
     @property
     def reads_strings(self) -> bool:
-        """Whether it ends in `::text`, `::attr()`, `/text()` or `/@name`, and so yields strings, not elements."""
-        return self._suffix() is not None
+        """Whether it yields strings, not elements, as `::text`, `::attr()`, `/text()`, `/@name` and `string()` do."""
+        return self._suffix() is not None or (self.is_xpath and _is_scalar(self.text))
 
     @property
     def attribute(self) -> str | None:
@@ -52,46 +66,95 @@ class Selector:
         return suffix[1] if suffix else None
 
     def _suffix(self) -> re.Match[str] | None:
-        return (_XPATH_SUFFIX if self.is_xpath else _CSS_SUFFIX).search(self.text)
+        return _xpath_suffix(self.text) if self.is_xpath else _CSS_SUFFIX.search(self.text)
 
     def elements(self, context: Element) -> list[Element]:
-        """The element behind each match, blank ones included."""
+        """The element behind each match, blank ones included. Raises LimitError when it takes too long."""
         return [_owner(found, context) for found in self._evaluate(context)]
 
     def matches(self, context: Element, exclude: tuple[Selector, ...] = ()) -> list[Match]:
-        """Every match that has a value, in document order."""
-        noise = {element for selector in exclude for element in selector.elements(context)}
-        matches = []
-        for found in self._evaluate(context):
+        """Every match that has a value, in document order. Raises LimitError when it takes too long."""
+        noise = {element for selector in exclude for element in selector.elements(context)} if exclude else ()
+        matches, characters = [], 0
+        results = self._evaluate(context)
+        deadline = time.monotonic() + 2 * MAX_SECONDS
+        for found in results:
             element = _owner(found, context)
-            if noise and not noise.isdisjoint([element, *element.iterancestors()]):
+            if noise and (element in noise or any(ancestor in noise for ancestor in element.iterancestors())):
                 continue
-            value = str(found) if isinstance(found, str) else visible_text(found, noise)
-            if tidy(value):
+            value = visible_text(found, noise) if found is element else _string(found)
+            if value and not value.isspace():
                 matches.append(Match(element, value))
+            characters += len(value)
+            if characters > MAX_CHARACTERS or time.monotonic() > deadline:
+                limits = f"{MAX_CHARACTERS:,} characters or {2 * MAX_SECONDS:g} seconds"
+                raise LimitError(f"the values of {self.text!r} went past the limit of {limits}")
         return matches
 
     def _evaluate(self, context: Element) -> list[Any]:
         try:
-            found = _compile(self)(context)
-        except etree.XPathError as error:
+            found = _compile(self.text, self.is_xpath)(context)
+        except (etree.XPathError, ValueError, TypeError) as error:
+            if "memory" in str(error).lower():
+                raise LimitError(f"the selector {self.text!r} went past libxml2's limit on matches") from None
             raise SelectorError(f"{self.text!r} can't be evaluated: {error}") from None
-        return found if isinstance(found, list) else [str(found)]
+        if isinstance(found, list):
+            return found
+        return [Match(self._source(context), _string(found))]
+
+    def _source(self, context: Element) -> Element:
+        """The element that `string(path)` or `normalize-space(path)` reads, or else the context."""
+        call = _ONE_STRING.fullmatch(self.text)
+        try:
+            return next(iter(Selector(call[1], True).elements(context)), context) if call else context
+        except SelectorError:
+            return context
 
 
 def _owner(found: Any, context: Element) -> Element:
-    if not isinstance(found, str):
-        return found  # type: ignore[no-any-return]
-    owner = found.getparent() if isinstance(found, etree._ElementUnicodeResult) else None
+    if type(found) is etree._Element:
+        return found
+    if isinstance(found, Match):
+        return found.element
+    if etree.iselement(found) and isinstance(found.tag, str):
+        return found
+    owner = found.getparent() if hasattr(found, "getparent") else None
     if owner is not None and getattr(found, "is_tail", False):
         owner = owner.getparent()
     return context if owner is None else owner
 
 
+def _string(found: Any) -> str:
+    if isinstance(found, str):
+        return str(found)
+    if isinstance(found, Match):
+        return found.value
+    if etree.iselement(found):
+        return etree.tostring(found, method="html", encoding="unicode", with_tail=False)
+    return str(int(found) if isinstance(found, bool) else found)
+
+
 @lru_cache(maxsize=4096)
-def _compile(selector: Selector) -> etree.XPath:
+def _xpath_suffix(xpath: str) -> re.Match[str] | None:
+    return _XPATH_SUFFIX.search(skeleton(xpath))
+
+
+@lru_cache(maxsize=4096)
+def _is_scalar(xpath: str) -> bool:
+    return not isinstance(_compile(xpath, True)(etree.Element("html")), list)
+
+
+@lru_cache(maxsize=4096)
+def _compile(text: str, is_xpath: bool) -> Query:
     try:
-        return etree.XPath(selector.text if selector.is_xpath else css2xpath(selector.text))
-    except (cssselect.SelectorError, etree.XPathError, ValueError) as error:
-        dialect = "XPath" if selector.is_xpath else "CSS"
-        raise SelectorError(f"{selector.text!r} is not valid {dialect}: {error}") from None
+        xpath = text if is_xpath else css2xpath(text)
+        query = Query(xpath, text)
+        if (is_xpath or "|" in text) and (problem := unknown_name(xpath)):
+            raise ValueError(problem)
+        if is_xpath:
+            query(etree.Element("html"))
+    except (cssselect.SelectorError, etree.XPathError, ValueError, TypeError, RecursionError) as error:
+        hints = (f". {hint}" for pattern, hint in _PASTING_HINTS.items() if re.search(pattern, text))
+        dialect, hint = ("XPath", "") if is_xpath else ("CSS", next(hints, ""))
+        raise SelectorError(f"{text!r} is not valid {dialect}: {str(error).rstrip('.')}{hint}") from None
+    return query

@@ -21,3 +21,7 @@ def wall(document: Document, usual: Outline | None = None, *, rendered: bool = F
     if usual and usual.characters > 2000 and outline(document).characters * 50 < usual.characters:
         return Wall("error page", "error page: it holds next to nothing of its usual content")
     return None
+
+
+def named_kind(document: Document) -> WallKind | None:
+    return None

@@ -1,0 +1,108 @@
+"""One request and its answer, over a connection that is kept for the next."""
+
+from __future__ import annotations
+
+import os
+import ssl
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
+
+import httpcore
+import httpx
+
+from selheal_action.fetch.replies import Reply, read_reply
+from selheal_action.fetch.results import FetchError
+from selheal_action.fetch.sockets import Sockets
+from selheal_action.fetch.targets import Origin
+
+# Well under the 256 open files that macOS allows a process.
+MAX_IDLE = 64
+KEEP_ALIVE_SECONDS = 5
+CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
+
+
+class _Connection(httpx.HTTPTransport):
+    """A pool of one. A shared pool looks at every connection on every request, which is slow for many hosts."""
+
+    def __init__(self, origin: Origin, sockets: Sockets, tls: ssl.SSLContext | None, proxy: httpcore.Proxy | None):
+        self.origin, self.sockets = origin, sockets
+        # HTTPTransport has no argument for a network backend, and this pool is all that its constructor makes.
+        self._pool = httpcore.ConnectionPool(tls, proxy, keepalive_expiry=KEEP_ALIVE_SECONDS, network_backend=sockets)
+
+
+class Connections:
+    def __init__(self, network: httpcore.NetworkBackend | None = None) -> None:
+        self._network = network or httpcore.SyncBackend()
+        self._proxies = getproxies()
+        self._idle: list[_Connection] = []
+        self._busy: set[_Connection] = set()
+        self._lock = threading.Lock()
+
+    def send(self, request: httpx.Request, origin: Origin, addresses: Sequence[str], seconds: float) -> Reply:
+        """Connects to one of the addresses, or to the environment's proxy, and never looks the host up again."""
+        with self._borrow(origin, addresses) as connection:
+            connection.sockets.deadline = time.monotonic() + seconds
+            response = connection.handle_request(request)
+            response.request = request
+            try:
+                return read_reply(response)
+            finally:
+                response.close()
+
+    def close(self) -> None:
+        with self._lock:
+            for connection in self._busy:
+                connection.sockets.interrupt()
+            while self._idle:
+                self._idle.pop().close()
+
+    @contextmanager
+    def _borrow(self, origin: Origin, addresses: Sequence[str]) -> Iterator[_Connection]:
+        with self._lock:
+            if connection := next((idle for idle in reversed(self._idle) if idle.origin == origin), None):
+                self._idle.remove(connection)
+            connection = connection or self._open(origin, addresses)
+            self._busy.add(connection)
+        try:
+            yield connection
+        finally:
+            with self._lock:
+                self._busy.remove(connection)
+                self._idle.append(connection)
+                if len(self._idle) > MAX_IDLE:
+                    self._idle.pop(0).close()
+
+    def _open(self, origin: Origin, addresses: Sequence[str]) -> _Connection:
+        proxy = self._proxy(origin)
+        if not (proxy or addresses):
+            raise httpx.ConnectError(f"the name {origin.host} could not be looked up")
+        sockets = Sockets(self._network, None if proxy else addresses)
+        return _Connection(origin, sockets, self._tls if origin.scheme == "https" else None, proxy)
+
+    def _proxy(self, origin: Origin) -> httpcore.Proxy | None:
+        address = self._proxies.get(origin.scheme) or self._proxies.get("all")
+        if not address or proxy_bypass_environment(f"{origin.host}:{origin.port}", self._proxies):
+            return None
+        try:
+            proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
+        except (ValueError, httpx.InvalidURL):
+            raise FetchError("set-up", "the proxy's address in the environment is not valid") from None
+        tls = self._tls if proxy.url.scheme == "https" else None
+        return httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=tls)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        name = next((name for name in CA_VARIABLES if os.environ.get(name)), None)
+        if name is None:
+            context = httpx.create_ssl_context()
+            context.load_default_certs()
+            return context
+        path = os.environ[name]
+        try:
+            return ssl.create_default_context(**{"capath" if name.endswith("DIR") else "cafile": path})  # type: ignore[arg-type]
+        except OSError as error:
+            raise FetchError("set-up", f"the certificates that {name} names can't be read: {error}") from None

@@ -1,0 +1,162 @@
+"""One page in the browser. Its requests go through selheal's own client, so they meet the same guards."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from html import escape
+from typing import NamedTuple
+from urllib.parse import urldefrag
+
+from playwright import async_api as playwright
+
+from selheal_action.fetch.replies import Reply
+from selheal_action.fetch.results import FetchError
+from selheal_action.fetch.targets import Zone
+from selheal_action.fetch.verdicts import require_page
+from selheal_action.fetch.web import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Ask, Permit, Web
+from selheal_action.page.document import MAX_BYTES, TOO_LARGE, decode
+
+MAX_REQUESTS = 500
+# A page has settled when it made no request and did not change for this long. One with no text yet gets longer.
+QUIET_SECONDS, QUIET_SECONDS_WHEN_BLANK = 0.6, 3
+BLANK_CHARACTERS = 40
+POLL_SECONDS = 0.1
+# Time to read the page once its scripts' time is up. Only a script that never yields uses it all.
+GRACE_SECONDS = 5
+_NEEDED = frozenset({"script", "stylesheet", "xhr", "fetch"})
+_NOT_PASSED_ON = frozenset({"content-encoding", "content-length", "transfer-encoding", "link", "alt-svc"})
+_STATE = """() => [
+    document.getElementsByTagName('*').length,
+    (document.body?.innerText ?? '').trim().length,
+    document.readyState === 'complete',
+]"""
+
+
+class Rendered(NamedTuple):
+    content: bytes
+    url: str
+    zone: Zone
+
+
+class Tab:
+    def __init__(
+        self, web: Web, ask: Ask, reply: Reply, encoding: str | None, permit: Permit | None
+    ) -> None:
+        """`reply` is the page itself, already fetched, and `ask.reach` is its zone."""
+        self._web, self._ask, self._encoding, self._permit = web, ask, encoding, permit
+        self._waiting: Reply | None = reply
+        self._url = reply.url
+        self._stranger = ask.session.anonymous()
+        self._failure: FetchError | None = None
+        self._requests = self._navigations = self._under_way = 0
+        self._active_at = 0.0
+
+    async def load(self, chromium: playwright.Browser) -> Rendered:
+        context = await chromium.new_context(
+            user_agent=self._ask.session.user_agent, service_workers="block", accept_downloads=False
+        )
+        try:
+            async with asyncio.timeout(self._web.patience.render + GRACE_SECONDS):
+                return await self._read(await context.new_page())
+        except TimeoutError:
+            limit = f"{self._web.patience.render:g} seconds"
+            raise FetchError("limit", f"the page's scripts were still busy after the limit of {limit}") from None
+        finally:
+            with suppress(playwright.Error):
+                await context.close()
+
+    async def _read(self, page: playwright.Page) -> Rendered:
+        await page.context.route("**/*", lambda route: route.abort())
+        await page.route("**/*", self._answer)
+        fragment = urldefrag(self._ask.url).fragment
+        await page.goto(urldefrag(self._url).url + (fragment and f"#{fragment}"), wait_until="commit", timeout=0)
+        await self._settle(page)
+        if self._failure:
+            raise self._failure
+        content = (await page.content()).encode("utf-8", "replace")
+        if len(content) > MAX_BYTES:
+            raise FetchError("limit", TOO_LARGE)
+        return Rendered(content, page.url, self._ask.reach)
+
+    async def _settle(self, page: playwright.Page) -> None:
+        deadline, known = time.monotonic() + self._web.patience.render, None
+        while time.monotonic() < deadline and not self._failure:
+            await asyncio.sleep(POLL_SECONDS)
+            try:
+                elements, characters, loaded = await page.evaluate(_STATE)
+            except playwright.Error as error:
+                if "navigation" not in error.message:
+                    raise
+                continue
+            # A ticking clock changes a few characters for ever.
+            state = elements, characters // BLANK_CHARACTERS
+            if state != known or self._under_way or not loaded:
+                known, self._active_at = state, time.monotonic()
+            quiet = QUIET_SECONDS_WHEN_BLANK if characters < BLANK_CHARACTERS else QUIET_SECONDS
+            if time.monotonic() - self._active_at >= quiet:
+                return
+
+    async def _answer(self, route: playwright.Route, request: playwright.Request) -> None:
+        self._requests += 1
+        is_navigation = request.is_navigation_request() and request.frame.parent_frame is None
+        with suppress(playwright.Error):
+            if not is_navigation and (request.resource_type not in _NEEDED or self._requests > MAX_REQUESTS):
+                return await route.abort()
+            self._under_way += 1
+            try:
+                await (self._navigate if is_navigation else self._supply)(route, request)
+            except FetchError as error:
+                self._failure = self._failure or (error if is_navigation else None)
+                await route.abort()
+            finally:
+                self._under_way, self._active_at = self._under_way - 1, time.monotonic()
+        return None
+
+    async def _supply(self, route: playwright.Route, request: playwright.Request) -> None:
+        ask = await self._as_ask(request)
+        reply, _ = await asyncio.to_thread(self._web.send, replace(ask, retry=ask.session.is_home(ask.url)))
+        await route.fulfill(status=reply.status, headers=_headers(reply), body=reply.content)
+
+    async def _navigate(self, route: playwright.Route, request: playwright.Request) -> None:
+        reply, self._waiting = self._waiting, None
+        if reply is None:
+            reply = await self._follow(request)
+            if reply.url != request.url:
+                # After a real redirect, Playwright would not ask again.
+                self._waiting = reply
+                onward = f'<meta http-equiv="refresh" content="0;url={escape(reply.url)}">'
+                return await route.fulfill(content_type="text/html", body=onward)
+        self._url = reply.url
+        used, text = decode(reply.content, reply.content_type, self._encoding)
+        if used == "utf-8" or self._encoding:
+            content_type, body = "text/html; charset=utf-8", text.encode("utf-8", "replace")
+        else:
+            # A legacy encoding is left alone, because the page's scripts are read in it too.
+            content_type, body = reply.content_type or "text/html", reply.content
+        return await route.fulfill(headers={**_headers(reply), "content-type": content_type}, body=body)
+
+    async def _follow(self, request: playwright.Request) -> Reply:
+        self._navigations += 1
+        if self._navigations > MAX_REDIRECTS:
+            raise FetchError("limit", TOO_MANY_REDIRECTS)
+        ask = await self._as_ask(request)
+        reply, zone = await asyncio.to_thread(self._web.send, ask, self._permit)
+        require_page(reply, ask.url)
+        self._ask = replace(self._ask, reach=zone)
+        return reply
+
+    async def _as_ask(self, request: playwright.Request) -> Ask:
+        """Only a page of the home origin may use its secrets."""
+        session = self._ask.session if self._ask.session.is_home(self._url) else self._stranger
+        headers, body = await request.all_headers(), request.post_data_buffer
+        return Ask(request.url, session, self._ask.reach, request.method, headers, body)
+
+
+def _headers(reply: Reply) -> dict[str, str]:
+    """Playwright takes several cookies as several lines."""
+    headers = reply.response.headers
+    joined = {name: "\n".join(headers.get_list(name)) if name == "set-cookie" else headers[name] for name in headers}
+    return {name: value for name, value in joined.items() if name not in _NOT_PASSED_ON}

@@ -1,0 +1,92 @@
+"""Answers that are not the page, by their status, their type, or where a redirect ended."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+
+from selheal_action.errors import LimitError
+from selheal_action.fetch.links import site
+from selheal_action.fetch.replies import Reply, is_media
+from selheal_action.fetch.results import Cause, FetchError
+from selheal_action.page.document import parse
+from selheal_action.page.walls import WallKind, named_kind
+
+_STATUS_KINDS: dict[int, Cause] = {
+    **dict.fromkeys((401, 402, 407, 511), "login"),
+    **dict.fromkeys((403, 406, 418, 429, 999), "bot check"),
+    **dict.fromkeys((404, 410), "not found"),
+    503: "maintenance",
+}
+# A whole step of a path or host, so that /help/how-to-login is none of them.
+_GATES: dict[WallKind, re.Pattern[str]] = {
+    "consent": re.compile(r"(?:cookie|collect|privacy)?[-_]?consent|cookie-?wall|privacy-?gate|guce|age-?(?:gate|check)"),
+    "bot check": re.compile(r"(?:show|re|h|validate)?captcha|sorry|blocked|bot-?check|are-?you-?(?:a-?)?(?:human|robot)"),
+    "maintenance": re.compile(r"maintenance|wartung|mantenimiento|manutencao|manutenzione|onderhoud"),
+    "login": re.compile(
+        r"(?:wp-|user_?|service)?(?:log|sign)[-_]?(?:in|on)|sso|o?auth2?|authorize|authwall|anmelden|anmeldung|connexion"
+        r"|iniciar-sesion|entrar|accedi|inloggen|logowanie|giris"
+    ),
+}
+_WAY_BACK = re.compile(r"next|continue|return.*|redirect(?:_?(?:to|ur[il]))?|back(?:_?url)?|dest.*|callback.*|goto")
+_HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home|top)(?:\.\w+)?)?/*", re.IGNORECASE)
+_JSON = re.compile(rb"\s*[\[{]")
+
+
+def require_page(reply: Reply, asked: str) -> None:
+    """Raises FetchError unless the answer may be the page that was asked for."""
+    if not reply.response.is_success:
+        raise bad_status(reply)
+    if reply.response.headers.get("x-amzn-waf-action"):
+        raise FetchError("bot check", f"bot check: the site's firewall answered {reply.status} with a challenge")
+    if is_media(reply.content_type) or ("json" in reply.content_type and _JSON.match(reply.content)):
+        raise FetchError("not a page", f"this is {reply.content_type.partition(';')[0][:60]}, not a web page")
+    require_arrival(asked, reply.url)
+
+
+def bad_status(reply: Reply) -> FetchError:
+    kind = _STATUS_KINDS.get(reply.status, "error page")
+    if reply.response.headers.get("cf-mitigated") or reply.response.headers.get("x-amzn-waf-action"):
+        kind = "bot check"
+    elif kind != "not found" and reply.status != 401:
+        kind = _body_kind(reply) or kind
+    pause = f", and asks for a pause of {reply.retry_after:.0f} seconds" if reply.retry_after else ""
+    return FetchError(kind, f"{kind}: the site answered HTTP {reply.status}{pause}")
+
+
+def require_arrival(asked: str, reached: str) -> None:
+    """Raises FetchError when redirects ended at a gate or at the site's home page."""
+    start, end = urlsplit(asked), urlsplit(reached)
+    if (start.hostname, start.path) == (end.hostname, end.path):
+        return
+    shown = f"{end.scheme}://{end.netloc}{end.path}"
+    if kind := _gate(start, end):
+        raise FetchError(kind, f"{kind}: the site redirected to {shown}")
+    if site(asked) == site(reached) and _HOME.fullmatch(end.path) and not _HOME.fullmatch(start.path):
+        advice = "If the page has moved, change its address"
+        raise FetchError("redirect", f"redirect: the site sent it to the home page, {shown}. {advice}")
+
+
+def _gate(start: SplitResult, end: SplitResult) -> WallKind | None:
+    steps = _steps(end) - _steps(start)
+    for kind, pattern in _GATES.items():
+        if any(map(pattern.fullmatch, steps)):
+            return kind
+    # In any language, a gate keeps the way back to the page in its own address.
+    for key, value in set(parse_qsl(end.query)) - set(parse_qsl(start.query)):
+        if _WAY_BACK.fullmatch(key.lower()) and value.partition("?")[0].endswith(unquote(start.path)):
+            return "login"
+    return None
+
+
+def _steps(address: SplitResult) -> set[str]:
+    path = (step.partition(".")[0] for step in address.path.lower().split("/"))
+    return {*(address.hostname or "").split(".")[:-2], *path}
+
+
+def _body_kind(reply: Reply) -> WallKind | None:
+    try:
+        kind = named_kind(parse(reply.content, content_type=reply.content_type))
+    except LimitError:
+        return None
+    return None if kind in ("error page", "script-only shell") else kind

@@ -1,0 +1,67 @@
+"""Which part of the network a host is in, so that a public site can't lead to a private one."""
+
+from __future__ import annotations
+
+import socket
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from typing import NamedTuple, TypeAlias
+
+from selheal_action.fetch.targets import Zone
+
+Resolve: TypeAlias = Callable[[str], Sequence[str]]
+# IPv4-compatible, IPv4-mapped and NAT64 addresses reach the IPv4 address in their last 32 bits.
+_CARRY_IPV4 = tuple(map(IPv6Network, ("::/96", "::ffff:0:0/96", "64:ff9b::/96")))
+
+
+class Place(NamedTuple):
+    zone: Zone
+    addresses: tuple[str, ...]
+    """The only ones that may be connected to. Empty when the name is unknown here, as it can be behind a proxy."""
+
+
+def system_resolve(host: str) -> list[str]:
+    return list(dict.fromkeys(str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)))
+
+
+class Places:
+    """Keeps each name's first answer for the whole run: a name can't turn private between its check and its use."""
+
+    def __init__(self, resolve: Resolve = system_resolve) -> None:
+        self._resolve = resolve
+        self._known: dict[str, Place] = {}
+        self._lock = threading.Lock()
+
+    def find(self, host: str) -> Place:
+        if place := self._known.get(host):
+            return place
+        zones = {address: zone_of(address) for address in self._addresses(host)}
+        if not zones:
+            is_local = host.rstrip(".").rpartition(".")[2] == "localhost"
+            return Place(Zone.LOOPBACK if is_local else Zone.PUBLIC, ())
+        lowest = min(zones.values())
+        with self._lock:
+            return self._known.setdefault(host, Place(lowest, tuple(a for a, zone in zones.items() if zone == lowest)))
+
+    def _addresses(self, host: str) -> Sequence[str]:
+        with suppress(ValueError):
+            return [str(ip_address(host))]
+        try:
+            return self._resolve(host)
+        except (OSError, UnicodeError):
+            return []
+
+
+def zone_of(text: str) -> Zone:
+    address = ip_address(text)
+    if isinstance(address, IPv6Address) and not address.is_loopback:
+        carries = any(address in network for network in _CARRY_IPV4)
+        address = IPv4Address(address.packed[-4:]) if carries else address.sixtofour or address
+    if address.is_link_local:
+        return Zone.LINK_LOCAL
+    if address.is_loopback or address.is_unspecified:
+        return Zone.LOOPBACK
+    is_site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return Zone.PUBLIC if address.is_global and not (address.is_multicast or is_site_local) else Zone.PRIVATE

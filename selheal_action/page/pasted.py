@@ -1,0 +1,53 @@
+"""Selectors copied from a browser's tools, whose tree has elements that the page's source lacks."""
+
+from __future__ import annotations
+
+import re
+from itertools import combinations
+
+from selheal_action.errors import SelectorError
+from selheal_action.page.document import Document
+from selheal_action.page.selector import Selector
+
+# Tables within tables: every choice among this many `tbody` steps is tried.
+MAX_STEPS = 6
+_QUOTED = r""""[^"]*"|'[^']*'|"""
+_CSS_STEP = re.compile(
+    _QUOTED + r"((?:^|(?<=[\s>,]))tbody(?::(?:nth-child\(\d+\)|nth-of-type\(1\)|first-child))?(?:\s*>\s*|\s+)(?![\s,+~]))",
+    re.IGNORECASE,
+)
+_XPATH_STEP = re.compile(_QUOTED + r"((?<=/)tbody(?:\[1\])?/(?!/)|(?<!/)/tbody(?:\[1\])?(?=//)|(?<=//)tbody//)")
+
+
+def advice(selector: Selector, document: Document) -> str | None:
+    """What to write in place of a selector that matches nothing only because of a `tbody` that a browser added."""
+    mended = without_implied_tbody(selector, document)
+    if mended is None:
+        return None
+    return (
+        "the selector has a tbody that browsers add but this page's source lacks, "
+        f"so a scraper finds nothing. Without it, it matches: {mended}"
+    )
+
+
+def without_implied_tbody(selector: Selector, document: Document) -> Selector | None:
+    text, root = selector.text, document.root
+    if "tbody" not in text.lower() or selector.elements(root) or not root.xpath("boolean(//table/tr)"):
+        return None
+    steps = [step for step in (_XPATH_STEP if selector.is_xpath else _CSS_STEP).finditer(text) if step[1]][:MAX_STEPS]
+    for size in range(1, len(steps) + 1):
+        for dropped in combinations(steps, size):
+            shorter = text
+            for step in reversed(dropped):
+                shorter = shorter[: step.start()] + shorter[step.end() :]
+            if _matches_in_bare_rows(mended := Selector(shorter, selector.is_xpath), document):
+                return mended
+    return None
+
+
+def _matches_in_bare_rows(selector: Selector, document: Document) -> bool:
+    try:
+        elements = selector.elements(document.root)
+    except SelectorError:
+        return False
+    return bool(elements) and bool(elements[0].xpath("boolean(ancestor-or-self::tr[parent::table or parent::form])"))
