@@ -6,6 +6,7 @@
   * SelectorError
   * LimitError
   * BrokenFieldError
+  * WallError
   * ChooserError
   * PublishError
 """
@@ -44,6 +45,10 @@ class LimitError(SelhealError):
 
 class BrokenFieldError(SelhealError):
     """A required field yields nothing, or fails the user's own checks."""
+
+
+class WallError(SelhealError):
+    """The HTML is a bot check, consent, login or other wall, and says nothing about the selectors."""
 
 
 class ChooserError(SelhealError):
