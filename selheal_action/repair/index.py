@@ -29,6 +29,8 @@ class PageIndex:
         self.namings = [naming(element) for element in self.elements]
         self.numbers = {element: i for i, element in enumerate(self.elements)}
         self.size = len(self.elements)
+        self.derived: dict[type, object] = {}
+        """What later stages work out once for a document, by its class."""
         self.lasts = list(range(self.size))
         self.cores = list(range(self.size))
         """The innermost element that shows all of each one's text. Elements with one core have one value."""
@@ -48,6 +50,10 @@ class PageIndex:
     def ancestors(self, i: int) -> Iterator[int]:
         while (i := self.parents[i]) >= 0:
             yield i
+
+    def next_sibling(self, i: int) -> int | None:
+        following = self.lasts[i] + 1
+        return following if following < self.size and self.parents[following] == self.parents[i] else None
 
     def holds(self, outer: int, inner: int) -> bool:
         return outer <= inner <= self.lasts[outer]

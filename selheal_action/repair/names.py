@@ -25,6 +25,7 @@ _PASSING = re.compile(
     r"|(?:category|tag|topic|postid|page-id|section-id)-|ng-|.*\d{3}",
     re.IGNORECASE,
 )
+_SHORT_WORDS = frozenset("ad by id in is js my no of on to up btn txt hdr ftr lbl pnl lnk ttl".split())
 _HOOK_VALUE = re.compile(r"[^\W\d][\w:. /-]{1,47}$")
 HOOKS = frozenset(
     "itemprop name property rel role slot headers data-testid data-test-id data-test data-qa data-cy data-e2e "
@@ -84,7 +85,7 @@ def stem(token: str) -> str:
     if _TOOL_PREFIX.match(token):
         return ""
     cut = len(token)
-    if (suffix := _MODULE_HASH.search(token)) and not re.fullmatch(r"[_-]+[A-Z]?[a-z]+-?\d?", suffix[0]):
+    if (suffix := _MODULE_HASH.search(token)) and not re.fullmatch(r"[_-]+(?:[A-Z][a-z]+|[a-z]+-?\d?)", suffix[0]):
         cut = suffix.start()
     for segment in _SEGMENT.finditer(token, 0, cut):
         if _is_hash(segment[0]):
@@ -105,9 +106,8 @@ def _is_hash(segment: str) -> bool:
 
 
 def _camel_case(segment: str) -> bool:
-    parts = _WORD.findall(segment)
-    short = sum(len(part) < 3 for part in parts)
-    return short <= (len(parts) == 2) and all(map(_pronounceable, parts)) and min(map(len, parts)) > 1
+    parts = [part.lower() for part in _WORD.findall(segment)]
+    return all(p in _SHORT_WORDS or (len(p) > 2 and re.search("[aeiouy]", p) and _pronounceable(p)) for p in parts)
 
 
 def _pronounceable(word: str) -> bool:

@@ -1,0 +1,1 @@
+"""Writes the selector that a careful person would, for a given set of elements."""
