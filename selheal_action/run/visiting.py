@@ -19,7 +19,7 @@ from selheal_action.files.writing import read
 from selheal_action.page.document import Document
 from selheal_action.repair.visit import Visit
 from selheal_action.run.scope import Only
-from selheal_action.run.threads import Threads
+from selheal_action.run.threads import THREADS, Threads
 
 SavedPages = Mapping[str, Sequence[Path]]
 Results = Sequence[Fetched | Unchecked]
@@ -63,18 +63,17 @@ class Visitor:
         return self.threads.map(self.fetcher.fetch, followed or targets)
 
 
-def visits(file: SelectorFile, only: Only | None = None, saved_pages: SavedPages | None = None) -> Iterator[Visited]:
+def visits(file: SelectorFile, visitor: Visitor, only: Only) -> Iterator[Visited]:
     """Each page that `only` includes, after the page that it follows. Raises FileError for a damaged baseline."""
-    only, saved_pages = only or Only(), saved_pages or {}
     baseline = read_baseline(file)[1]
     followed: dict[str, list[Target]] = {}
-    with Fetcher() as fetcher:
-        visitor = Visitor(fetcher, Threads(), saved_pages)
-        for page in (page for wave in waves(file, only, saved_pages) for page in wave):
-            results = visitor.fetch(file.path, page, followed.get(page.name))
+    order = waves(file, only, visitor.saved_pages)
+    for batch in (wave[start : start + THREADS] for wave in order for start in range(0, len(wave), THREADS)):
+        fetched = visitor.threads.map(lambda page: visitor.fetch(file.path, page, followed.get(page.name)), batch)
+        for page, results in zip(batch, fetched, strict=True):
             visited = open_page(page, baseline.pages.get(page.name), results)
             if visit := visited.visit:
-                followed |= {each.name: follow(visit, visited.sources, each) for each in followers(file, page)}
+                followed.update({each.name: follow(visit, visited.sources, each) for each in followers(file, page)})
             if any(only.includes(page.name, name) for name in page.all_fields):
                 yield visited
 
