@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,19 +21,19 @@ def main(options: list[str]) -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pin("requirements-dev.txt", "--all-extras", "--group=dev", *options)
     hashed = ("--generate-hashes", "--constraints=requirements-dev.txt")
-    pin("requirements.txt", *hashed)
-    # A package that selheal needs on some systems only stays in an extra's file, which may need it on all.
-    everywhere = re.findall(r"^([\w.-]+)==\S+ \\$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
-    omitted = [f"--no-emit-package={name}" for name in (*everywhere, "numpy")]
+    runtime = pin("requirements.txt", *hashed)
     for extra in project["optional-dependencies"]:
-        pin(f"requirements-{extra}.txt", f"--extra={extra}", *hashed, *omitted)
+        pin(f"requirements-{extra}.txt", f"--extra={extra}", *hashed, without=runtime)
 
 
-def pin(name: str, *options: str) -> None:
+def pin(name: str, *options: str, without: Sequence[str] = ()) -> list[str]:
+    """The versions that the file already holds are kept where they still fit."""
     command = ["uv", "pip", "compile", "pyproject.toml", "--universal", "--python-version=3.11", "--no-annotate"]
     subprocess.run([*command, "--no-header", "--quiet", f"--output-file={name}", *options], cwd=ROOT, check=True)
-    pins = [line for line in (ROOT / name).read_text().splitlines() if line and not line.startswith("#")]
-    (ROOT / name).write_text("\n".join(["# Written by scripts/pin.py.", *pins, ""]))
+    entries = re.findall(r"^\w.*\n(?: .*\n)*", (ROOT / name).read_text(), re.MULTILINE)
+    kept = [entry for entry in entries if entry not in without]
+    (ROOT / name).write_text("".join(["# Written by scripts/pin.py.\n", *kept]), newline="\n")
+    return kept
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from selheal_action.errors import FileError
+from selheal_action.files import writing
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.typos import CONFLICT_MARKER
 
@@ -26,6 +27,12 @@ _RECORD_AGAIN = "Restore it from git, or delete it and run `selheal baseline`."
 def dumps(baseline: Baseline) -> bytes:
     text = _layout({"format": FORMAT, **_data(baseline)}, 0) + "\n"
     return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
+
+
+def read(path: Path) -> tuple[bytes | None, Baseline]:
+    """The file's content and what it says: None and an empty baseline when there is no file."""
+    content = writing.read(path)
+    return content, Baseline() if content is None else loads(content, path)
 
 
 def loads(content: bytes, path: Path) -> Baseline:
@@ -104,14 +111,14 @@ def _reader(hint: Any) -> Callable[[Any], Any]:
 def _dataclass_reader(kind: type) -> Callable[[Any], Any]:
     readers = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
 
-    def read(data: Any) -> Any:
+    def build(data: Any) -> Any:
         _require(data, type(data) is dict)
         try:
             return kind(**{name: _at(name, readers[name], entry) for name, entry in data.items() if name in readers})
         except TypeError:
             raise _Misfit from None
 
-    return read
+    return build
 
 
 def _at(key: str, read: Callable[[Any], Any], data: Any) -> Any:

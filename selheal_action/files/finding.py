@@ -29,6 +29,11 @@ def defaults_of(selector_file: Path) -> Path | None:
     return present[0] if present else None
 
 
+def repository(folder: Path) -> Path | None:
+    """The top of the git checkout around an absolute path."""
+    return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
+
+
 def require_own_baseline(selector_file: Path) -> None:
     for suffix in SUFFIXES:
         if suffix != selector_file.suffix.lower() and (twin := selector_file.with_suffix(suffix)).is_file():

@@ -6,13 +6,12 @@ import re
 
 from selheal_action.errors import SelectorError
 from selheal_action.files.tree import Node
-from selheal_action.files.typos import odd_space
+from selheal_action.files.typos import BACKSLASH, odd_space
 from selheal_action.files.values import Value, cut_advice, text, uncut
 from selheal_action.page.selector import Selector
 
 _STRINGS = re.compile(r""""[^"]*"|'[^']*'|\\.""")
 _CURLY_QUOTE = re.compile("[“”‘’„]")
-_LOOKS_LIKE_XPATH = re.compile(r"@|/|^\.\.?$")
 
 
 def _read(node: Node, *, xpath: bool) -> Selector:
@@ -29,7 +28,7 @@ def _read(node: Node, *, xpath: bool) -> Selector:
     try:
         return Selector.parse(written, xpath=xpath)
     except SelectorError as error:
-        raise node.mistake(f"{str(error).rstrip('.')}.{_advice(node, written, xpath)}") from None
+        raise node.mistake(f"{str(error).rstrip('.')}.{_advice(node)}") from None
 
 
 def _refuse_lookalikes(node: Node, outside_strings: str) -> None:
@@ -40,13 +39,9 @@ def _refuse_lookalikes(node: Node, outside_strings: str) -> None:
         raise node.mistake(f"the selector holds the curly quote {curly[0]}. Type a straight one.")
 
 
-def _advice(node: Node, written: str, xpath: bool) -> str:
-    place = node.written
-    if node.style == '"' and "\\" in place.source[place.start : place.end]:
-        return " YAML reads a backslash between double quotes as an escape. Use single quotes."
-    if not xpath and _LOOKS_LIKE_XPATH.search(_STRINGS.sub("", written)) and _is_valid(written, xpath=True):
-        return " If it is XPath, give it under the key xpath."
-    return ""
+def _advice(node: Node) -> str:
+    has_escapes = node.style == '"' and "\\" in node.as_typed
+    return f" {BACKSLASH}" if has_escapes else ""
 
 
 def _is_valid(written: str, xpath: bool) -> bool:

@@ -58,6 +58,10 @@ class Node:
         return self.target or self
 
     @property
+    def as_typed(self) -> str:
+        return self.source[self.written.start : self.written.end]
+
+    @property
     def entries(self) -> dict[str, Node]:
         return self.value if isinstance(self.value, dict) else {}
 

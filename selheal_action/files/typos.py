@@ -7,6 +7,7 @@ import re
 from ruamel.yaml.error import MarkedYAMLError
 
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
+BACKSLASH = "YAML reads a backslash between double quotes as an escape. Use single quotes."
 _ENTRY = re.compile(r"\s*(?:- +|[^\s:#][^:#]*: +)+(?P<value>.*?)(?: +# .*)?\s*$")
 # A value that opens with one of YAML's indicators or with a quote that closes too soon, or that holds ": ".
 _NEEDS_QUOTES = re.compile(r"""[\[*>@%`,|]|"[^"]*".|'[^']*'.|[^{"'].*:(?: |$)""")
@@ -30,7 +31,7 @@ def syntax_advice(error: MarkedYAMLError, source: str) -> tuple[int, str]:
     if source[place.index : place.index + 1] == "\t":
         return place.line + 1, "YAML does not allow a tab here. Use spaces."
     if "escape" in error.problem:
-        return place.line + 1, "YAML reads a backslash between double quotes as an escape. Use single quotes."
+        return place.line + 1, BACKSLASH
     opened = error.context_mark if error.context_mark and "block" not in error.context else place
     lines = source.splitlines()
     for mark in (opened, place):

@@ -55,8 +55,7 @@ def text(node: Node) -> str:
         if any("\ud800" <= character <= "\udfff" for character in node.value):
             raise node.mistake("the text holds half of a surrogate pair. Type the character itself.")
         return "" if node.is_null else node.value.strip()
-    found, written = "a list" if isinstance(node.value, list) else "a mapping", node.written
-    as_typed = written.source[written.start : written.end]
+    found, as_typed = "a list" if isinstance(node.value, list) else "a mapping", node.as_typed
     advice = f" To mean the text, write {quoted(as_typed)}." if node.style and "\n" not in as_typed else ""
     raise node.mistake(f"one piece of text belongs here, and YAML reads this as {found}.{advice}")
 

@@ -1,0 +1,61 @@
+"""`selheal lint`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from selheal_action.cli import options
+from selheal_action.cli.console import say, write_json
+from selheal_action.run.scope import Only
+
+if TYPE_CHECKING:
+    from selheal_action.run.lint import Finding, Linted
+
+
+@click.command("lint")
+@options.paths_argument
+@options.only_option
+@options.json_option
+def command(paths: tuple[Path, ...], only: Only, json_path: Path | None) -> int:
+    """Check selector files and their baselines, with no network.
+
+    PATHS are selector files or folders (default: selectors). Warnings alone leave the exit status at 0.
+    """
+    from selheal_action.files.finding import selector_files
+    from selheal_action.run.lint import lint
+    from selheal_action.run.validation import require_known_names
+
+    files = selector_files(paths)
+    require_known_names(files, only, ())
+    linted = lint(files, only)
+    _show(linted)
+    if json_path:
+        from selheal_action.report.json_report import report
+
+        findings = [{"file": path.as_posix(), **finding._asdict()} for path, finding in linted.findings]
+        write_json(json_path, report(linted.result) | {"findings": findings})
+    return linted.result.exit_status()
+
+
+def _show(linted: Linted) -> None:
+    from selheal_action.repair.checks import counted
+    from selheal_action.report.terminal import COLOURS
+
+    for path, finding in linted.findings:
+        say(_line(path, finding), colour="yellow" if finding.level == "warning" else COLOURS[finding.level])
+    errors = dict.fromkeys(map(str, linted.result.errors))  # a bad `_defaults.yml` fails each file in its folder
+    for error in errors:
+        say(error, colour="red", err=True)
+    warnings = sum(finding.level == "warning" for _, finding in linted.findings)
+    problems = len(errors) + len(linted.findings) - warnings
+    tally = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
+    say(f"{counted(len(linted.result.files), 'selector file')}: {tally}")
+
+
+def _line(path: Path, finding: Finding) -> str:
+    place = f"{path}:{finding.line}" if finding.line else str(path)
+    name = ".".join(filter(None, (finding.page, finding.field)))
+    return ": ".join(filter(None, (place, finding.level, name, finding.message)))
