@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from selheal_action.errors import LimitError, SelhealError
 from selheal_action.fetch.secrets import redact, redact_tree
 from selheal_action.fetch.targets import Target, Zone
+from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, parse
 from selheal_action.page.outline import Outline
 from selheal_action.page.walls import WallKind, wall
 
 Cause: TypeAlias = WallKind | Literal["network", "not found", "robots.txt", "refused", "limit", "not a page", "set-up"]
 STOPPED = "the run was stopped"
+_IN_A_SHELL = ("script", "meta", "link", "title")
+_NAMES_SOMETHING = re.compile(r"[.#][^\W\d]|\[\D")
 
 
 @dataclass(frozen=True)
@@ -63,13 +67,31 @@ class FetchError(SelhealError):
         return Unchecked(address, self.kind, redact(self.message))
 
 
-def examine(result: Fetched | Unchecked, usual: Outline | None = None) -> Document | Unchecked:
+def examine(
+    result: Fetched | Unchecked, usual: Outline | None = None, page: PageSpec | None = None
+) -> Document | Unchecked:
     """The page to judge selectors on, unless the fetch failed, the page is past a limit, or it is a wall."""
     if isinstance(result, Unchecked):
         return result
     try:
         document = result.document()
+        found = wall(document, usual, rendered=result.rendered)
+        if found is None or (found.by_size and page and _still_fits(page, document)):
+            return document
     except LimitError as error:
         return Unchecked(result.address, "limit", str(error))
-    found = wall(document, usual, rendered=result.rendered)
-    return Unchecked(result.address, found.kind, found.message) if found else document
+    return Unchecked(result.address, found.kind, found.message)
+
+
+def _still_fits(page: PageSpec, document: Document) -> bool:
+    """Whether the selectors show that a nearly empty page is the real one.
+
+    They do when two that name a class, id or attribute match, which a bare `h1` would on any wall. They do too when
+    all that is required is read from a script's data or a meta tag, for which a shell is enough.
+    """
+    found = [(field, field.selector.matches(document.root)) for field in page.all_fields.values()]
+    required = [matches for field, matches in found if not field.optional]
+    if required and all(matches and matches[0].element.tag in _IN_A_SHELL for matches in required):
+        return True
+    visible = {field.selector.text for field, matches in found if matches and matches[0].element.tag not in _IN_A_SHELL}
+    return sum(1 for text in visible if _NAMES_SOMETHING.search(text)) >= 2

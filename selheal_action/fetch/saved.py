@@ -8,6 +8,7 @@ from pathlib import Path
 from selheal_action.errors import UsageError
 from selheal_action.fetch.results import Fetched, FetchError, Unchecked
 from selheal_action.fetch.targets import Target, is_saved
+from selheal_action.files.finding import repository
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
 
 
@@ -45,9 +46,8 @@ def given(path: Path, target: Target) -> Fetched | Unchecked:
 
 def _repository(folder: Path) -> Path:
     """The git checkout around a folder. Outside git, the working directory or else the folder stands for it."""
-    for parent in (folder, *folder.parents):
-        if (parent / ".git").exists():
-            return parent
+    if checkout := repository(folder):
+        return checkout
     here = Path.cwd().resolve()
     return here if folder.is_relative_to(here) and here != here.parent else folder
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from lxml import etree
@@ -24,7 +24,7 @@ TOO_LARGE = f"the page is past the limit of {MAX_BYTES // 10**6} MB"
 # A larger page is counted before its tree is built, since the tree can take a hundred times the page's size.
 _COUNT_FIRST_BYTES = 3_000_000
 # A smaller page can't be slow. In a larger one, one tag with very many attributes takes quadratic time.
-_TIMED_BYTES = 300_000
+_TIMED_BYTES = 500_000
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -34,6 +34,8 @@ class Document:
 
     address: str
     root: Element
+    derived: dict[type, object] = field(default_factory=dict, repr=False)
+    """What later stages work out once for a document."""
 
 
 def parse(
@@ -56,6 +58,12 @@ def decode(content: bytes, content_type: str | None = None, encoding: str | None
     return html_to_unicode(f"text/html; charset={encoding}" if encoding else content_type, content)
 
 
+def page_elements(element: Element) -> int:
+    """How many elements its page had when it was parsed. For a tree from `parse`, that costs nothing to ask."""
+    tree = element.getroottree()
+    return getattr(tree.parser, "elements", 0) or int(tree.xpath("count(descendant-or-self::*)"))
+
+
 def storable(text: str) -> str:
     """lxml parses control characters, but refuses to be given them."""
     return _CONTROLS.sub(" ", text)
@@ -64,7 +72,7 @@ def storable(text: str) -> str:
 def _tree(markup: bytes) -> Element:
     if len(markup) > _COUNT_FIRST_BYTES:
         etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Counter()))  # type: ignore[call-overload]
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
+    parser = _Parser(encoding="utf-8", huge_tree=True)
     root: Element | None = etree.fromstring(markup, parser)
     for error in parser.error_log.filter_from_fatals():
         if "depth" in error.message:
@@ -73,7 +81,8 @@ def _tree(markup: bytes) -> Element:
     if root is None:
         return etree.Element("html")
     _gather(root)
-    if len(markup) > len("<a>") * MAX_ELEMENTS and root.xpath("count(descendant-or-self::*)") > MAX_ELEMENTS:
+    parser.elements = page_elements(root)
+    if parser.elements > MAX_ELEMENTS:
         raise _too_many()
     return root
 
@@ -88,6 +97,12 @@ def _gather(root: Element) -> None:
     holder = body if body is not None and next(body.itersiblings("*"), None) is None else root
     holder.extend(strays)
     etree.strip_tags(holder, "html", *(["head", "body"] if holder is body else []))
+
+
+class _Parser(etree.HTMLParser):  # type: ignore[type-arg,unused-ignore]
+    """Every element can reach its parser, which makes it the place to note the tree's size."""
+
+    elements = 0
 
 
 class _Counter:

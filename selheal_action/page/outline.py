@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from selheal_action.page.document import Document
+from selheal_action.page.document import Document, page_elements
 from selheal_action.page.text import visible_text
 
 
@@ -17,5 +17,4 @@ class Outline:
 
 def outline(document: Document) -> Outline:
     root = document.root
-    elements, links = (int(root.xpath(f"count(descendant-or-self::{tag})")) for tag in ("*", "a"))
-    return Outline(elements, links, len(visible_text(root)))
+    return Outline(page_elements(root), sum(1 for _ in root.iter("a")), len(visible_text(root)))

@@ -11,7 +11,7 @@ from typing import Any
 from lxml import etree
 
 from selheal_action.page.deadline import within
-from selheal_action.page.document import Element
+from selheal_action.page.document import Element, page_elements
 from selheal_action.page.xpath_text import stages, with_clock, without_literals
 
 MAX_SECONDS = 5.0
@@ -19,8 +19,7 @@ MAX_SECONDS = 5.0
 SMALL_TREE = 4000
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
 _IS_LARGE = etree.XPath(f"boolean(descendant::*[{SMALL_TREE}])")
-_PAGE_IS_LARGE = etree.XPath(f"boolean(/descendant::*[{SMALL_TREE}])")
-_ABSOLUTE = r"(?:^|[\[(|,=<>!\s])/"
+_LEAVES_CONTEXT = re.compile(r"(?:^|[\[(|,=<>!\s])/|ancestor")
 _FAR = r"(?://|descendant|-sibling)"
 # Searches within searches, and regular expressions, can be slow on a page of any size.
 _COSTLY = re.compile(rf"re:|following::|preceding::|\[[^\]]*?{_FAR}[^\]]*\[[^\]]*?{_FAR}|\[(?:.*[\[(|,=<>!\s])?/", re.S)
@@ -35,10 +34,10 @@ class Query:
         self._namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in bare}
         self._compiled = etree.XPath(xpath, namespaces=self._namespaces, regexp=False)
         self._costly = bool(_COSTLY.search(bare))
-        self._is_large = _PAGE_IS_LARGE if re.search(_ABSOLUTE, bare) else _IS_LARGE
+        self._leaves_context = bool(_LEAVES_CONTEXT.search(bare))
 
     def __call__(self, context: Element) -> Any:
-        if self._costly or self._is_large(context):
+        if self._costly or (page_elements(context) > SMALL_TREE and (self._leaves_context or _IS_LARGE(context))):
             return within(MAX_SECONDS, lambda: self._in_stages(context), f"the selector {self._written!r}")
         return self._compiled(context)
 
