@@ -1,1 +1,26 @@
-"""Repairs a scraper's broken selectors."""
+"""Repairs a scraper's broken selectors, and reads them for that scraper. docs/python.md describes these names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from selheal_action.errors import BrokenFieldError, FileError, SelhealError, WallError
+
+__all__ = ["BrokenFieldError", "Field", "FileError", "Page", "Record", "SelhealError", "WallError", "load"]
+
+if TYPE_CHECKING:
+    from selheal_action.report.records import Record
+    from selheal_action.run.extract_api import Field, Page, load
+else:
+
+    def __getattr__(name: str) -> object:
+        """Every command imports this package, and must not wait for what only a scraper needs."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from selheal_action.run import extract_api
+
+        return getattr(extract_api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,6 +8,7 @@ from dataclasses import replace
 from selheal_action.choosers.decision import Decision
 from selheal_action.files.spec import ITEM, PageSpec
 from selheal_action.page.selector import Selector
+from selheal_action.repair.diagnosis import diagnose
 from selheal_action.repair.findings import Proposal
 from selheal_action.repair.visit import Visit
 
@@ -58,7 +59,5 @@ def _has_working_field(visit: Visit, adopted: Mapping[str, Selector]) -> bool:
     names = list(filter(visit.page.in_records, visit.page.fields))
     if not names or any(name in adopted for name in names):
         return True
-    from selheal_action.repair.diagnosis import diagnose
-
     diagnoses = diagnose(replace(visit, page=visit.page.with_selectors(adopted)))
     return any(diagnoses[name].status == "ok" and diagnoses[name].count for name in names)

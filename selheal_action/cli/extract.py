@@ -1,0 +1,53 @@
+"""`selheal extract`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from selheal_action.cli import options
+from selheal_action.cli.console import complain, say, write_json
+from selheal_action.report import json_report
+from selheal_action.report.records import Format, render
+from selheal_action.run.results import RunResult
+from selheal_action.run.scope import Only
+from selheal_action.run.settings import RunSettings
+
+
+@click.command("extract")
+@options.paths_argument
+@click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", show_default=True)
+@options.only_option
+@options.page_option
+@options.json_option
+def command(
+    paths: tuple[Path, ...], form: Format, only: Only, saved_pages: dict[str, tuple[Path, ...]], json_path: Path | None
+) -> int:
+    """Print the records of each page on standard output.
+
+    PATHS are selector files or folders (default: selectors). An address on which a field is broken gives no records
+    and an error, and the others are still printed.
+    """
+    from selheal_action.files.finding import selector_files
+    from selheal_action.run.extract import exit_status, extract
+    from selheal_action.run.validation import require_known_names
+
+    files = selector_files(paths)
+    require_known_names(files, only, saved_pages)
+    found = extract(files, RunSettings("check", only, saved_pages))
+    records = [record for each in found for record in each.records]
+    # As bytes: the output is UTF-8, with its own line ends, whatever the console's settings are.
+    click.echo(render(records, (name for each in found for name in each.columns), form).encode(), nl=False)
+    result = RunResult([each.result for each in found])
+    for file in result.files:
+        for note in file.notes:
+            complain(f"{file.path}: {note}")
+    for error in result.errors:
+        complain(str(error))
+    if result.counts["broken"]:
+        say("Run `selheal heal` to repair the broken fields.", err=True)
+    if json_path:
+        write_json(json_path, json_report.report(result))
+    return exit_status(found)

@@ -1,0 +1,53 @@
+"""Records as JSON, JSON Lines or CSV, in which a page's text stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias
+
+from selheal_action.report.plain import plain
+
+Value: TypeAlias = str | list[str] | None
+Record: TypeAlias = dict[str, Value]
+Format = Literal["json", "jsonl", "csv"]
+
+ORIGIN = ("_page", "_url")
+# Without it, Excel reads UTF-8 in the machine's own code page.
+BYTE_ORDER_MARK = "\ufeff"
+# Spreadsheets for East Asian users also start a formula at the full-width signs.
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+# Line breaks, and the marks that right-to-left text needs around its numbers, belong to the value.
+_STRETCH = re.compile(r"[^\r\n\u061c\u200e\u200f]+")
+# What JSON would leave as it is, and a terminal, a CI log or a reader of lines would act on.
+_ACTIVE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|#(?=#(?:vso)?\[)")
+
+
+def render(records: Sequence[Record], columns: Iterable[str], form: Format) -> str:
+    if form == "csv":
+        return _csv(records, list(dict.fromkeys((*ORIGIN, *columns))))
+    if form == "jsonl":
+        return "".join(f"{_json(record)}\n" for record in records)
+    return _json(records, indent=2) + "\n"
+
+
+def _json(data: object, indent: int | None = None) -> str:
+    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False, indent=indent))
+
+
+def _csv(records: Sequence[Record], columns: Sequence[str]) -> str:
+    """The mark stands before `_page`, bare, so that a reader that does not expect it still finds every field."""
+    out = io.StringIO()
+    out.write(f"{BYTE_ORDER_MARK}{columns[0]},")
+    writer = csv.writer(out, quoting=csv.QUOTE_ALL)
+    writer.writerow(map(_cell, columns[1:]))
+    writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+    return out.getvalue()
+
+
+def _cell(value: Value) -> str:
+    text = _STRETCH.sub(lambda found: plain(found[0]), "\n".join(value) if isinstance(value, list) else value or "")
+    return f"'{text}" if _FORMULA.match(text) else text
