@@ -6,7 +6,7 @@ import re
 from urllib.parse import urlsplit
 
 from selheal_action.files.tree import Node
-from selheal_action.files.values import SCALAR, text, value, whole_text
+from selheal_action.files.values import SCALAR, prose, text, value
 
 _VARIABLE = re.compile(r"\$\{[^}]*\}*|\$SELHEAL_\w*")
 _SECRET = re.compile(r"\$\{SELHEAL_[A-Za-z0-9_]+\}")
@@ -24,9 +24,8 @@ def holds_secret(addresses: list[str], headers: dict[str, str]) -> bool:
 
 
 def _with_secrets(node: Node) -> str:
-    """The errors here quote no address or header value, which may hold a credential."""
     written = text.read(node)
-    if not written.isprintable() and re.search(r"[\x00-\x1f\x7f]", written):
+    if re.search(r"[\x00-\x1f\x7f]", written):
         raise node.mistake("the value holds a line break or a control character. Write it on one line.")
     for variable in _VARIABLE.findall(written):
         if not _SECRET.fullmatch(variable):
@@ -65,13 +64,10 @@ def headers(node: Node) -> dict[str, str | None]:
         raise node.mistake("write each header as Name: value, on a line of its own.")
     found: dict[str, str | None] = {}
     for name, entry in node.value.items():
-        if not _HEADER_NAME.fullmatch(name):
-            raise entry.mistake(
-                "this is not a header's name. Write each as Name: value, and quote a value with commas."
-            )
+        if not _HEADER_NAME.fullmatch(name) or (node.style and entry.start == entry.end):
+            raise entry.mistake("this is not a header. Write each as Name: value, and quote a value that has commas.")
         if name.lower() in map(str.lower, found):
             raise entry.mistake(f'"{name}" is given twice. Remove one.')
-        if not entry.style and not (entry.is_null and entry.value):
-            whole_text.read(entry)
+        prose.read(entry)
         found[name] = None if entry.is_null else _with_secrets(entry)
     return found

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from selheal_action.files import tree
 from selheal_action.files.keys import SELECTOR_KEYS, USERS_OWN
+from selheal_action.files.pasted import lookalike
 from selheal_action.files.scalars import Splice, rewritten
 from selheal_action.files.spec import ITEM
 from selheal_action.files.tree import Mistakes, Node
@@ -27,13 +28,13 @@ class _Use(NamedTuple):
 
     node: Node
     is_definition: bool
-    """Whether the way leads through a key of the user's own, and no alias, to where the scalar is written."""
+    """Whether the scalar is written here, under a key of the user's own, for others to use."""
 
 
 def edit(source: bytes, changes: Mapping[Name, Selector]) -> Edited:
     """`source` is a selector file that loads, and each name a page's and a field's."""
     root = tree.parse(source)
-    uses = dict(_uses(root, (), aliased=False))
+    uses = _uses(root)
     routes = {name: _route(root, *name) for name in changes}
     refused = {name: why for name, route in routes.items() if (why := _unfit(route, changes[name], uses))}
     wanted = {route: changes[name].text for name, route in routes.items() if name not in refused}
@@ -46,13 +47,21 @@ def edit(source: bytes, changes: Mapping[Name, Selector]) -> Edited:
     return Edited(edited, refused | {name: _shared(route, uses, wanted) for name, route in shared.items()})
 
 
-def _uses(node: Node, route: Route, *, aliased: bool) -> Iterator[tuple[Route, _Use]]:
-    aliased = aliased or node.target is not None
+def _uses(root: Node) -> dict[Route, _Use]:
+    uses, seen = {}, set[Node]()
+    for route, node in _scalars(root, ()):
+        users_own = any(str(step).startswith(USERS_OWN) for step in route)
+        uses[route] = _Use(node, users_own and node.written not in seen)
+        seen.add(node.written)
+    return uses
+
+
+def _scalars(node: Node, route: Route) -> Iterator[tuple[Route, Node]]:
     if isinstance(node.value, str):
-        yield route, _Use(node, not aliased and any(str(step).startswith(USERS_OWN) for step in route))
+        yield route, node
         return
     for step, child in enumerate(node.value) if isinstance(node.value, list) else node.value.items():
-        yield from _uses(child, (*route, step), aliased=aliased)
+        yield from _scalars(child, (*route, step))
 
 
 def _route(root: Node, page: str, field: str) -> Route:
@@ -70,6 +79,8 @@ def _unfit(route: Route, selector: Selector, uses: Mapping[Route, _Use]) -> str 
     under_xpath = route[-1] == "xpath" and route[2:] != ("fields", "xpath")
     if selector.is_xpath != (under_xpath or selector.text.startswith(XPATH_OPENINGS)):
         return f"the new selector must stand under the key {'xpath' if selector.is_xpath else 'selector'}"
+    if selector.text != selector.text.strip() or lookalike(selector.text):
+        return "the new selector holds a space or a quote that would not read back"
     return None
 
 
@@ -108,7 +119,7 @@ def _spliced(text: str, splices: list[Splice]) -> bytes:
 
 def _reads_as(source: bytes, expected: Mapping[Route, str]) -> bool:
     try:
-        return {route: _text(use.node) for route, use in _uses(tree.parse(source), (), aliased=False)} == expected
+        return {route: _text(node) for route, node in _scalars(tree.parse(source), ())} == expected
     except Mistakes:
         return False
 

@@ -22,6 +22,10 @@ def selector_files(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
+def baseline_of(selector_file: Path) -> Path:
+    return selector_file.with_suffix(BASELINE_SUFFIX)
+
+
 def defaults_of(selector_file: Path) -> Path | None:
     present = [path for name in DEFAULTS if os.path.lexists(path := selector_file.with_name(name))]
     if len(present) > 1:

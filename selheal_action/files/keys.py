@@ -35,7 +35,7 @@ def _named_parts(definition: str) -> Value[Node]:
 FIELD = {
     "selector": Key(pasted.selector, "CSS, with ::text and ::attr(name), or XPath when it starts with /, ./ or (."),
     "xpath": Key(pasted.xpath, "Any XPath."),
-    "description": Key(values.text, "What the field is, in your words."),
+    "description": Key(values.prose, "What the field is, in your words."),
     "many": Key(values.flag, "Read every match in a record, not just the first."),
     "scope": Key(values.choice("item", "page"), "With page, the field is read outside the records."),
     "exclude": Key(values.several(pasted.selector), "Selectors for noise inside the value."),
@@ -123,4 +123,4 @@ def _unknown(name: str, entry: Node, parent: Node, keys: Mapping[str, Key]) -> s
     if home := next((home for home, table in _HOMES if name in table), None):
         return f"{opening} It belongs to {home}: check its indentation."
     meant = _SYNONYMS[name] if _SYNONYMS.get(name) in keys else nearest(name, list(keys))
-    return f'{opening} The nearest known key is "{meant}". A key of your own starts with {USERS_OWN}.'
+    return f'{opening} The nearest known key is "{meant}". Start a key of your own with {USERS_OWN}.'

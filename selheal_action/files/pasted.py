@@ -17,31 +17,27 @@ _CURLY_QUOTE = re.compile("[“”‘’„]")
 def _read(node: Node, *, xpath: bool) -> Selector:
     written = text.read(node)
     if (whole := uncut(node)) and not written:
-        raise node.mistake(f"the selector is empty. {cut_advice(whole)}.")
+        raise node.mistake(f"the selector is empty. {cut_advice(node, whole)}")
     if not written:
         raise node.mistake("the selector is empty.")
-    # A remark such as `#was h2?` can't be the rest of a selector. `#main p` can, and only the author knows.
-    if whole and _is_valid(whole, xpath):
-        advice = f"{cut_advice(whole)}. If it is a comment, put a space after the #."
-        raise node.mistake(f"the selector is cut short. {advice}")
-    _refuse_lookalikes(node, _STRINGS.sub("", written))
+    # Only a remark that is set off by spaces and can't be the rest of a selector, such as `  #was h2?`, is plainly one.
+    if whole and (whole.startswith(f"{written} #") or _is_valid(whole, xpath)):
+        raise node.mistake(f"the selector is cut short. {cut_advice(node, whole)}")
+    if problem := lookalike(written):
+        raise node.mistake(problem)
     try:
         return Selector.parse(written, xpath=xpath)
     except SelectorError as error:
-        raise node.mistake(f"{str(error).rstrip('.')}.{_advice(node)}") from None
+        advice = f" {BACKSLASH}" if node.style == '"' and "\\" in node.as_typed else ""
+        raise node.mistake(f"{str(error).rstrip('.')}.{advice}") from None
 
 
-def _refuse_lookalikes(node: Node, outside_strings: str) -> None:
+def lookalike(written: str) -> str | None:
     """CSS takes these characters for part of a name, so the selector would be valid and match nothing."""
-    if advice := odd_space(outside_strings):
-        raise node.mistake(advice)
+    outside_strings = _STRINGS.sub("", written)
     if curly := _CURLY_QUOTE.search(outside_strings):
-        raise node.mistake(f"the selector holds the curly quote {curly[0]}. Type a straight one.")
-
-
-def _advice(node: Node) -> str:
-    has_escapes = node.style == '"' and "\\" in node.as_typed
-    return f" {BACKSLASH}" if has_escapes else ""
+        return f"the selector holds the curly quote {curly[0]}. Type a straight one."
+    return odd_space(outside_strings)
 
 
 def _is_valid(written: str, xpath: bool) -> bool:

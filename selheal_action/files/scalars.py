@@ -12,7 +12,8 @@ _PLAIN = re.compile(r"(?!.*(?:: | #|[: ]$))(?:[^\W\d]|\.[^\W\d_]|\.?/|\().*")
 _KEYWORD = re.compile(r"(?i:y|n|yes|no|on|off|true|false|null|\.inf|\.nan)|_[\d_.]*")
 # Between brackets these end a plain scalar, in one parser or another.
 _FLOW_INDICATOR = re.compile(r"[\[\]{},:?]")
-_ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*(?:\s+|(?<=\s)#.*)+)*")
+_ANCHOR_AND_TAG = re.compile(r"(?:[&!]\S*(?:\s|#.*)+)*")
+_TIGHT_COMMENT = re.compile(r" +#[^\s#]")
 _BLOCK = re.compile(r"[|>][^\r\n]*\s*(.*\S)", re.DOTALL)
 
 
@@ -38,12 +39,14 @@ def scalar(text: str, style: str = "", *, in_flow: bool = False) -> str:
 
 def rewritten(node: Node, text: str) -> Splice:
     """The smallest change that makes a scalar, or an alias of one, read as `text`. Its anchor and its style stay."""
+    # Unquoted, the text would run into a comment that has no space after its #.
+    style = (not node.target and node.style) or ('"' if _TIGHT_COMMENT.match(node.source, node.end) else "")
     if node.target:
-        return Splice(node.start, node.end, scalar(text, in_flow=node.in_flow))
+        return Splice(node.start, node.end, scalar(text, style, in_flow=node.in_flow))
     start = properties.end() if (properties := _ANCHOR_AND_TAG.match(node.source, node.start)) else node.start
     if node.style in ("|", ">") and (block := _BLOCK.match(node.source, start, node.end)):
         return Splice(block.start(1), block.end(1), text)
-    return Splice(start, node.end, scalar(text, node.style, in_flow=node.in_flow))
+    return Splice(start, node.end, scalar(text, style, in_flow=node.in_flow))
 
 
 def _escaped(character: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from selheal_action.files.finding import baseline_of
 from selheal_action.page.selector import Selector
 
 ITEM = "item"
@@ -93,4 +94,4 @@ class SelectorFile:
 
     @property
     def baseline_path(self) -> Path:
-        return self.path.with_suffix(".lock.json")
+        return baseline_of(self.path)

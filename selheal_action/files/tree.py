@@ -97,7 +97,7 @@ def parse(content: bytes) -> Node:
         raise Mistakes((line, f"YAML does not allow the character U+{error.character:04X}. Remove it.")) from None
     except (ValueError, OverflowError, AssertionError) as error:
         # ruamel lets these through for an escape past U+10FFFF and for an unknown %YAML version.
-        raise Mistakes((None, f"this is not valid YAML: {error}")) from None
+        raise Mistakes((None, f"this is not valid YAML: {error}. Check its escapes and directives.")) from None
 
 
 def _decode(content: bytes) -> str:
@@ -156,7 +156,7 @@ class _Builder:
 
     def alias(self, anchor: str, place: Node) -> Node:
         if (target := self.anchors.get(anchor)) is None:
-            raise place.mistake(f"no anchor &{anchor} is complete before this alias. If it is a selector, quote it.")
+            raise place.mistake(f"no anchor &{anchor} is complete before this alias. Quote a value that starts with *.")
         return replace(target, line=place.line, start=place.start, end=place.end, target=target, key=None)
 
     def collection(self, node: Node, opening: Any, depth: int) -> None:

@@ -8,9 +8,13 @@ from ruamel.yaml.error import MarkedYAMLError
 
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
 BACKSLASH = "YAML reads a backslash between double quotes as an escape. Use single quotes."
-_ENTRY = re.compile(r"\s*(?:- +|[^\s:#][^:#]*: +)+(?P<value>.*?)(?: +# .*)?\s*$")
-# A value that opens with one of YAML's indicators or with a quote that closes too soon, or that holds ": ".
-_NEEDS_QUOTES = re.compile(r"""[\[*>@%`,|]|"[^"]*".|'[^']*'.|[^{"'].*:(?: |$)""")
+# Advice looks no further along a line than this, which keeps its patterns quick on any input.
+LONGEST_LINE = 500
+_ENTRY = re.compile(r"\s*(?:- +|[^\s:#][^:#]*: +)(?P<value>.*?)(?: +# .*)?\s*$")
+# A value that opens with one of YAML's indicators, or that holds a colon which YAML takes for a key's.
+_NEEDS_QUOTES = re.compile(r"""[*@%`,]|[\[>|].|[^{"'].*:(?: |$)""")
+_QUOTE_CLOSES_EARLY = re.compile(r"""(["'])(.*\1.*)\1""")
+_COMMENT_IN_BRACKETS = re.compile(r"[^#]*(?:^|\s)[{\[][^#]* #\S.*[}\]]")
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u3000]")
 
 
@@ -30,23 +34,26 @@ def syntax_advice(error: MarkedYAMLError, source: str) -> tuple[int, str]:
     place = error.problem_mark
     if source[place.index : place.index + 1] == "\t":
         return place.line + 1, "YAML does not allow a tab here. Use spaces."
-    if "escape" in error.problem:
+    if "escape" in error.problem or "escape" in (error.context or ""):
         return place.line + 1, BACKSLASH
-    opened = error.context_mark if error.context_mark and "block" not in error.context else place
-    lines = source.splitlines()
-    for mark in (opened, place):
-        if mark.line < len(lines) and (advice := _line_advice(lines[mark.line])):
-            return mark.line + 1, advice
-    return opened.line + 1, f"this is not valid YAML: {error.problem}. Check its indentation, colons and quotes."
+    # An open quote or bracket is noticed lines later, and a block's start is far from its fault.
+    first = error.context_mark.line if error.context_mark and "block" not in error.context else place.line
+    lines = [line[:LONGEST_LINE] for line in re.split(r"\r\n?|\n", source)]
+    for number in (first - 1, first):
+        if 0 <= number < len(lines) and _COMMENT_IN_BRACKETS.match(lines[number]):
+            return number + 1, "YAML reads an unquoted # as a comment. Put the value in quotes."
+    for number in (first, place.line):
+        if number < len(lines) and (advice := _line_advice(lines[number])):
+            return number + 1, advice
+    return first + 1, f"this is not valid YAML: {error.problem}. Check its indentation, colons and quotes."
 
 
 def _line_advice(line: str) -> str | None:
-    entry = _ENTRY.match(line)
-    value = entry["value"] if entry else ""
-    if value.startswith("{") and "}" not in re.sub(r" #.*", "", value) and "}" in value:
-        return "YAML reads an unquoted # as a comment. Put the selector in quotes."
-    if "{" in line and re.search(r"[^\s:]\[", line):
-        return "YAML ends an unquoted value at a bracket between { and }. Put the selector in quotes."
-    if _NEEDS_QUOTES.match(value) and not value.startswith("[ ") and value not in ("[", ">", "|"):
+    value = entry["value"] if (entry := _ENTRY.match(line)) else ""
+    if value.startswith("{") and re.search(r"[^\s:]\[|: [@*>%]|\][^\s,}]", value):
+        return "between { and }, YAML can't read a value with brackets, or one that starts with a symbol. Quote it."
+    if early := _QUOTE_CLOSES_EARLY.fullmatch(value):
+        return f"the quote closes before the value's end. Write {quoted(early[2])}."
+    if _NEEDS_QUOTES.match(value):
         return f"YAML can't read this value as it stands. If it is one piece of text, write {quoted(value)}."
     return odd_space(line)

@@ -12,7 +12,7 @@ from w3lib.encoding import resolve_encoding
 from selheal_action.files import patterns
 from selheal_action.files.spec import CountRange
 from selheal_action.files.tree import Node
-from selheal_action.files.typos import quoted
+from selheal_action.files.typos import LONGEST_LINE, quoted
 
 T = TypeVar("T")
 Schema = dict[str, Any]
@@ -22,9 +22,10 @@ MAX_SAMPLE = 50
 SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 # YAML 1.1's words too, since the user's scraper may read the file with PyYAML.
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _COUNT = re.compile(r"([0-9]{0,9}) *\.\. *([0-9]{0,9})|([0-9]{1,9})")
 # A # with no space after it, up to the line's end or to a comment that is plainly one.
-_CUT = re.compile(r" *:? +#[^\s#][^\r\n]*?(?= +#[ #]| *(?:[\r\n]|$))")
+_CUT = re.compile(r"(?: *:)? +#[^\s#][^\r\n]*?(?= +#[ #]| *(?:[\r\n]|$))")
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,20 @@ def value(**schema: Any) -> Callable[[Callable[[Node], T]], Value[T]]:
 def uncut(node: Node) -> str | None:
     """The value with the rest of its line, where YAML took for a comment a # that may belong to it."""
     node = node.written
-    if node.style or not (cut := _CUT.match(node.source, node.end)):
+    if node.style or not (cut := _CUT.match(node.source, node.end, node.end + LONGEST_LINE)):
         return None
     return f"{node.value}{cut[0]}" if node.value else cut[0].lstrip(" :")
 
 
-def cut_advice(whole: str) -> str:
-    return f"YAML reads an unquoted # as a comment: write {quoted(whole)}"
+def cut_advice(node: Node, whole: str) -> str:
+    otherwise = " If it is a comment, put a space after the #." if node.value else ""
+    return f"YAML reads an unquoted # as a comment: write {quoted(whole)}.{otherwise}"
 
 
 @value(**SCALAR)
 def text(node: Node) -> str:
     if isinstance(node.value, str):
-        if any("\ud800" <= character <= "\udfff" for character in node.value):
+        if _SURROGATE.search(node.value):
             raise node.mistake("the text holds half of a surrogate pair. Type the character itself.")
         return "" if node.is_null else node.value.strip()
     found, as_typed = "a list" if isinstance(node.value, list) else "a mapping", node.as_typed
@@ -61,12 +63,17 @@ def text(node: Node) -> str:
 
 
 @value(**SCALAR)
-def whole_text(node: Node) -> str:
-    """Text that would be wrong with its end cut off."""
+def prose(node: Node) -> str:
+    """Text in which a # may well stand, as in `Order #12`."""
     found = text.read(node)
     if whole := uncut(node):
-        raise node.mistake(f"{cut_advice(whole)}. If it is a comment, put a space after the #.")
-    if not found:
+        raise node.mistake(cut_advice(node, whole))
+    return found
+
+
+@value(**SCALAR)
+def required_text(node: Node) -> str:
+    if not (found := prose.read(node)):
         raise node.mistake("the value is missing.")
     return found
 
@@ -75,6 +82,8 @@ def several(one: Value[T]) -> Value[tuple[T, ...]]:
     """A list, or a single value that stands for a list of one."""
 
     def read(node: Node) -> tuple[T, ...]:
+        if node.is_null and not uncut(node):
+            return ()
         return tuple(map(one.read, node.value if isinstance(node.value, list) else [node]))
 
     return Value(read, {"anyOf": [one.schema, {"type": "array", "items": one.schema}]})
@@ -123,7 +132,7 @@ def count(node: Node) -> CountRange:
 
 @value(type=["string", "number"])
 def pattern(node: Node) -> str:
-    expression = whole_text.read(node)
+    expression = required_text.read(node)
     if node.style in ("'", '"'):
         expression = str(node.value)
     if "\b" in expression:
@@ -135,7 +144,7 @@ def pattern(node: Node) -> str:
     return expression
 
 
-_texts = several(whole_text)
+_texts = several(required_text)
 
 
 @value(**_texts.schema)
@@ -151,7 +160,7 @@ def examples(node: Node) -> tuple[str, ...]:
 
 @value(type="string")
 def encoding(node: Node) -> str:
-    name = whole_text.read(node)
+    name = required_text.read(node)
     if not (name.isprintable() and resolve_encoding(name)):
         raise node.mistake(f'"{name}" is not a known encoding. Write one such as utf-8, shift_jis or windows-1252.')
     return name

@@ -12,6 +12,7 @@ from selheal_action.fetch.secrets import names
 from selheal_action.fetch.targets import is_saved, written
 from selheal_action.files import baseline_file
 from selheal_action.files.baseline import Baseline, FieldBaseline
+from selheal_action.files.finding import baseline_of
 from selheal_action.files.loading import load
 from selheal_action.files.spec import FieldSpec, PageSpec, SelectorFile
 from selheal_action.run.lint_git import untracked
@@ -44,7 +45,7 @@ class Linted:
 
 
 def lint(paths: Sequence[Path], only: Only) -> Linted:
-    unknown_to_git = untracked([path.with_suffix(".lock.json") for path in paths])
+    unknown_to_git = untracked(map(baseline_of, paths))
     linted = Linted(RunResult(), [])
     for path in paths:
         try:
