@@ -178,7 +178,9 @@ def likeness(old: str, new: str) -> float:
     return fuzz.ratio(old.casefold().rstrip(":： "), new.casefold().rstrip(":： ")) / 100
 
 
-_WITHIN = "descendants own_text link_share paragraph_share noise_share heading_level heading_within wrapped_in_link width"
+_WITHIN = (
+    "descendants own_text link_share paragraph_share noise_share heading_level heading_within wrapped_in_link width"
+)
 _WHERE = (
     "depth asides hidden fills_parent repeated position extent from_headline is_headline holds_headline echoes "
     "climb_from_headline climb_to_headline from_prose past_prose climb_from_prose prose_recall prose_precision"

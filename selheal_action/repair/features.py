@@ -8,12 +8,13 @@ from statistics import fmean
 
 import numpy as np
 
+from selheal_action.files.profile import Profile
 from selheal_action.repair.evidence import EVIDENCE, UNKNOWN, share_held
+from selheal_action.repair.networks import Numbers
 from selheal_action.repair.quarry import Quarry
 from selheal_action.repair.roles import ROLES
 from selheal_action.repair.shapes import squash
-from selheal_action.repair.pools import Numbers
-from selheal_action.repair.survey import Candidate, Survey
+from selheal_action.repair.survey import Survey
 
 _TRAITS = [(kind.name, trait) for kind in EVIDENCE for trait in kind.traits]
 # These also count by how far they fall short of the shortlist's best.
@@ -41,8 +42,7 @@ def recurrence(survey: Survey, quarries: Sequence[Quarry]) -> dict[str, float]:
     return {quarry.name: max(share_held(known, text) for known in quarry.keys) for quarry in shown}
 
 
-def tabulate(survey: Survey, quarry: Quarry, candidates: Sequence[Candidate], recurring: Mapping[str, float]) -> Table:
-    profiles = [survey.describe(candidate) for candidate in candidates]
+def tabulate(quarry: Quarry, profiles: Sequence[Profile], recurring: Mapping[str, float]) -> Table:
     measured = [[kind.measure(quarry, profile) for kind in EVIDENCE] for profile in profiles]
     columns = [(kind.name, name) for kind, measures in zip(EVIDENCE, measured[0], strict=True) for name in measures]
     compared = np.array([[x for measures in row for x in measures.values()] for row in measured], dtype=np.float32)
@@ -55,7 +55,10 @@ def tabulate(survey: Survey, quarry: Quarry, candidates: Sequence[Candidate], re
     distances = np.minimum(change, 1) @ (kinds / kinds.sum(axis=0))
     parts = [
         (columns, compared),
-        ([(kind, f"{name}_lag") for kind, name in (columns[place] for place in contested)], _lag(compared[:, contested])),
+        (
+            [(kind, f"{name}_lag") for kind, name in (columns[place] for place in contested)],
+            _lag(compared[:, contested]),
+        ),
         (_TRAITS, traits),
         ([(kind, f"{trait}_change") for kind, trait in _TRAITS], change),
         ([(kind.name, f"{kind.name}_distance") for kind in EVIDENCE if kind.traits], distances),

@@ -29,8 +29,6 @@ class PageIndex:
         self.namings = [naming(element) for element in self.elements]
         self.numbers = {element: i for i, element in enumerate(self.elements)}
         self.size = len(self.elements)
-        self.derived: dict[type, object] = {}
-        """What later stages work out once for a document, by its class."""
         self.lasts = list(range(self.size))
         self.cores = list(range(self.size))
         """The innermost element that shows all of each one's text. Elements with one core have one value."""

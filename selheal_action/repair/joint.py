@@ -11,7 +11,8 @@ import numpy as np
 
 from selheal_action.repair.evidence import UNKNOWN, Measures
 from selheal_action.repair.index import PageIndex
-from selheal_action.repair.pools import Numbers
+from selheal_action.repair.networks import Numbers
+from selheal_action.repair.quarry import Quarry
 from selheal_action.repair.relations import Relation, relation
 from selheal_action.repair.shortlist import Shortlist
 from selheal_action.repair.survey import Candidate
@@ -28,6 +29,10 @@ class Anchor(NamedTuple):
     claims: Mapping[int, float]
     """Its probability for each fingerprint of values."""
     old_count: int
+
+    @classmethod
+    def settled(cls, quarry: Quarry, candidate: Candidate, fingerprint: int) -> Anchor:
+        return cls(candidate, 1.0, {fingerprint: 1.0}, max(quarry.profile.counts))
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ class Contest:
             best.setdefault(self.shortlist.fingerprints[row], row)
         rows = [best[mark] for mark in sorted(best, key=lambda mark: -self.claims[mark])[:most]]
         current = self.shortlist.current
-        return rows if current is None or current in rows else [*rows, current]
+        return rows if current is None or (row := best[self.shortlist.fingerprints[current]]) in rows else [*rows, row]
 
     def anchor(self) -> Anchor:
         row = self.finalists(1)[0]

@@ -13,7 +13,21 @@ from selheal_action.repair.roles import is_aside
 from selheal_action.repair.shapes import squash
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-REGIONS = ("head", "header", "nav", "footer", "aside", "article", "main", "figure", "form", "button", "a", "li", "table")
+REGIONS = (
+    "head",
+    "header",
+    "nav",
+    "footer",
+    "aside",
+    "article",
+    "main",
+    "figure",
+    "form",
+    "button",
+    "a",
+    "li",
+    "table",
+)
 _BITS = {tag: 1 << place for place, tag in enumerate(REGIONS)}
 HIDDEN = 1 << len(REGIONS)
 _ASIDE_TAGS = frozenset({"nav", "footer", "aside", "button", "select", "dialog"})

@@ -5,20 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import chain
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from selheal_action.repair.candidates import candidate_sets, valued_elements
 from selheal_action.repair.landmarks import HIDDEN, REGIONS
+from selheal_action.repair.networks import Numbers
 from selheal_action.repair.quarry import Quarry, key
 from selheal_action.repair.roles import ROLES, roles_in
 from selheal_action.repair.shapes import KINDS, squash
 from selheal_action.repair.survey import Candidate, Survey
 from selheal_action.repair.ways import OWN, TEXT
-
-Numbers: TypeAlias = NDArray[np.float32]
 
 _COMPARED = ("count", "length", "total", "digits", "spaces", "capitals", "link_share", "position", "prose_recall")
 _TAGS = (("h1",), ("h2", "h3", "h4", "h5", "h6"), ("p",), ("a",), ("li",), ("time",), ("td",), ("img",), ("meta",))

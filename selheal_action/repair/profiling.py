@@ -33,16 +33,15 @@ _RELATIONS = 12
 def record(visit: Visit) -> PageBaseline:
     page = visit.page
     kind = kind_of(visit)
-    found = [current_candidates(visit, number) for number in range(len(visit.documents))]
     fields = {}
     for name, field in page.all_fields.items():
         profiles = [
-            profile_of(survey, name, candidates, private=page.settings.private)
-            for survey, candidates in zip(visit.surveys, found, strict=True)
-            if name in candidates
+            profile_of(look.survey, name, look.current, private=page.settings.private)
+            for look in visit.looks
+            if name in look.current
         ]
         profile = _merged(profiles) if profiles else Profile(way=way_of(field.selector))
-        counts = [len(reading.matches[name]) for reading in visit.readings]
+        counts = [len(look.found[name][0]) for look in visit.looks]
         addresses = profile.addresses if kind == "detail" else []
         fields[name] = FieldBaseline(field.selector.text, replace(profile, counts=counts, addresses=addresses))
     return PageBaseline(kind, min(map(outline, visit.documents), key=lambda size: size.elements), fields)
@@ -62,18 +61,6 @@ def kind_of(visit: Visit) -> Kind:
         return "list" if page.item else "detail"
     repeated = [len(matches) > 1 for matches in visit.readings[0].matches.values()]
     return "list" if sum(repeated) * 2 > len(repeated) else "detail"
-
-
-def current_candidates(visit: Visit, number: int) -> dict[str, Candidate]:
-    """What each selector finds on one document. A field that finds nothing is left out."""
-    index = visit.surveys[number].index
-    found = {}
-    for name, field in visit.page.all_fields.items():
-        way = way_of(field.selector)
-        matched = index.members(match.element for match in visit.whole_readings[number].matches[name])
-        if members := tuple(i for i in matched if index.value(i, way)):
-            found[name] = Candidate(members, way)
-    return found
 
 
 def profile_of(survey: Survey, name: str, fields: Mapping[str, Candidate], *, private: bool = False) -> Profile:

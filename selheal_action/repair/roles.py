@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from selheal_action.repair.names import words
+from selheal_action.repair.names import Naming, words
 
 _VOCABULARY = {
     "title": "title headline hed heading titel titre titulo título titolo tytuł rubrik überschrift заголовок "
@@ -80,6 +80,11 @@ def _roles_of(word: str) -> tuple[str, ...]:
 def is_aside(found: frozenset[str]) -> bool:
     """Whether these words name something beside a page's own content."""
     return any(_ASIDE.search(word) for word in found)
+
+
+def is_former(named: Naming) -> bool:
+    """Whether markup says that a price is no longer asked. Shops also call an unreduced price `regular`."""
+    return "line-through" in named.classes or "former" in roles_in(named.words - {"regular"})
 
 
 def role_of(name: str, description: str, hints: Iterable[frozenset[str]]) -> str | None:

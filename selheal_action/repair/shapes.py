@@ -51,6 +51,7 @@ _PATTERNS = {
     "picture": re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.IGNORECASE),
     "icon": re.compile(r"^data:|\.(?:svg|gif)\b|logo|avatar|icon|placeholder|blank|spacer|pixel", re.IGNORECASE),
 }
+_AMOUNT = re.compile(r"[$€£¥₹₩₽￥]\s?\d[\d.,]*|\d[\d.,]*\s?(?:[$€£円元원₽]|kr\b|zł|Kč|EUR|USD|CHF)")
 _MEASURES = ("digits", "capitals", "spaces", "marks", "caseless", "sentence", "colon", "numbered", "opens_number")
 SHAPE = ("length", "shortest", "longest", "distinct", "uniform", *_MEASURES, *_PATTERNS)
 
@@ -111,6 +112,11 @@ def _measure(value: str) -> tuple[float, ...]:
         kinds[0] == "9",
         *(fits and p.search(value) is not None for fits, p in zip(applies, _PATTERNS.values(), strict=True)),
     )
+
+
+def most_prices(values: Sequence[str]) -> int:
+    """The most amounts of money in any one short value."""
+    return max((len(_AMOUNT.findall(value)) for value in values if len(value) < 80), default=0)
 
 
 def shape_distance(one: dict[str, float], other: dict[str, float]) -> float:

@@ -51,7 +51,7 @@ def shortlist(
             break
     if not chosen:
         return None
-    table = tabulate(survey, quarry, list(chosen), recurring)
+    table = tabulate(quarry, [survey.describe(candidate) for candidate in chosen], recurring)
     return Shortlist(quarry, list(chosen), list(chosen.values()), table, None if current is None else 0)
 
 

@@ -20,6 +20,17 @@ def path(element: Element, *, classes: bool = True) -> str:
     return " > ".join(".".join(map(str, step)) for step in named)
 
 
+def outermost(element: Element) -> Element:
+    """The last of the wrappers around an element that add no text to it."""
+    while (parent := element.getparent()) is not None and len(parent) < 4:
+        around = [parent.text, *(child.tail for child in parent)]
+        others = (visible_text(child) for child in parent.iterchildren("*") if child is not element)
+        if any(text and text.strip() for text in around) or any(others):
+            break
+        element = parent
+    return element
+
+
 def label(element: Element) -> str:
     """The short text just before an element, within its nearest few ancestors."""
     for node in (element, *islice(element.iterancestors(), _LABEL_REACH - 1)):

@@ -7,16 +7,19 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from math import copysign, log1p
 from typing import NamedTuple
 
 from selheal_action.files.profile import Profile
 from selheal_action.page.document import Document
 from selheal_action.repair import surroundings
+from selheal_action.repair.derived import derived
 from selheal_action.repair.index import Members, PageIndex
 from selheal_action.repair.landmarks import HEADINGS, HIDDEN, REGIONS, Landmarks
 from selheal_action.repair.names import HOOKS, words
-from selheal_action.repair.shapes import masks, shape, spread
+from selheal_action.repair.roles import is_former
+from selheal_action.repair.shapes import masks, most_prices, shape, spread
 from selheal_action.repair.ways import OWN, TEXT
 
 _SAMPLED = 4
@@ -95,6 +98,7 @@ class Survey:
                 **dict(zip(_PLACE, place, strict=True)),
                 **self._position(members),
                 **self._company(members, values),
+                **self._prices(members, values),
             },
             facts=self.index.metadata.agreement(values),
         )
@@ -207,8 +211,17 @@ class Survey:
             traits[f"{name}_purity"] = max(held.values()) / count
             traits[f"{name}_share"] = count / max(alike, count)
             traits[f"{name}_earlier"] = log1p(bisect_left(groups.get(keys[members[0]], ()), members[0]))
+        traits["nested"] = any(index.holds(a, b) for a, b in pairwise(members))
         traits["echoes"] = log1p(index.text.count(values[0])) if 3 < len(values[0]) < 200 else 0
         return traits
+
+    def _prices(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        if not any(map(str.isdigit, values[0][:20])) or not (prices := most_prices(values)):
+            return {"prices": 0, "struck": 0}
+        index = self.index
+        near = (j for i in members for j in (*index.shell(i), *range(i, min(index.lasts[i], i + _INNER) + 1)))
+        struck = (index.tags[j] in ("del", "s", "strike") or is_former(index.namings[j]) for j in near)
+        return {"prices": prices, "struck": any(struck)}
 
     @cached_property
     def _likenesses(self) -> dict[str, tuple[Sequence[object], dict[object, list[int]]]]:
@@ -228,6 +241,10 @@ class Survey:
                 groups[keys[i]].append(i)
             likenesses[name] = keys, groups
         return likenesses
+
+
+def survey_of(document: Document) -> Survey:
+    return derived(document, Survey, lambda: Survey(document))
 
 
 def _shared(groups: Sequence[Iterable[str]]) -> list[str]:

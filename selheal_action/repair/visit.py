@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from selheal_action.files.baseline import PageBaseline
+from selheal_action.files.profile import Profile
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document
-from selheal_action.repair.reading import Reading, read
-from selheal_action.repair.survey import Survey
-from selheal_action.repair.ways import of_whole_elements
+from selheal_action.repair.looking import Look
+from selheal_action.repair.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,22 @@ class Visit:
     """A trained ranker to use in place of the one that ships."""
 
     @cached_property
+    def looks(self) -> list[Look]:
+        return [Look(self, document) for document in self.documents]
+
+    @property
     def readings(self) -> list[Reading]:
-        return [read(self.page, document) for document in self.documents]
+        return [look.reading for look in self.looks]
 
     @cached_property
-    def whole_readings(self) -> list[Reading]:
-        """The same, but with whole elements where a selector such as `div ::text` yields their text in pieces."""
-        page = self.page.with_selectors({n: of_whole_elements(f.selector) for n, f in self.page.all_fields.items()})
-        return self.readings if page == self.page else [read(page, document) for document in self.documents]
+    def profiles(self) -> dict[str, Profile]:
+        """The baseline's profile of each field that had a value when it was recorded."""
+        known = self.baseline.fields if self.baseline else {}
+        return {
+            name: known[name].profile for name in self.page.all_fields if name in known and known[name].profile.traits
+        }
 
-    @cached_property
-    def surveys(self) -> list[Survey]:
-        return [Survey(document) for document in self.documents]
+    @property
+    def is_sampled(self) -> bool:
+        """Whether links chose the addresses, so that one of them may be another kind of page."""
+        return not self.page.urls

@@ -43,6 +43,8 @@ class Style:
     many: bool = False
     """Whether another day's page may have more values than this one, or, in a record, all matches count."""
     private: bool = False
+    exact: bool = False
+    """Whether just these elements are wanted, and not others that wrap the same text."""
 
 
 class Clue(NamedTuple):
@@ -126,7 +128,10 @@ def _marks(index: PageIndex, i: int, level: int, style: Style) -> Iterator[tuple
         if key.startswith(("data-", "datetime")) and PLAIN_NAME.match(key) and not is_generated(key):
             yield UTILITY - _suggests(words(key), style.hints), Condition("with", key)
     if folder := _FOLDER.match(element.get("href", "")):
-        yield (DESCRIPTIVE if _suggests(words(folder[0]), style.hints) else UTILITY + 1), Condition("starts", "href", folder[0])
+        yield (
+            (DESCRIPTIVE if _suggests(words(folder[0]), style.hints) else UTILITY + 1),
+            Condition("starts", "href", folder[0]),
+        )
     if level < 4:
         inside = dict.fromkeys(index.tags[i + 1 : min(index.lasts[i], i + 30) + 1])
         for held in [held for held in inside if held in _MEANINGFUL_TAGS or held in ("img", "svg")][:3]:
@@ -151,7 +156,9 @@ def _neighbours(index: PageIndex, i: int, leaf: int, style: Style) -> Iterator[t
         yield (PLAIN if tag == "h1" else PLACE + 1) + _DIRECT * (i != leaf), Condition("after", tag)
         if label := _label(index.value(index.numbers[previous]), tag, style):
             yield label_cost, Condition("after label", tag, label)
-    opening = index.text[index.starts[i] : index.starts[leaf]] if i != leaf else "".join(index.value(i).partition(":")[:2])
+    opening = (
+        index.text[index.starts[i] : index.starts[leaf]] if i != leaf else "".join(index.value(i).partition(":")[:2])
+    )
     if label := _label(opening.strip(), "", style):
         yield label_cost + 0.3, Condition("contains", value=label)
 
@@ -160,7 +167,9 @@ def _label(text: str, tag: str, style: Style) -> str:
     """The text, if it plainly is a constant label and not content."""
     if style.private or not 1 < len(text) <= LABEL_LENGTH or re.search(r"\d", text) or not text.isprintable():
         return ""
-    is_label = text[-1] in ":：" or tag in ("dt", "th", "label") or (len(text) < 24 and _suggests(words(text), style.hints))
+    is_label = (
+        text[-1] in ":：" or tag in ("dt", "th", "label") or (len(text) < 24 and _suggests(words(text), style.hints))
+    )
     return text.rstrip(":： ") if is_label else ""
 
 
@@ -179,7 +188,18 @@ def _exclusions(index: PageIndex, i: int, rivals: Sequence[int]) -> Iterator[tup
 def _regions(index: PageIndex, rivals: Sequence[int]) -> Iterator[tuple[float, Condition]]:
     above = dict.fromkeys(i for rival in rivals for i in list(index.ancestors(rival))[:6])
     for tag in dict.fromkeys(index.tags[i] for i in above):
-        if tag in ("aside", "nav", "footer", "header", "figure", "thead", "tfoot", "noscript", "template", "blockquote"):
+        if tag in (
+            "aside",
+            "nav",
+            "footer",
+            "header",
+            "figure",
+            "thead",
+            "tfoot",
+            "noscript",
+            "template",
+            "blockquote",
+        ):
             yield UTILITY, Condition("outside", tag)
     for name in dict.fromkeys(name for i in above for name in index.namings[i].classes):
         if is_aside(words(name)) and name.isprintable() and not is_generated(name) and not is_passing(name):

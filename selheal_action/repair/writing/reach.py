@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from selheal_action.repair.derived import derived
 from selheal_action.repair.index import PageIndex
 from selheal_action.repair.ways import TEXT
 from selheal_action.repair.writing.steps import Condition, Step
@@ -118,9 +119,7 @@ class Reach:
 
 
 def reach_of(index: PageIndex) -> Reach:
-    if not isinstance(reach := index.derived.get(Reach), Reach):
-        reach = index.derived[Reach] = Reach(index)
-    return reach
+    return derived(index.document, Reach, lambda: Reach(index))
 
 
 def as_bits(mask: Mask) -> int:

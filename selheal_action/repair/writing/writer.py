@@ -31,7 +31,9 @@ _SELF_EVIDENT = frozenset({"h1", "title"})
 _TELLING = frozenset("h1 h2 h3 h4 h5 h6 time a p li td dd figcaption article".split())
 _HOLDERS = frozenset("ul ol dl table tr b strong em i u font".split())
 # Allowances: not clues to write, but rivals that the selector may match, at a price.
-_ALLOW_NAMELESS, _ALLOW_BLANK, _ALLOW_LATER = (Clue(c, -1, Step(n)) for c, n in ((PLACE, "a"), (2, "b"), (UTILITY, "c")))
+_ALLOW_NAMELESS, _ALLOW_BLANK, _ALLOW_LATER = (
+    Clue(c, -1, Step(n)) for c, n in ((PLACE, "a"), (2, "b"), (UTILITY, "c"))
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _in_parts(targets: Sequence[Target], style: Style) -> _Draft | None:
 
 def _wrappings(targets: Sequence[Target], style: Style) -> Iterator[tuple[float, Sequence[Target]]]:
     """The same values can be read from any of the elements that wrap them. Each choice comes with a handicap."""
-    if style.way != TEXT:
+    if style.way != TEXT or style.exact:
         yield 0, targets
         return
     shells = [[_shell(target, i) for i in target.members] for target in targets]
@@ -99,7 +101,8 @@ def _wrappings(targets: Sequence[Target], style: Style) -> Iterator[tuple[float,
     choices = {tuple(target.members for target in targets): 0.0}
     for height, model in enumerate(first[:5]):
         alike = tuple(
-            tuple(_like(t.index, shell, index, model) for shell in found) for t, found in zip(targets, shells, strict=True)
+            tuple(_like(t.index, shell, index, model) for shell in found)
+            for t, found in zip(targets, shells, strict=True)
         )
         choices[alike] = 0.15 * height * (1 + 3 * style.many)
     for members, handicap in choices.items():
@@ -225,7 +228,11 @@ class _Writing:
             yield from [row + suffix] if row else [spelling.css(steps) + suffix, ":scope" + suffix]
             return
         # Without its tag, a selector outlasts a heading that changes its level.
-        if any(clue.level == 0 and clue.names_it for clue in chosen) and style.way[0] != "@" and not _needs_tag(steps[-1]):
+        if (
+            any(clue.level == 0 and clue.names_it for clue in chosen)
+            and style.way[0] != "@"
+            and not _needs_tag(steps[-1])
+        ):
             yield _after(row, spelling.css((*steps[:-1], steps[-1]._replace(tag=None)))) + suffix
         yield _after(row, spelling.css(steps)) + suffix
 
@@ -280,4 +287,4 @@ def _found(selector: Selector, target: Target, style: Style) -> list[int]:
 
 
 def _cores(target: Target, members: Iterable[int], style: Style) -> list[int]:
-    return [target.index.cores[i] if style.way == TEXT else i for i in members]
+    return [target.index.cores[i] if style.way == TEXT and not style.exact else i for i in members]

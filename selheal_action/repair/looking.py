@@ -1,0 +1,94 @@
+"""One document of a visit: what each selector finds there, and, only when that is in doubt, a ranking."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from selheal_action.files.profile import Profile
+from selheal_action.page.document import Document, Element
+from selheal_action.page.text import tidy
+from selheal_action.repair.familiar import is_familiar
+from selheal_action.repair.quarry import Quarry, key
+from selheal_action.repair.reading import Reading, read
+from selheal_action.repair.survey import Candidate, Survey, survey_of
+from selheal_action.repair.ways import OWN, of_whole_elements, string_value, way_of
+
+if TYPE_CHECKING:
+    from selheal_action.repair.ranking import Ranking
+    from selheal_action.repair.visit import Visit
+
+
+class Look:
+    def __init__(self, visit: Visit, document: Document) -> None:
+        self.visit, self.document = visit, document
+        self.page = visit.page
+
+    @cached_property
+    def reading(self) -> Reading:
+        """What the user's scraper gets."""
+        return read(self.page, self.document)
+
+    @cached_property
+    def found(self) -> dict[str, tuple[list[Element], list[str]]]:
+        """Each field's elements with one value each, even where its selector yields their text in pieces."""
+        fields = self.page.all_fields
+        whole = self.page.with_selectors({name: of_whole_elements(field.selector) for name, field in fields.items()})
+        reading = self.reading if whole == self.page else read(whole, self.document)
+        found = {}
+        for name, matches in reading.matches.items():
+            if (way := way_of(fields[name].selector)) == OWN:
+                owners = dict.fromkeys(match.element for match in matches)
+                valued = {element: value for element in owners if (value := string_value(element, way))}
+                found[name] = list(valued), list(valued.values())
+            else:
+                found[name] = [match.element for match in matches], [tidy(match.value) for match in matches]
+        return found
+
+    @property
+    def survey(self) -> Survey:
+        return survey_of(self.document)
+
+    @cached_property
+    def current(self) -> dict[str, Candidate]:
+        """A field that finds nothing is left out."""
+        index, current = self.survey.index, {}
+        for name, field in self.page.all_fields.items():
+            way = way_of(field.selector)
+            if members := tuple(i for i in index.members(self.found[name][0]) if index.value(i, way)):
+                current[name] = Candidate(members, way)
+        return current
+
+    @cached_property
+    def familiar(self) -> set[str]:
+        """The fields that plainly still work here."""
+        private = self.page.settings.private
+        return {
+            name
+            for name, old in self.visit.profiles.items()
+            if is_familiar(old, *self.found[name], private=private) and not self._shows_another(name, old)
+        }
+
+    def _shows_another(self, name: str, old: Profile) -> bool:
+        """Whether a field now opens with the value that only another field had."""
+        first = self.found[name][1][0]
+        holders = [other for other, profile in self.visit.profiles.items() if _had(profile, first)]
+        return bool(holders) and name not in holders
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        # Ranking needs numpy and the trained networks, which a healthy check does without.
+        from selheal_action.repair.ranker import load_ranker
+        from selheal_action.repair.ranking import Ranking
+
+        visit = self.visit
+        quarries = {
+            name: Quarry(field, visit.profiles[name], visit.memory.get(name, ()))
+            for name, field in self.page.fields.items()
+            if name in visit.profiles
+        }
+        return Ranking(self.survey, load_ranker(visit.ranker), quarries, self.current, self.familiar)
+
+
+def _had(profile: Profile, value: str) -> bool:
+    return any(values[0][:1] == value[:1] and key(values[0]) == key(value) for values in profile.values)
