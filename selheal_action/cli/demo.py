@@ -1,0 +1,61 @@
+"""`selheal demo`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from selheal_action.cli.console import say
+from selheal_action.cli.running import run_and_report
+from selheal_action.demo import shop
+from selheal_action.demo.stage import git, repository, serving
+from selheal_action.report.markdown import pull_request_body, pull_request_title
+from selheal_action.run.settings import RunSettings
+
+FILE = Path("selectors", "bookshop.yml")
+DIFF_COLOURS = {"+": "green", "-": "red"}
+
+
+@click.command("demo")
+def command() -> int:
+    """Record a baseline of an invented bookshop, redesign the shop, and heal its selectors.
+
+    It all happens for real, on this machine, in a git repository that is thrown away afterwards.
+    """
+    pages = shop.pages(redesigned=False)
+    with serving(pages) as address, repository():
+        _step(f"1. A scraper keeps its selectors in {FILE}")
+        FILE.parent.mkdir()
+        FILE.write_text(shop.SELECTOR_FILE.format(address=address), "utf-8")
+        _show(FILE.read_text("utf-8"))
+
+        _step("2. `selheal baseline` records what they yield, and both files are committed")
+        run_and_report([FILE], RunSettings("baseline"), None)
+        git("add", ".")
+        git("commit", "--message", "Add the bookshop's selectors")
+
+        _step("3. The shop is redesigned, and stops showing its stock. `selheal heal` repairs what it safely can")
+        pages.update(shop.pages(redesigned=True))
+        healed = run_and_report([FILE], RunSettings("heal"), None)
+
+        _step("4. `git diff`: only the selectors' own characters changed")
+        for line in git("diff", "--", FILE.as_posix()).splitlines():
+            say(line, colour=DIFF_COLOURS.get(line[:1]))
+
+    _step("5. `selheal heal --pr` would open this pull request")
+    _show(f"# {pull_request_title(healed.files[0])}\n\n{pull_request_body(healed.files[0])}")
+    say()
+    say("To start on a site of your own: selheal init URL --field title='a title on that page'", bold=True)
+    return 0 if healed.counts["repaired"] and not healed.errors else 1
+
+
+def _step(title: str) -> None:
+    say()
+    say(title, bold=True)
+    say()
+
+
+def _show(text: str) -> None:
+    for line in text.splitlines():
+        say(line)

@@ -1,0 +1,1 @@
+"""What `selheal demo` plays with: an invented bookshop on loopback, and a throwaway git repository."""

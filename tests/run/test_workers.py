@@ -1,0 +1,59 @@
+import os
+import threading
+import time
+
+import pytest
+
+from selheal_action.errors import LimitError
+from selheal_action.run.threads import Threads
+from selheal_action.run.workers import Workers
+
+
+@pytest.fixture
+def workers():
+    workers = Workers(2, start_seconds=0)
+    yield workers
+    workers.close()
+
+
+def spread(workers):
+    """Keep the only turn until a queue has formed behind it."""
+    return Threads().map(lambda _: workers.call(time.sleep, 0.2) or workers.call(os.getpid), range(6))
+
+
+def test_calls_with_no_queue_behind_them_start_no_process(workers):
+    assert {workers.call(os.getpid) for _ in range(5)} == {os.getpid()}
+
+
+def test_a_queue_is_spread_over_the_processes(workers):
+    assert len(set(spread(workers)) - {os.getpid()}) == 2
+
+
+def test_an_error_or_a_death_in_a_worker_fails_only_that_call(workers):
+    spread(workers)
+    with pytest.raises(ValueError, match="invalid literal"):
+        workers.call(int, "x")
+    with pytest.raises(LimitError, match="died"):
+        workers.call(os._exit, 1)
+    assert [workers.call(abs, -n) for n in range(4)] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("size", [0, 1, 8])
+def test_nested_loops_keep_their_order_and_stay_within_the_allowance(size):
+    threads, busy, most = Threads(size), set(), []
+
+    def cell(number):
+        busy.add(threading.get_ident())
+        time.sleep(0.01)
+        most.append(len(busy))
+        busy.remove(threading.get_ident())
+        return number
+
+    table = threads.map(lambda row: threads.map(cell, range(row * 5, row * 5 + 5)), range(5))
+    assert [number for row in table for number in row] == list(range(25))
+    assert min(size + 1, 2) <= max(most) <= size + 1
+
+
+def test_an_error_on_any_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        Threads().map(lambda number: time.sleep(0.01) or 1 / number, [3, 2, 1, 0])
