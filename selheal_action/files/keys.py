@@ -35,7 +35,7 @@ def _named_parts(definition: str) -> Value[Node]:
 FIELD = {
     "selector": Key(pasted.selector, "CSS, with ::text and ::attr(name), or XPath when it starts with /, ./ or (."),
     "xpath": Key(pasted.xpath, "Any XPath."),
-    "description": Key(values.prose, "What the field is, in your words."),
+    "description": Key(values.description, "What the field is, in your words."),
     "many": Key(values.flag, "Read every match in a record, not just the first."),
     "scope": Key(values.choice("item", "page"), "With page, the field is read outside the records."),
     "exclude": Key(values.several(pasted.selector), "Selectors for noise inside the value."),

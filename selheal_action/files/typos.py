@@ -10,6 +10,7 @@ CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
 BACKSLASH = "YAML reads a backslash between double quotes as an escape. Use single quotes."
 # Advice looks no further along a line than this, which keeps its patterns quick on any input.
 LONGEST_LINE = 500
+_KEY = re.compile(r"[^:#]*:.?")
 _ENTRY = re.compile(r"\s*(?:- +|[^\s:#][^:#]*: +)(?P<value>.*?)(?: +# .*)?\s*$")
 # A value that opens with one of YAML's indicators, or that holds a colon which YAML takes for a key's.
 _NEEDS_QUOTES = re.compile(r"""[*@%`,]|[\[>|].|[^{"'].*:(?: |$)""")
@@ -39,16 +40,24 @@ def syntax_advice(error: MarkedYAMLError, source: str) -> tuple[int, str]:
     # An open quote or bracket is noticed lines later, and a block's start is far from its fault.
     first = error.context_mark.line if error.context_mark and "block" not in error.context else place.line
     lines = [line[:LONGEST_LINE] for line in re.split(r"\r\n?|\n", source)]
-    for number in (first - 1, first):
-        if 0 <= number < len(lines) and _COMMENT_IN_BRACKETS.match(lines[number]):
-            return number + 1, "YAML reads an unquoted # as a comment. Put the value in quotes."
-    for number in (first, place.line):
-        if number < len(lines) and (advice := _line_advice(lines[number])):
+    for number, advise in ((first, _line_advice), (place.line, _line_advice), (first - 1, _carried_over)):
+        if 0 <= number < len(lines) and (advice := advise(lines[number])):
             return number + 1, advice
     return first + 1, f"this is not valid YAML: {error.problem}. Check its indentation, colons and quotes."
 
 
+def _carried_over(line: str) -> str | None:
+    """Slips that may show only on the next line."""
+    if _COMMENT_IN_BRACKETS.match(line):
+        return "YAML reads an unquoted # as a comment. Put the value in quotes."
+    return odd_space(key[0]) if (key := _KEY.match(line)) else None
+
+
 def _line_advice(line: str) -> str | None:
+    if line.startswith("```"):
+        return "this line is Markdown's code fence, not YAML. Remove it."
+    if advice := _carried_over(line):
+        return advice
     value = entry["value"] if (entry := _ENTRY.match(line)) else ""
     if value.startswith("{") and re.search(r"[^\s:]\[|: [@*>%]|\][^\s,}]", value):
         return "between { and }, YAML can't read a value with brackets, or one that starts with a symbol. Quote it."
@@ -56,4 +65,4 @@ def _line_advice(line: str) -> str | None:
         return f"the quote closes before the value's end. Write {quoted(early[2])}."
     if _NEEDS_QUOTES.match(value):
         return f"YAML can't read this value as it stands. If it is one piece of text, write {quoted(value)}."
-    return odd_space(line)
+    return None

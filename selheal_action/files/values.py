@@ -13,6 +13,7 @@ from selheal_action.files import patterns
 from selheal_action.files.spec import CountRange
 from selheal_action.files.tree import Node
 from selheal_action.files.typos import LONGEST_LINE, quoted
+from selheal_action.page.text import tidy
 
 T = TypeVar("T")
 Schema = dict[str, Any]
@@ -76,6 +77,9 @@ def required_text(node: Node) -> str:
     if not (found := prose.read(node)):
         raise node.mistake("the value is missing.")
     return found
+
+
+description = Value(lambda node: tidy(prose.read(node)), SCALAR)
 
 
 def several(one: Value[T]) -> Value[tuple[T, ...]]:

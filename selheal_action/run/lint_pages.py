@@ -18,7 +18,7 @@ from selheal_action.repair.reading import Reading, read
 def try_selectors(page: PageSpec, targets: Sequence[Target]) -> tuple[list[str], dict[str, str]]:
     """Why a saved page could not be used, and how each field fails that does so on half the pages or more."""
     with Fetcher() as fetcher:
-        opened = [examine(fetcher.fetch(target)) for target in targets]
+        opened = [examine(fetcher.fetch(target), None, page) for target in targets]
     problems = [str(result) for result in opened if isinstance(result, Unchecked)]
     documents = [result for result in opened if isinstance(result, Document)]
     failures: dict[str, list[str]] = {}

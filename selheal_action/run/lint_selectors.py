@@ -27,7 +27,7 @@ def weaknesses(page: PageSpec, field: FieldSpec) -> Iterator[str]:
     selector = field.selector
     if generated := _generated_names(selector):
         advice = "Use a name that says what the element is, if the page has one"
-        yield f"{', '.join(generated)} looks generated, and the site's next build may change it. {advice}."
+        yield f"the site's next build may change the generated {' and '.join(generated)}. {advice}."
     if chain := _long_chain(selector):
         yield f"the selector counts {chain}, so one new element breaks it. Start from a named ancestor."
     if selector.is_xpath and page.in_records(field.name) and _WHOLE_PAGE.search(skeleton(selector.text)):

@@ -1,0 +1,54 @@
+import pytest
+
+from selheal_action.files.scalars import scalar
+from selheal_action.run.lint_selectors import weaknesses
+from tests.support.yaml_files import loaded, with_fields
+
+
+def warnings(selector, item="", scope="item"):
+    text = with_fields(f"a:\n  selector: {scalar(selector)}\n  scope: {scope}", item and f"item: {item}")
+    page = loaded(text).pages["shop"]
+    return list(weaknesses(page, page.fields["a"]))
+
+
+@pytest.mark.parametrize(
+    ("selector", "words"),
+    [
+        ("p.sc-8ymzcm-7.jYbJVt::text", "generated sc-8ymzcm-7 and jYbJVt."),
+        ("h3.Card_title__x7Gq2", "generated Card_title__x7Gq2."),
+        ("div[class='card css-1q2w3e']", "generated css-1q2w3e."),
+        ("p[data-v-7ba5bd90]", "generated data-v-7ba5bd90."),
+        ("//p[@class='css-1q2w3e']", "generated css-1q2w3e."),
+        ("//p[contains(@class, 'css-1q2w3e')]", "generated css-1q2w3e."),
+        ("//p[contains(concat(' ', normalize-space(@class), ' '), ' css-1q2w3e ')]", "generated css-1q2w3e."),
+        ("#main > div:nth-child(2) > div:nth-child(1) > p:first-child", "3 positions"),
+        ("//*[@id='main']/div[2]/div[1]/p[3]", "3 positions"),
+        ("body > div > div > main > div > p", "5 direct-child steps"),
+        ("/html/body/div/main/p/text()", "5 direct-child steps"),
+    ],
+)
+def test_a_selector_that_will_not_last(selector, words):
+    [warning] = warnings(selector)
+    assert words in warning
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [
+        "article.product_pod h3 > a::attr(href)",
+        "#productTitle, .col-md-6 .price--sale",
+        "h3[class*='Card_title']",
+        r"div.md\:w-1\/2.text-2xl",
+        "a[href$='.x7Gq2z']",
+        "p:contains('a > b > c > d > e > f')",
+        "tr:nth-child(2) td:nth-child(3), tr:nth-child(4) td:nth-child(1)",
+        "//th[text()='x7Gq2z']/following-sibling::td[1]/a/@href",
+    ],
+)
+def test_a_sound_selector(selector):
+    assert warnings(selector) == []
+
+
+def test_an_xpath_that_leaves_its_record():
+    assert "reads the whole page" in warnings("//h3", item="li")[0]
+    assert warnings(".//h3", item="li") == warnings("//h3", item="li", scope="page") == warnings("//h3") == []
