@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from selheal_action.choosers.asking import Option, Wanted, pick_fields
@@ -11,7 +11,7 @@ from selheal_action.choosers.protocol import Chooser
 from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
 from selheal_action.choosers.together import reconcile
 from selheal_action.errors import ChooserError
-from selheal_action.repair.findings import Proposal
+from selheal_action.repair.findings import Proposal, Suggestion
 from selheal_action.repair.visit import Visit
 
 RECORDS = "the elements that each hold one whole record of the page's main list"
@@ -31,22 +31,25 @@ def decide(
     rejected: Collection[tuple[str, str]] = (),
 ) -> Decisions:
     """A decision for each proposal. `rejected` holds a field's name and a new selector that a person turned down."""
-    proposals = {name: _without_rejected(name, proposal, rejected) for name, proposal in proposals.items()}
-    decisions = Decisions({name: local_decision(proposal) for name, proposal in proposals.items()})
-    if any(map(verified, proposals.values())) and (chooser := settings.connect()):
-        decisions = _consult(chooser, visit, proposals, decisions.fields)
+    local, undecided = {}, {}
+    for name, proposal in proposals.items():
+        left = tuple(each for each in proposal.suggestions if (name, each.selector.text) not in rejected)
+        if left[:1] == proposal.suggestions[:1]:
+            undecided[name] = replace(proposal, suggestions=left)
+            local[name] = local_decision(proposal)
+        else:
+            local[name] = _after_rejection(proposal.suggestions[0], left)
+    decisions = Decisions(local)
+    if any(map(verified, undecided.values())) and (chooser := settings.connect()):
+        decisions = _consult(chooser, visit, undecided, local)
     notes = tuple(f"{visit.page.name}: {note}" for note in decisions.notes)
     return Decisions(reconcile(visit, proposals, decisions.fields), notes)
 
 
-def _without_rejected(name: str, proposal: Proposal, rejected: Collection[tuple[str, str]]) -> Proposal:
-    refused = [each for each in proposal.suggestions if (name, each.selector.text) in rejected]
-    if not refused:
-        return proposal
-    doubts = tuple(f"{each.selector} was offered in a pull request that a person closed" for each in refused)
-    # The proposal's own doubts are about its best suggestion, and go with it.
-    doubts += () if refused[0] is proposal.suggestions[0] else proposal.doubts
-    return replace(proposal, suggestions=tuple(s for s in proposal.suggestions if s not in refused), doubts=doubts)
+def _after_rejection(best: Suggestion, left: Sequence[Suggestion]) -> Decision:
+    """A person's no to the best candidate is no evidence for the next, which is only suggested."""
+    reason = f"{best.selector} was offered in a pull request that a person closed"
+    return Decision(False, left[0], (reason, *left[0].reasons)) if left else Decision(False, None, (reason,))
 
 
 def _consult(

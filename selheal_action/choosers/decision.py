@@ -41,12 +41,12 @@ def verified(proposal: Proposal) -> list[Suggestion]:
 
 
 def local_decision(proposal: Proposal) -> Decision:
-    sure = next((each for each in verified(proposal) if each.confidence >= proposal.threshold), None)
-    if sure:
-        return Decision(True, sure, sure.reasons)
+    """A runner-up is never adopted: whether there is one depends on options such as --report-html."""
     if not proposal.suggestions:
         return Decision(False, None, proposal.doubts)
     best = proposal.suggestions[0]
+    if best.objection is None and best.confidence >= proposal.threshold:
+        return Decision(True, best, best.reasons)
     cause = (
         best.objection or f"confidence {best.confidence:.2f} is below the {proposal.threshold:.2f} that a repair needs"
     )

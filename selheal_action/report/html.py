@@ -17,7 +17,8 @@ from selheal_action.report.html_boxes import Box, boxed
 from selheal_action.report.plain import plain
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Snapshot
 
-FOR_REVIEW = ("repaired", "review", "broken")
+# In the order that they are shown: first what needs a person.
+FOR_REVIEW = ("broken", "review", "repaired")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def review_page(result: RunResult) -> str:
 def _sections(file: FileResult) -> Iterator[Section]:
     broken = [row for row in file.fields if row.status in FOR_REVIEW]
     for page in dict.fromkeys(row.page for row in broken):
-        rows = [row for row in broken if row.page == page]
+        rows = sorted((row for row in broken if row.page == page), key=lambda row: FOR_REVIEW.index(row.status))
         yield Section(file, page, rows, [_frame(each, rows) for each in file.snapshots if each.page.name == page])
 
 

@@ -85,7 +85,8 @@ def _mark(element: Element, marks: list[tuple[Box, str]]) -> None:
     boxes = list(dict.fromkeys(box for box, _ in marks))
     element.set("class", " ".join(dict.fromkeys(box.kind for box in boxes)))
     element.set("data-boxes", " ".join(f"{box.number}:{box.kind}" for box in boxes))
-    element.set("data-label", storable(", ".join(dict.fromkeys(box.field for box in boxes))))
+    named = [box for box in boxes if box.kind != "runner-up"] or boxes  # a label has one colour
+    element.set("data-label", storable(", ".join(box.field for box in named)))
     element.set("title", storable("; ".join(f"{box.field}: {box.kind}, {box.selector}" for box in boxes)))
     hidden = [
         f'{box.selector.attribute}="{tidy(value)[:VALUE_LENGTH]}"' for box, value in marks if box.selector.attribute

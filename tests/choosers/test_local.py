@@ -50,6 +50,11 @@ def test_a_rejected_repair_is_not_offered_and_its_runner_up_keeps_its_own_confid
     assert "h2 was offered in a pull request that a person closed" in decision.reasons
 
 
+def test_a_runner_up_is_never_adopted_however_sure():
+    assert not title(proposal(("h2", 0.99), ("h3", 0.99)), rejected={("title", "h2")}).adopted
+    assert not title(proposal(("h2", 0.99, "an objection"), ("h3", 0.99))).adopted
+
+
 def test_a_rejection_binds_only_its_own_field_and_selector():
     assert title(proposal(("h2", 0.97)), rejected={("title", "h3"), ("other", "h2")}).adopted
 

@@ -61,6 +61,13 @@ def test_what_failed_verification_or_was_rejected_is_not_offered(model):
     assert b"h3" in model.bodies[0] and b"p.injected" not in model.bodies[0] and b"p.closed" not in model.bodies[0]
 
 
+@pytest.mark.parametrize(("objection", "rejected"), [("an objection", ()), (None, {("title", "h2")})])
+def test_agreement_does_not_carry_a_runner_up(model, objection, rejected):
+    model.pick = holding("h3")
+    offer = proposal(("h2", 0.99, objection), ("h3", 0.95))
+    assert adopted(decide(visit(title="h1"), {"title": offer}, model.settings, rejected)) == {}
+
+
 def test_a_model_that_always_takes_the_first_option_carries_nothing(model):
     assert not title(model, proposal(("a", 0.89))).adopted
 

@@ -48,6 +48,11 @@ def test_the_adopted_the_suggested_and_the_runner_up_are_each_boxed():
     assert boxed(report, "runner-up") == newsroom.ranking_headlines()
 
 
+def test_an_adopted_element_is_not_labelled_with_a_field_that_it_lost():
+    report = review([row("a", "h1", "h2"), row("b", "h2")], "<h1>x</h1><h2>y</h2>")
+    assert frame(report).xpath("//@data-label") == ["a", "b"]
+
+
 def test_counts_values_and_reasons_stand_beside_the_page():
     facts = {"before_count": 13, "broken_count": 0, "before_values": ("Old value",), "after_values": ("New value",)}
     report = review([row("title", "h1", "h2", reasons=("A reason",), **facts)], "<h1>x</h1>")

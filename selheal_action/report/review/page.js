@@ -13,8 +13,9 @@ function enliven(section) {
     for (const element of frame.contentDocument.querySelectorAll("[data-boxes]")) {
       const boxes = element.dataset.boxes.split(" ").map((box) => box.split(":")).filter(chosen);
       element.className = boxes.map((box) => box[1]).join(" ");
-      element.dataset.label = [...new Set(boxes.map((box) => names[box[0]]))].join(", ");
-      if (boxes.some((box) => (kind ? box[1] === kind : box[1] !== "runner-up"))) stops.push(element);
+      const winners = boxes.filter((box) => box[1] !== "runner-up");
+      element.dataset.label = (winners.length ? winners : boxes).map(([number]) => names[number]).join(", ");
+      if (kind ? boxes.some((box) => box[1] === kind) : winners.length) stops.push(element);
     }
     for (const each of section.querySelectorAll("article")) {
       each.querySelector("h3 button").setAttribute("aria-pressed", each === card);
@@ -29,8 +30,8 @@ function enliven(section) {
   // scrollIntoView would move the outer page as well.
   function reveal(view, element) {
     element.classList.add("current");
-    const { top, left, right } = element.getBoundingClientRect();
-    view.scrollBy(left < 0 || right > view.innerWidth ? left - 40 : 0, top - view.innerHeight / 4);
+    const { top, left } = element.getBoundingClientRect();
+    view.scrollBy(left < 0 || left > view.innerWidth * 0.8 ? left - 40 : 0, top - view.innerHeight / 4);
   }
 
   section.addEventListener("click", ({ target }) => {
