@@ -10,7 +10,9 @@ from selheal_action.cli.console import say
 from selheal_action.cli.running import run_and_report
 from selheal_action.demo import shop
 from selheal_action.demo.stage import git, repository, serving
+from selheal_action.report import terminal
 from selheal_action.report.markdown import pull_request_body, pull_request_title
+from selheal_action.run.runner import run
 from selheal_action.run.settings import RunSettings
 
 FILE = Path("selectors", "bookshop.yml")
@@ -37,7 +39,10 @@ def command() -> int:
 
         _step("3. The shop is redesigned, and stops showing its stock. `selheal heal` repairs what it safely can")
         pages.update(shop.pages(redesigned=True))
-        healed = run_and_report([FILE], RunSettings("heal"), None)
+        healed = run([FILE], RunSettings("heal"), {}, lambda files, pages: None)
+        for text, colour in terminal.lines(healed, {}):
+            if not text.startswith(terminal.DETAIL):  # the pull request gives those
+                say(text, colour=colour)
 
         _step("4. `git diff`: only the selectors' own characters changed")
         for line in git("diff", "--", FILE.as_posix()).splitlines():

@@ -59,7 +59,7 @@ class Commands(click.Group):
 def _explain(error: BaseException) -> int:
     from selheal_action.cli.console import complain
 
-    if isinstance(error, KeyboardInterrupt | click.Abort):
+    if isinstance(error, KeyboardInterrupt):
         complain("Interrupted. Run the command again to finish.")
         return INTERRUPTED
     if isinstance(error, FileError):

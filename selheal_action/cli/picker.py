@@ -26,9 +26,10 @@ def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion
         if suggestion.objection:
             say(f"       but {suggestion.objection}", colour="yellow")
     default = next((number for number, suggestion in choices.items() if suggestion == advised), SKIP)
-    answer = click.prompt(
-        f"Adopt which? ({SKIP} skips)", type=click.Choice([*choices, SKIP]), default=default, show_choices=False
-    )
+    try:
+        answer = click.prompt("Adopt which, or skip?", type=click.Choice([*choices, SKIP]), default=default)
+    except click.Abort:
+        raise KeyboardInterrupt from None  # an Exception would end only this page
     say()
     return choices.get(answer)
 

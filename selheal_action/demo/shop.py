@@ -12,7 +12,7 @@ pages:
     item: li.book
     fields:
       title: h3.book-title
-      price: span.price   # without the currency's code
+      price: span.price   # in pounds
       link: a.more::attr(href)
   book:
     follow: shelf.link

@@ -16,6 +16,7 @@ COLOURS: dict[Status, str] = {
     "new": "yellow",
     "unchecked": "magenta",
 }
+DETAIL = "    "
 SAMPLES = 3
 SAMPLE_LENGTH = 32
 
@@ -75,13 +76,13 @@ def _field(row: FieldResult, status: str) -> Iterator[Line]:
         "before": samples(row.before_values),
         "after" if row.new_selector else "values": samples(row.after_values),
     }
-    yield from (Line(f"    {label:>10}  {text}") for label, text in details.items() if text)
+    yield from (Line(f"{DETAIL}{label:>10}  {text}") for label, text in details.items() if text)
     yield from _reasons(row)
 
 
 def _reasons(row: FieldResult) -> Iterator[Line]:
     for index, reason in enumerate(row.reasons):
-        yield Line(f"    {'' if index else 'why':>10}  {reason}")
+        yield Line(f"{DETAIL}{'' if index else 'why':>10}  {reason}")
 
 
 def _tally(counts: Mapping[Status, int], names: Mapping[Status, str]) -> str:

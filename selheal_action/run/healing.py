@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from selheal_action.choosers.deciding import decide
 from selheal_action.choosers.decision import Decision, local_decision
+from selheal_action.errors import FileError
 from selheal_action.page.document import Document
 from selheal_action.repair.findings import Proposal
 from selheal_action.repair.profiling import record
 from selheal_action.run import resuming
 from selheal_action.run.confirming import Judged, confirm
+from selheal_action.run.failures import blame, explain
 from selheal_action.run.picking import ask
 from selheal_action.run.protection import protected
 from selheal_action.run.results import FieldResult
@@ -35,6 +37,7 @@ class Healing:
             self._protected |= dict.fromkeys(set(self.broken) - set(confirmed), UNCONFIRMED)
         self.rows = dict(self._found)
         self._notes: list[str] = []
+        self._error: FileError | None = None
 
     @property
     def broken(self) -> list[str]:
@@ -53,15 +56,20 @@ class Healing:
         settings = self.task.settings
         if revisited or memory:
             self.page = replace(self.page, visit=replace(self.page.visit, revisited=revisited, memory=memory))
-        while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
-            pass
+        try:
+            while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
+                pass
+        except Exception as error:  # the fields are broken all the same
+            self._error = blame(self.task, error)
+            self.rows |= {name: withdrawn(self._found[name], explain(error)) for name in self.broken}
 
     def result(self) -> PageResult:
         for name, row in self.rows.items():
             if row.status in ("broken", "review") and name not in self.broken:  # it was the item that was broken
                 self.rows[name] = diagnosed_row(self.task, name, self.page.diagnoses[name])
         repaired = any(row.status == "repaired" for row in self.rows.values())
-        return PageResult(self.rows, self.page.visit.baseline if repaired else None, notes=tuple(self._notes))
+        baseline = self.page.visit.baseline if repaired else None
+        return PageResult(self.rows, baseline, notes=tuple(self._notes), error=self._error)
 
     def _open(self) -> dict[str, FieldResult]:
         return {name: self._found[name] for name in self.broken if name not in self._protected}

@@ -61,7 +61,7 @@ def judge(
 
 def _documents(task: Task, results: Results) -> list[Document]:
     usual = task.baseline.outline if task.baseline else None
-    return [found for result in results if isinstance(found := examine(result, usual), Document)]
+    return [found for result in results if isinstance(found := examine(result, usual, task.page), Document)]
 
 
 def _notes(visited: Visited, page: Judged, doubt: Doubt | None) -> list[str]:

@@ -5,38 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeGuard
 
-from selheal_action.errors import FileError, LimitError, SelectorError, SelhealError
 from selheal_action.fetch.links import site
 from selheal_action.fetch.results import Fetched, Unchecked
 from selheal_action.fetch.targets import Target, is_saved
+from selheal_action.run.failures import blame, explain
 from selheal_action.run.judging import Doubt, judge
 from selheal_action.run.rows import unchecked_rows
 from selheal_action.run.task import PageResult, Task
 from selheal_action.run.visiting import Results, Visitor
-from selheal_action.run.workers import Workers, origin
+from selheal_action.run.workers import Workers
 
 
 def run_page(task: Task, followed: Sequence[Target] | None, visitor: Visitor, workers: Workers) -> PageResult:
     """Whatever goes wrong, the page gets its rows and the run goes on."""
     try:
         return _run(task, visitor.fetch(task.path, task.page, followed), visitor, workers)
-    except LimitError as error:
-        return PageResult(unchecked_rows(task, [str(error)]))
-    except FileError as error:
-        return PageResult(unchecked_rows(task, [str(error)]), error=error)
     except Exception as error:
-        problem = failure(error)
-        line = task.page.line if isinstance(error, SelectorError) else None
-        return PageResult(
-            unchecked_rows(task, [problem]), error=FileError(task.path, line, f"{task.page.name}: {problem}")
-        )
-
-
-def failure(error: Exception) -> str:
-    """An unforeseen error's own words are left out, since they may quote a private page."""
-    if isinstance(error, SelhealError | OSError):
-        return str(error)
-    return f"selheal failed, which is a bug: {type(error).__name__} at {origin(error)}"
+        return PageResult(unchecked_rows(task, [explain(error)]), error=blame(task, error))
 
 
 def _run(task: Task, results: Results, visitor: Visitor, workers: Workers) -> PageResult:

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
 from collections.abc import Sequence
 from functools import lru_cache
-from pathlib import Path
 
 from selheal_action.errors import FileError
+from selheal_action.files.finding import repository
 from selheal_action.files.loading import loads
+from selheal_action.run.git import ask_git
 from selheal_action.run.task import Task
 
 FORBIDDEN = "it has heal: false"
 UNCOMMITTED = "its selector was changed and the change is not committed, so it is not overwritten"
-# Git sets these for a hook, relative to a working directory that is not the selector file's folder.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 def protected(task: Task, broken: Sequence[str]) -> dict[str, str]:
@@ -41,13 +38,12 @@ def _is_changed(task: Task, name: str, committed: str | None) -> bool:
 
 def _committed_selectors(task: Task) -> dict[str, str]:
     """Empty outside git, before the first commit, and for a file or page that the last commit lacks."""
-    path = Path(os.path.realpath(task.path))
-    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
-    command = ["git", "-C", str(path.parent), "cat-file", "blob", f"HEAD:./{path.name}"]
+    path = task.path.resolve()
+    top = repository(path.parent)
+    source = ask_git(top, "cat-file", "blob", f"HEAD:{path.relative_to(top).as_posix()}") if top else None
     try:
-        shown = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-        page = _loads(shown.stdout, path).pages.get(task.page.name)
-    except (OSError, subprocess.CalledProcessError, FileError):
+        page = _loads(source, path).pages.get(task.page.name) if source else None
+    except FileError:
         return {}
     return {name: field.selector.text for name, field in page.all_fields.items()} if page else {}
 

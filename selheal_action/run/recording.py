@@ -25,7 +25,7 @@ def record_page(task: Task, visit: Visit, diagnoses: Mapping[str, Diagnosis]) ->
     if not accepted:
         return PageResult(rows)
     today = record(visit)
-    entries = {name: _entry(known.get(name), today.fields[name], task.settings.force) for name in accepted}
+    entries = {name: _entry(task, known.get(name), today.fields[name]) for name in accepted}
     return PageResult(rows, replace(today, fields=known | entries))
 
 
@@ -41,8 +41,8 @@ def _row(task: Task, name: str, diagnosis: Diagnosis, alone: Diagnosis) -> Field
     return because(diagnosed_row(task, name, diagnosis), advice)
 
 
-def _entry(old: FieldBaseline | None, new: FieldBaseline, force: bool) -> FieldBaseline:
-    if old is None or force:
+def _entry(task: Task, old: FieldBaseline | None, new: FieldBaseline) -> FieldBaseline:
+    if old is None or task.settings.force or (task.page.settings.private and old.profile.values):
         return new
     # An optional field that is absent today would otherwise lose all that could repair it later.
     profile = new.profile if any(new.profile.counts) or not any(old.profile.counts) else old.profile

@@ -14,7 +14,6 @@ from selheal_action.files.loading import load
 from selheal_action.files.spec import ITEM, SelectorFile
 from selheal_action.page.selector import Selector
 from selheal_action.run.results import Rewrite
-from selheal_action.run.visiting import read_baseline
 
 Name = tuple[str, str]
 
@@ -28,7 +27,7 @@ class Loaded:
 
 def load_pair(path: Path) -> Loaded:
     file = load(path)
-    return Loaded(file, *read_baseline(file))
+    return Loaded(file, *baseline_file.read(file.baseline_path))
 
 
 def recorded(loaded: Loaded, pages: Mapping[str, PageBaseline], *, prune: bool) -> Rewrite | None:

@@ -42,5 +42,5 @@ def because(row: FieldResult, *reasons: str) -> FieldResult:
 
 
 def withdrawn(row: FieldResult, reason: str) -> FieldResult:
-    """A repair that could not be applied after all. Its selector stays, as a suggestion."""
+    """Sent to review. If it had a repair, that stays as a suggestion."""
     return replace(row, status="review", standing=False, reasons=(reason, *row.reasons))

@@ -13,7 +13,8 @@ from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.results import Fetched, Unchecked
 from selheal_action.fetch.targets import Target
 from selheal_action.run import rewriting
-from selheal_action.run.pages import failure, run_page
+from selheal_action.run.failures import explain
+from selheal_action.run.pages import run_page
 from selheal_action.run.results import FileResult, History, RunResult
 from selheal_action.run.rewriting import Loaded
 from selheal_action.run.rows import withdrawn
@@ -55,7 +56,7 @@ class _Runner:
         except FileError as error:
             result = FileResult(path, error=error)
         except Exception as error:
-            result = FileResult(path, error=FileError(path, None, failure(error)))
+            result = FileResult(path, error=FileError(path, None, explain(error)))
         self._files += 1
         self._progress(self._files, self._pages)
         return result

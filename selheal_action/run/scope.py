@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from selheal_action.errors import UsageError
+from selheal_action.files.finding import repository
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,6 @@ class Shard:
 def path_digest(path: Path) -> str:
     """The same on every system, and wherever the repository is checked out."""
     folder = path.absolute().parent.resolve()
-    top = next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), Path.cwd())
+    top = repository(folder) or Path.cwd()
     inside = (folder.relative_to(top) if folder.is_relative_to(top) else folder) / path.name
     return sha256(os.fsencode(inside.as_posix())).hexdigest()

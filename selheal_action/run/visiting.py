@@ -15,7 +15,6 @@ from selheal_action.fetch.targets import Target, written
 from selheal_action.files import baseline_file
 from selheal_action.files.baseline import Baseline, PageBaseline
 from selheal_action.files.spec import PageSpec, SelectorFile
-from selheal_action.files.writing import read
 from selheal_action.page.document import Document
 from selheal_action.repair.visit import Visit
 from selheal_action.run.scope import Only
@@ -65,7 +64,7 @@ class Visitor:
 
 def visits(file: SelectorFile, visitor: Visitor, only: Only) -> Iterator[Visited]:
     """Each page that `only` includes, after the page that it follows. Raises FileError for a damaged baseline."""
-    baseline = read_baseline(file)[1]
+    baseline = baseline_file.read(file.baseline_path)[1]
     followed: dict[str, list[Target]] = {}
     order = waves(file, only, visitor.saved_pages)
     for batch in (wave[start : start + THREADS] for wave in order for start in range(0, len(wave), THREADS)):
@@ -79,8 +78,7 @@ def visits(file: SelectorFile, visitor: Visitor, only: Only) -> Iterator[Visited
 
 
 def read_baseline(file: SelectorFile) -> tuple[bytes | None, Baseline]:
-    content = read(file.baseline_path)
-    return content, Baseline() if content is None else baseline_file.loads(content, file.baseline_path)
+    return baseline_file.read(file.baseline_path)
 
 
 def waves(file: SelectorFile, only: Only, saved_pages: SavedPages) -> list[list[PageSpec]]:
@@ -109,7 +107,7 @@ def open_page(page: PageSpec, baseline: PageBaseline | None, results: Results, *
     documents: list[Document] = []
     problems = []
     for result in results:
-        found = examine(result, usual)
+        found = examine(result, usual, page)
         if isinstance(found, Unchecked):
             problems.append(_problem(page, found))
         elif isinstance(result, Fetched):

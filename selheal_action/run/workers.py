@@ -6,16 +6,15 @@ import os
 import signal
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
-from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, ParamSpec, TypeVar
 
 from selheal_action.errors import LimitError
+from selheal_action.run.failures import origin
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -29,12 +28,6 @@ MAX_WORKERS = 16
 def cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(usable, MAX_WORKERS)
-
-
-def origin(error: Exception) -> str:
-    """The file and line that raised an error, here or in a worker."""
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return str(getattr(error, "__notes__", [f"{Path(frame.filename).name}:{frame.lineno}"])[-1])
 
 
 class Workers:

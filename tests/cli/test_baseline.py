@@ -81,3 +81,6 @@ def test_an_optional_field_that_is_absent_today_keeps_what_is_known_of_it(tmp_pa
     work.save(newsroom.front_page())
     assert work.run("baseline").status == 0
     assert work.entries()["alert"]["profile"]["values"] == [["Storm warning"]]
+    work.edit("pages:", "private: true\npages:")
+    work.run("baseline")
+    assert "Storm warning" not in work.baseline.read_text("utf-8")

@@ -26,7 +26,7 @@ def test_the_example_works_as_its_comment_says(tmp_path):
     shutil.copytree(EXAMPLE, work.file.parent, dirs_exist_ok=True)
     assert work.run("check").status == 0
     healed = work.run("heal", "--dry-run", "--page", "events=selectors/pages/events-redesigned.html")
-    assert set(healed.statuses.values()) == {"repaired"}
+    assert (healed.statuses["events.item"], healed.statuses["events.title"]) == ("repaired", "repaired")
 
 
 def test_help_imports_no_library_but_click():

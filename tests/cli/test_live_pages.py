@@ -65,7 +65,7 @@ def test_a_broken_link_is_repaired_before_it_is_followed_and_remembered_articles
     healed = work.run("heal")
     assert [healed.statuses[name] for name in ("front.link", "article.title", "article.body")] == ["repaired"] * 3
     assert [site.hits(f"/articles/{number}") for number in (96, 100, 101, 103)] == [2, 1, 1, 0]
-    assert "/articles/101" not in healed.output
+    assert healed.report["notes"] == []
 
 
 def test_a_remembered_address_on_another_site_is_not_fetched(site, tmp_path):
