@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
-from dataclasses import MISSING, fields, is_dataclass
-from functools import cache
 from pathlib import Path
-from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any
 
 from selheal_action.errors import FileError
 from selheal_action.files import writing
 from selheal_action.files.baseline import Baseline
+from selheal_action.files.typed_json import Misfit, as_data, reader
 from selheal_action.files.typos import CONFLICT_MARKER
 
 FORMAT = 1
@@ -25,7 +22,7 @@ _RECORD_AGAIN = "Restore it from git, or delete it and run `selheal baseline`."
 
 
 def dumps(baseline: Baseline) -> bytes:
-    text = _layout({"format": FORMAT, **_data(baseline)}, 0) + "\n"
+    text = _layout({"format": FORMAT, **as_data(baseline)}, 0) + "\n"
     return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
 
 
@@ -43,8 +40,8 @@ def loads(content: bytes, path: Path) -> Baseline:
         formats = f"the baseline has format {data['format']}, and this selheal reads format {FORMAT}"
         raise FileError(path, None, f"{formats}. Upgrade selheal.")
     try:
-        baseline: Baseline = _reader(Baseline)(data)
-    except _Misfit as misfit:
+        baseline: Baseline = reader(Baseline)(data)
+    except Misfit as misfit:
         place = ".".join(reversed(misfit.keys))
         raise FileError(path, None, f"the baseline is damaged at {place}. {_RECORD_AGAIN}") from None
     return baseline
@@ -62,74 +59,9 @@ def _json(content: bytes, path: Path) -> Any:
         raise FileError(path, getattr(error, "lineno", None), f"the baseline is not JSON. {_RECORD_AGAIN}") from None
 
 
-def _data(value: Any) -> Any:
-    """Dataclasses as dictionaries, less the attributes that are at their defaults."""
-    if is_dataclass(value):
-        defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(value)}
-        return {name: _data(getattr(value, name)) for name in defaults if getattr(value, name) != defaults[name]}
-    if isinstance(value, dict):
-        return {key: _data(entry) for key, entry in value.items()}
-    return [_data(entry) for entry in value] if isinstance(value, list | tuple) else value
-
-
 def _layout(value: Any, level: int) -> str:
     if not (isinstance(value, dict) and value and level < _SPREAD_LEVELS):
         return json.dumps(value, ensure_ascii=False, sort_keys=True, allow_nan=False)
     indent = "  " * level
     lines = [f"{indent}  {_layout(key, level)}: {_layout(value[key], level + 1)}" for key in sorted(value)]
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-
-
-class _Misfit(Exception):
-    """JSON that does not have the type that a baseline needs there."""
-
-    def __init__(self) -> None:
-        self.keys: list[str] = []
-
-
-@cache
-def _reader(hint: Any) -> Callable[[Any], Any]:
-    """A function that checks JSON against a type and builds it. Each is made once, for `check` reads many files."""
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if isinstance(hint, type) and is_dataclass(hint):
-        return _dataclass_reader(hint)
-    if origin is Literal:
-        return lambda data: _require(data, data in arguments)
-    if origin is UnionType and type(None) in arguments and len(arguments) == 2:
-        present = _reader(next(argument for argument in arguments if argument is not type(None)))
-        return lambda data: None if data is None else present(data)
-    if origin is list:
-        one = _reader(arguments[0])
-        return lambda data: list(map(one, _require(data, type(data) is list)))
-    if origin is dict:
-        one = _reader(arguments[1])
-        return lambda data: {key: _at(key, one, entry) for key, entry in _require(data, type(data) is dict).items()}
-    allowed = {str: (str,), int: (int,), float: (int, float), bool: (bool,)}.get(origin)
-    return (lambda data: data if type(data) in allowed else _require(data, False)) if allowed else lambda data: data
-
-
-def _dataclass_reader(kind: type) -> Callable[[Any], Any]:
-    readers = {name: _reader(hint) for name, hint in get_type_hints(kind).items()}
-
-    def build(data: Any) -> Any:
-        _require(data, type(data) is dict)
-        try:
-            return kind(**{name: _at(name, readers[name], entry) for name, entry in data.items() if name in readers})
-        except TypeError:
-            raise _Misfit from None
-
-    return build
-
-
-def _at(key: str, read: Callable[[Any], Any], data: Any) -> Any:
-    try:
-        return read(data)
-    except _Misfit as misfit:
-        misfit.keys.append(key)
-        raise
-
-
-def _require(data: Any, fits: bool) -> Any:
-    if not fits:
-        raise _Misfit
-    return data

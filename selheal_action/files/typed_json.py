@@ -1,0 +1,85 @@
+"""Dataclasses to JSON's types and back, checked against their annotations. Importing pydantic would take longer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin, get_type_hints
+
+_JSON_TYPES: dict[Any, set[type]] = {str: {str}, int: {int}, float: {int, float}, bool: {bool}}
+
+
+class Misfit(Exception):
+    """JSON that does not have the type that belongs there."""
+
+    def __init__(self) -> None:
+        self.keys: list[str] = []
+
+
+def as_data(value: Any) -> Any:
+    """Dataclasses as dictionaries, less the attributes that are at their defaults."""
+    if is_dataclass(value):
+        defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(value)}
+        return {name: as_data(getattr(value, name)) for name in defaults if getattr(value, name) != defaults[name]}
+    if isinstance(value, dict):
+        return {key: as_data(entry) for key, entry in value.items()}
+    return [as_data(entry) for entry in value] if isinstance(value, list | tuple) else value
+
+
+@cache
+def reader(hint: Any) -> Callable[[Any], Any]:
+    """A function that checks JSON against a type and builds it. Each is made once, for `check` reads many files."""
+    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    if isinstance(hint, type) and is_dataclass(hint):
+        return _dataclass_reader(hint)
+    if origin is Literal:
+        return lambda data: _require(data, data in arguments)
+    if origin is UnionType and type(None) in arguments and len(arguments) == 2:
+        present = reader(next(argument for argument in arguments if argument is not type(None)))
+        return lambda data: None if data is None else present(data)
+    if origin in (list, dict):
+        return _collection_reader(origin, arguments[-1])
+    allowed = _JSON_TYPES.get(origin)
+    return lambda data: _require(data, allowed is None or type(data) in allowed)
+
+
+def _collection_reader(kind: type, member: Any) -> Callable[[Any], Any]:
+    one, allowed = reader(member), _JSON_TYPES.get(member, set())
+
+    def build(data: Any) -> Any:
+        _require(data, type(data) is kind)
+        # Nearly all of a baseline is flat collections of scalars, which this passes without a call for each.
+        if allowed.issuperset(map(type, data if kind is list else data.values())):
+            return data
+        return list(map(one, data)) if kind is list else {key: _at(key, one, entry) for key, entry in data.items()}
+
+    return build
+
+
+def _dataclass_reader(kind: type) -> Callable[[Any], Any]:
+    readers = {name: reader(hint) for name, hint in get_type_hints(kind).items()}
+
+    def build(data: Any) -> Any:
+        _require(data, type(data) is dict)
+        try:
+            return kind(**{name: _at(name, readers[name], entry) for name, entry in data.items() if name in readers})
+        except TypeError:
+            raise Misfit from None
+
+    return build
+
+
+def _at(key: str, read: Callable[[Any], Any], data: Any) -> Any:
+    try:
+        return read(data)
+    except Misfit as misfit:
+        misfit.keys.append(key)
+        raise
+
+
+def _require(data: Any, fits: bool) -> Any:
+    if not fits:
+        raise Misfit
+    return data
