@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from selheal_action.errors import WallError
-from selheal_action.files import loading
+from selheal_action.files import baseline_file, loading
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse
@@ -20,7 +20,6 @@ from selheal_action.repair.profiling import kind_of
 from selheal_action.repair.visit import Visit
 from selheal_action.report.records import Record
 from selheal_action.run.extract_records import records
-from selheal_action.run.visiting import read_baseline
 
 # One for each selector of a list such as `old::text, new::text`.
 _SUFFIX = re.compile(r"::(?:text|attr\([^)]*\))(?=\s*(?:,|$))")
@@ -68,7 +67,7 @@ class Page:
 def load(path: str | os.PathLike[str]) -> dict[str, Page]:
     """A selector file's pages by name, with the baseline beside it if there is one. Raises FileError."""
     file = loading.load(Path(path))
-    baselines = read_baseline(file)[1].pages
+    baselines = baseline_file.read(file.baseline_path)[1].pages
     return {name: _page(spec, baselines.get(name)) for name, spec in file.pages.items()}
 
 
