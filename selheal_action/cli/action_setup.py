@@ -29,7 +29,7 @@ def main() -> None:
     Path(packages, "selheal.pth").write_text(f"import sys; sys.path.append({str(SOURCE)!a})\n")
     _install(python, "requirements.txt")
     for extra in _output(python, "-m", "selheal_action.cli.action", "extras").split():
-        _install(python, f"requirements-{extra}.txt")
+        _install(python, "requirements.txt", f"requirements-{extra}.txt")
         if extra == "render" and not shutil.which("chromium"):
             _run(python, "-m", "playwright", "install", "--with-deps", "chromium")
     # Jobs that check different files must not share a cache entry or an attachment.
@@ -40,9 +40,9 @@ def main() -> None:
         file.writelines(f"{key}={value}\n" for key, value in outputs.items())
 
 
-def _install(python: Path, requirements: str) -> None:
+def _install(python: Path, *requirements: str) -> None:
     options = ["--quiet", "--disable-pip-version-check", "--no-compile", "--require-hashes"]
-    _run(python, "-m", "pip", "install", *options, "-r", str(SOURCE / requirements))
+    _run(python, "-m", "pip", "install", *options, *(f"--requirement={SOURCE / name}" for name in requirements))
 
 
 def _run(python: Path, *arguments: str) -> None:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from pathlib import Path
 
 from selheal_action.publish.checkout import Checkout, Commit
 from selheal_action.publish.versions import Version, baseline_path
-from selheal_action.run.results import Repair
+from selheal_action.report.markdown import share
+from selheal_action.run.results import FieldResult
 
 PREFIX = "selheal/"
 NAME_LIMIT = 150
 _SEAL = re.compile(r"^Selheal-Seal: (\w+) (\w+)$", re.MULTILINE)
+_CONFIDENCE = re.compile(r"^- (.+): confidence (0\.\d+)$", re.MULTILINE)
 
 
 def branch_name(file: str, other_base: str | None) -> str:
@@ -27,12 +29,12 @@ def version_at(checkout: Checkout, commit: str, path: Path) -> Version:
 
 
 def write_commit(
-    checkout: Checkout, parent: str, base: Version, repaired: Version, title: str, repairs: Collection[Repair]
+    checkout: Checkout, parent: str, base: Version, repaired: Version, title: str, rows: Sequence[FieldResult]
 ) -> str:
     contents = {base.path: repaired.source, baseline_path(base.path): repaired.lock}
     tree = checkout.write_tree(parent, {checkout.name(path): content or b"" for path, content in contents.items()})
     # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
-    fields = "\n".join(sorted(f"- {repair.page}.{repair.field}" for repair in repairs))
+    fields = "\n".join(f"- {row.page}.{row.field}: confidence {share(row.confidence)}" for row in rows)
     seal = f"Selheal-Seal: {_digest(tree, parent)} {base.digest}"
     message = f"{title}\n\nThe site changed, and these fields stopped working:\n\n{fields}\n\n{seal}"
     return checkout.write_commit(Commit(tree, (parent,), message))
@@ -46,6 +48,11 @@ def made_from(checkout: Checkout, commit: str) -> str | None:
     tree, parents, message = checkout.commit(commit)
     seal = _SEAL.search(message)
     return seal[2] if seal and seal[1] == _digest(tree, *parents) else None
+
+
+def confidences(checkout: Checkout, commit: str) -> dict[str, float]:
+    """By PAGE.FIELD. If a run died before it wrote the pull request, they are nowhere else."""
+    return {name: float(figure) for name, figure in _CONFIDENCE.findall(checkout.commit(commit).message)}
 
 
 def _digest(*parts: str) -> str:

@@ -42,7 +42,6 @@ class Forge:
         self._name: str = repository["full_name"]  # the new one, if it was renamed
         self._id = repository["id"]
         self.default_branch: str = repository["default_branch"]
-        self._labels: dict[str, Any] | None = None
 
     def pull_requests(self, branches: Collection[str], state: str = "all") -> list[PullRequest]:
         """Those from these branches of this repository, oldest first. A fork's are never among them."""
@@ -89,11 +88,12 @@ class Forge:
 
     def issues(self, label: str) -> list[Issue]:
         """Open and closed, oldest first."""
-        kind = {"type": "issues"} if self._is_gitea else {}
-        if self._is_gitea and label.casefold() not in self._known_labels():
-            return []  # it would ignore the filter, and list them all
-        listed = _items(self._pages("issues", ISSUES, state="all", labels=label, **kind))
-        found = {i["number"]: Issue(*_issue(i)) for i in listed if not i.get("pull_request")}
+        # Gitea lets runs that start together each make the label, and then lists only issues that have them all.
+        copies = len(self._label_ids(label)) if self._is_gitea else 1
+        query = {"labels": label} if copies == 1 else {}
+        listed = _items(self._pages("issues", ISSUES, state="all", **query)) if copies else ()
+        labelled = (i for i in listed if any(each["name"].casefold() == label for each in i["labels"]))
+        found = {i["number"]: Issue(*_issue(i)) for i in labelled if not i.get("pull_request")}
         return [found[number] for number in sorted(found)]
 
     def open_issue(self, title: str, body: str, label: str) -> Issue:
@@ -104,18 +104,18 @@ class Forge:
         self._send("PATCH", f"issues/{issue.number}", ISSUES, body=body, **state)
 
     def _label(self, name: str) -> str | int:
-        """The label as requests name it. GitHub takes a name, and makes what is missing; Gitea takes an id."""
-        if not self._is_gitea:
-            return name
-        if name.casefold() not in self._known_labels():
-            made = self._send("POST", "labels", ISSUES, name=name, color=LABEL_COLOUR)
-            self._known_labels()[name.casefold()] = made["id"]
-        return int(self._known_labels()[name.casefold()])
+        """Make it if it is missing. In a request, GitHub wants its name and Gitea its id."""
+        if not (ids := self._label_ids(name)):
+            try:
+                ids = [self._send("POST", "labels", ISSUES, name=name, color=LABEL_COLOUR)["id"]]
+            except Refusal as refusal:
+                if "already_exists" not in refusal.said:  # another run was quicker
+                    raise
+        return ids[0] if self._is_gitea else name
 
-    def _known_labels(self) -> dict[str, Any]:
-        if not self._labels:
-            self._labels = {label["name"].casefold(): label["id"] for label in _items(self._pages("labels", ISSUES))}
-        return self._labels
+    def _label_ids(self, name: str) -> list[int]:
+        labels = _items(self._pages("labels", ISSUES))
+        return [label["id"] for label in labels if label["name"].casefold() == name.casefold()]
 
     def _send(self, method: str, path: str, permission: str, **body: object) -> Any:
         return self._api.send(method, f"/repos/{self._name}/{path}", permission, json=body).json()

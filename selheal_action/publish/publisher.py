@@ -75,11 +75,11 @@ class Publisher:
         if standing.pull:
             self._published.pull_requests.append(standing.pull.url)
         local, earlier = _local_version(file), self._standings[file.path]
-        if file.error:
-            if local.same_text(standing.base):
-                self._entries.append(Entry(standing.name, "", "", unusable(file.error), unusable(file.error)))
-            return
+        if file.error and local.same_text(standing.base):
+            self._entries.append(Entry(standing.name, "", "", unusable(file.error), unusable(file.error)))
         checked = self._true_of_base(file, local, earlier)
+        if not checked:
+            return
         try:
             if standing.moved_since(earlier):
                 raise BranchMoved

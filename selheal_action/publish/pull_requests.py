@@ -45,7 +45,7 @@ class PullRequests:
         fresh = [field for field in checked.values() if field.status == "repaired"]
         if standing.taken_over:
             return [field for field in fresh if not standing.pull or repair_of(field) not in standing.pushed]
-        rows = _rows(standing, checked)
+        rows = _rows(standing, checked, branches.confidences(self.checkout, standing.tip) if standing.tip else {})
         if fresh or (rows and standing.pull):
             self._offer(standing, rows, checked, repaired)
         elif standing.pull:
@@ -61,7 +61,7 @@ class PullRequests:
         repairs = frozenset(map(repair_of, rows))
         must_push = repairs != standing.pushed or standing.made_from != standing.base.digest
         if must_push:
-            self._push(standing, repairs, repaired, title)
+            self._push(standing, rows, repaired, title)
         if not (pull := standing.pull):
             self._open(standing.branch, title, body)
             return
@@ -71,12 +71,12 @@ class PullRequests:
             self.forge.edit_pull_request(pull, body, title=title)
         self.published.events.append(f"{'Updated' if must_push or must_edit else 'Still open:'} {pull.url}")
 
-    def _push(self, standing: Standing, repairs: frozenset[Repair], repaired: Version, title: str) -> None:
-        kept = repairs & standing.pushed
-        version = standing.base.with_repairs(kept, standing.on_branch or repaired).with_repairs(
-            repairs - kept, repaired
-        )
-        commit = branches.write_commit(self.checkout, standing.base_commit, standing.base, version, title, repairs)
+    def _push(self, standing: Standing, rows: Sequence[FieldResult], repaired: Version, title: str) -> None:
+        repairs = set(map(repair_of, rows))
+        # A repair that is on the branch keeps its baseline entry, so that an update shows only what is new.
+        kept = dict.fromkeys(repairs & standing.pushed, standing.on_branch or repaired)
+        version = standing.base.with_repairs(dict.fromkeys(repairs, repaired) | kept)
+        commit = branches.write_commit(self.checkout, standing.base_commit, standing.base, version, title, rows)
         if not self.checkout.push(commit, standing.branch, expected=standing.tip):
             raise BranchMoved
 
@@ -117,13 +117,17 @@ class PullRequests:
             self.published.warnings.append(f"{loss}: {error}")
 
 
-def _rows(standing: Standing, checked: Mapping[Key, FieldResult]) -> list[FieldResult]:
+def _rows(
+    standing: Standing, checked: Mapping[Key, FieldResult], confidences: Mapping[str, float]
+) -> list[FieldResult]:
     """Today's repairs, and the offered ones that this run says nothing about. One that is listed keeps its row."""
     judged = {key: field for key, field in checked.items() if field.status != "unchecked"}
     rows = {repair_of(field): field for field in judged.values() if field.status == "repaired"}
     for repair in standing.history.offered:
         if key_of(repair) not in judged:
             rows[repair] = FieldResult(repair.page, repair.field, 0, "repaired", repair.old, repair.new)
+        if repair in rows and rows[repair].confidence is None:
+            rows[repair] = replace(rows[repair], confidence=confidences.get(f"{repair.page}.{repair.field}"))
     rows |= {repair_of(row): row for row in standing.offer.rows if repair_of(row) in rows}
     order = list(standing.base.fields) if rows else []
     return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]

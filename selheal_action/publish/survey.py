@@ -49,7 +49,7 @@ class Standing:
     @property
     def history(self) -> History:
         offered = self.pushed - self.rejected
-        return History(offered, self.on_branch.baseline if self.on_branch and offered else None, self.rejected)
+        return History(offered, self.on_branch.baseline_for(offered) if self.on_branch else None, self.rejected)
 
     def moved_since(self, earlier: Standing) -> bool:
         ours, theirs = ((s.base, s.tip, s.pull and s.pull.number, s.rejected) for s in (self, earlier))

@@ -12,6 +12,7 @@ from selheal_action.errors import FileError, PublishError
 from selheal_action.files import baseline_file, loading
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.editing import edit
+from selheal_action.files.finding import BASELINE_SUFFIX
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.selector import Selector
 from selheal_action.run.results import FieldResult, Repair
@@ -25,7 +26,7 @@ def key_of(about: Repair | FieldResult) -> Key:
 
 
 def baseline_path(path: Path) -> Path:
-    return path.with_suffix(".lock.json")
+    return path.with_suffix(BASELINE_SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -86,19 +87,27 @@ class Version:
             if key in olds and self.replaced(key) == olds[key] != field.selector.text
         )
 
-    def with_repairs(self, repairs: Collection[Repair], recorded: Version) -> Version:
-        """This version with nothing changed but these selectors, and their entries from `recorded`'s baseline."""
-        if not repairs:
-            return self
-        changes = {key_of(r): Selector.parse(r.new, xpath=self.fields[key_of(r)].selector.is_xpath) for r in repairs}
+    def baseline_for(self, repairs: Collection[Repair]) -> Baseline:
+        """Just these repairs' entries. A person's correction is in the selector file alone, so it is filled in."""
+        pages = {repair.page: replace(self.baseline.pages[repair.page], fields={}) for repair in repairs}
+        for repair in repairs:
+            entry = self.baseline.pages[repair.page].fields[repair.field]
+            pages[repair.page].fields[repair.field] = replace(entry, selector=repair.new)
+        return Baseline(pages)
+
+    def with_repairs(self, repairs: Mapping[Repair, Version]) -> Version:
+        """This version with nothing changed but these selectors, and the entries that their own versions have."""
+        changes = {key_of(r): Selector(r.new, self.fields[key_of(r)].selector.is_xpath) for r in repairs}
         edited = edit(self.source or b"", changes)
         for (page, field), reason in edited.refused.items():
             raise PublishError(f"{page}.{field} can't be edited on the base branch: {reason}")
+        if self.lock and not self.baseline.pages:
+            raise PublishError("its baseline on the base branch is empty or unusable. Run `selheal lint` there.")
         pages = dict(self.baseline.pages)
-        for page, field in changes:
-            theirs = recorded.baseline.pages[page]
-            kept = pages[page].fields if page in pages else {}
-            pages[page] = replace(theirs, fields={**kept, field: theirs.fields[field]})
+        for repair, recorded in repairs.items():
+            theirs = recorded.baseline.pages[repair.page]
+            kept = pages[repair.page].fields if repair.page in pages else {}
+            pages[repair.page] = replace(theirs, fields={**kept, repair.field: theirs.fields[repair.field]})
         lock = baseline_file.dumps(Baseline(pages))
         return Version(
             self.path, edited.source, lock.replace(b"\n", b"\r\n") if b"\r\n" in (self.lock or b"") else lock

@@ -29,14 +29,14 @@ def pull_request_title(file: FileResult) -> str:
 def pull_request_body(file: FileResult) -> str:
     repaired = _repaired(file)
     remaining = [text for _, text in troubles(file.fields)]
-    share = VISIBLE_LIMIT // 8
+    eighth = VISIBLE_LIMIT // 8
     return "\n\n".join(
         part
         for part in (
-            fit(_repairs_table(repaired), 3 * share),
-            fit(map(_evidence, repaired), 2 * share),
-            fit(["### Still needs a person\n", *remaining], share) if remaining else "",
-            fit(_instructions(file, repaired), 2 * share - 400),
+            fit(_repairs_table(repaired), 3 * eighth),
+            fit(map(_evidence, repaired), 2 * eighth),
+            fit(["### Still needs a person\n", *remaining], eighth) if remaining else "",
+            fit(_instructions(file, repaired), 2 * eighth - 400),
         )
         if part
     )
@@ -62,7 +62,7 @@ def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]
 
 def waiting(field: FieldResult, why: str) -> str:
     """A list item for a repair that is in no pull request."""
-    change = f"{code(field.old_selector)} to {code(field.new_selector or '')}, confidence {_share(field.confidence)}"
+    change = f"{code(field.old_selector)} to {code(field.new_selector or '')}, confidence {share(field.confidence)}"
     return f"- {_name(field)} has a repair ({change}) but no pull request{_because([why])}"
 
 
@@ -99,7 +99,7 @@ def _repair_row(field: FieldResult) -> list[str]:
         code(field.old_selector),
         code(field.new_selector or ""),
         *(UNKNOWN if count is None else str(count) for count in counts),
-        _share(field.confidence),
+        share(field.confidence),
     ]
 
 
@@ -113,13 +113,13 @@ def _evidence(field: FieldResult) -> str:
         lines += [*table(("Before", "After"), zip_longest(before, after, fillvalue="")), ""]
     reasons = list(field.reasons)
     if field.chooser_confidence is not None:
-        reasons.append(f"{field.chooser} gave its choice {_share(field.chooser_confidence)}")
+        reasons.append(f"{field.chooser} gave its choice {share(field.chooser_confidence)}")
     return "\n".join([*lines, f"Why{_because(reasons)}\n"] if reasons else lines)
 
 
 def _suggestion(suggestion: Suggestion) -> str:
     samples = ", ".join(code(value, SAMPLE_LIMIT) for value in suggestion.values[:SAMPLES])
-    facts = f"count {suggestion.count}, confidence {_share(suggestion.confidence)}"
+    facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
     return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {samples}".rstrip()
 
 
@@ -149,6 +149,6 @@ def _because(reasons: Sequence[str]) -> str:
     return ": " + "; ".join(prose(reason.rstrip(".")) for reason in reasons) + "." if reasons else "."
 
 
-def _share(confidence: float | None) -> str:
+def share(confidence: float | None) -> str:
     # No repair is certain, so rounding must not say that one is.
     return UNKNOWN if confidence is None else f"{min(confidence, 0.99):.2f}"

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from selheal_action.fetch.secrets import redact
 from selheal_action.report.plain import plain
@@ -20,13 +21,12 @@ WORD_JOINER = "\u2060"
 
 # A squash merge can turn a body into a commit message, where code spans protect nothing.
 _ACTS_IN_A_COMMIT = re.compile(
-    r"(?=(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?):?\s*(?:[\w./-]*[#!]\d|gh-\d|https?://))."
+    r"(?=(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?):?\s*(?:[\w./-]*[#!]\d|gh-\d|http))."
     r"|\[(?=(?:skip|no) (?:ci|actions)\]|(?:ci|actions) skip\])|<(?=!--)",
     re.IGNORECASE,
 )
 _PIECE = re.compile(r'`[^`]+`[.,;:]?(?!\S)|"[^"]*"[.,;:]?(?!\S)|“[^”]*”[.,;:]?(?!\S)|\S+')
-_PUNCTUATED = re.compile(r"(.+?)([.,;:]?)")
-_HARMLESS = re.compile(r"\(?(?![a-fA-F]{7})(?:[^\W\d_]+(?:['’-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})*%?)\)?")
+_HARMLESS = re.compile(r"\(?(?![a-fA-F]{7})(?:[^\W\d_]+(?:['’-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})*%?)\)?[.,;:]?")
 
 
 def code(text: str, limit: int = CODE_LIMIT) -> str:
@@ -39,14 +39,13 @@ def code(text: str, limit: int = CODE_LIMIT) -> str:
 def prose(text: str) -> str:
     """A sentence that may quote a page. Ordinary words and numbers stay as they are, and the rest becomes code."""
     line = _ACTS_IN_A_COMMIT.sub(rf"\g<0>{WORD_JOINER}", _line(text, PROSE_LIMIT))
-    return " ".join(_word(piece) for piece in _PIECE.findall(line))
+    runs = groupby(_PIECE.findall(line), key=lambda piece: bool(_HARMLESS.fullmatch(piece)))
+    return " ".join(" ".join(run) if harmless else _as_code(" ".join(run)) for harmless, run in runs)
 
 
-def _word(piece: str) -> str:
-    word, stop = _PUNCTUATED.fullmatch(piece).groups()  # type: ignore[union-attr]
-    if _HARMLESS.fullmatch(word):
-        return piece
-    return code(word[1:-1] if len(word) > 2 and word[0] == word[-1] == "`" else word) + stop
+def _as_code(words: str) -> str:
+    quoted, stop = (words[:-1], words[-1]) if words[:-1].strip() and words[-1] in ".,;:" else (words, "")
+    return code(quoted[1:-1] if re.fullmatch("`[^`]+`", quoted) else quoted) + stop
 
 
 def _line(text: str, limit: int) -> str:

@@ -82,15 +82,15 @@ class Team:
         self.site["/books"] = self.site["/maps"] = shop_page()
         git(self.folder, "init", "--initial-branch=main", self.desk)
         self.git("remote", "add", "origin", self.forge.remote)
-        self.add_file(FILE)
+        self.add_file(FILE, SELECTORS, "--force")
         self.clone()
         return self
 
-    def add_file(self, name, text=SELECTORS):
+    def add_file(self, name, text=SELECTORS, *options):
         self.write(name, text.format(site=self.site.origin))
         recorded = self.selheal("baseline", name, cwd=self.desk)
         assert recorded.exit_code == 0, recorded.output
-        self.push()
+        self.push(*options)
 
     def git(self, *arguments, cwd=None):
         return git(cwd or self.desk, *self._authorized, *arguments)

@@ -100,7 +100,8 @@ class GiteaRepository:
         self.repository = f"{OWNER}/{name}"
         self.api, self.remote = f"{gitea.origin}/api/v1", f"{gitea.origin}/{self.repository}.git"
         self._headers = {"Authorization": f"Bearer {self.own_token}"}
-        new = {"name": name, "default_branch": "main"}
+        # Gitea notices the first push to an empty repository only later, and has no pull requests until then.
+        new = {"name": name, "default_branch": "main", "auto_init": True}
         httpx.post(f"{self.api}/user/repos", json=new, headers=self._headers, timeout=60).raise_for_status()
         for user in (BOT, REVIEWER):
             self._call("PUT", f"collaborators/{user}", permission="write").raise_for_status()

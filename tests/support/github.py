@@ -47,7 +47,7 @@ class GitHub:
         self.collaborators, self.teams = {"reviewer"}, {"maintainers"}
         self.interruptions = []
         """Pairs of a pattern for "METHOD /path" and a Reply. Each is given once, in place of the real answer."""
-        self.items, self.calls = [], []
+        self.items, self.labels, self.calls = [], [], []
         self._root, self.bare = folder, folder / f"{self.repository}.git"
         self.bare.mkdir(parents=True)
         git(self.bare, "init", "--bare", "--initial-branch=main")
@@ -172,13 +172,18 @@ class GitHub:
             (r"PATCH /pulls/(\d+)", "pull-requests", "title body state base", self._edit),
             (r"POST /pulls/(\d+)/requested_reviewers", "pull-requests", "reviewers team_reviewers", self._request),
             (r"POST /issues/(\d+)/labels", "pull-requests", "labels", self._label),
+            ("GET /labels", None, "page per_page", lambda **paging: self._page(self.labels, "all", **paging)),
+            ("POST /labels", "issues", "name color", self._create_label),
             ("GET /issues", "issues", "state labels page per_page", self._list_issues),
             ("POST /issues", "issues", "title body labels", self._create_issue),
             (r"PATCH /issues/(\d+)", "issues", "title body state", self._edit),
         ]
 
     def _page(self, items, state="open", page="1", per_page="30"):
-        size, newest_first = min(int(per_page), 100), [item for item in items[::-1] if state in ("all", item["state"])]
+        size, newest_first = (
+            min(int(per_page), 100),
+            [item for item in items[::-1] if state in ("all", item.get("state"))],
+        )
         page, last = int(page), math.ceil(len(newest_first) / size)
         links = [
             f'<{self.api}/repositories/1/items?{urlencode({"per_page": size, "page": number})}>; rel="{relation}"'
@@ -222,8 +227,15 @@ class GitHub:
     def _label(self, item, labels):
         if not all(isinstance(name, str) for name in labels):
             return refusal(422, "Invalid request. A label is a name.")
-        item["labels"] += [{"name": name} for name in labels]
+        # GitHub is said to make a missing label, but its docs don't promise that.
+        item["labels"] += [{"name": label["name"]} for label in self.labels if label["name"] in labels]
         return answer(item["labels"])
+
+    def _create_label(self, name, color):
+        if any(label["name"].lower() == name.lower() for label in self.labels):
+            return refusal(422, "Validation Failed", {"resource": "Label", "code": "already_exists", "field": "name"})
+        self.labels.append({"id": len(self.labels) + 1, "name": name, "color": color})
+        return answer(self.labels[-1], 201)
 
     def _request(self, pull, reviewers=(), team_reviewers=()):
         if not (set(reviewers) <= self.collaborators and set(team_reviewers) <= self.teams):
