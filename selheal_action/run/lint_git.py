@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from selheal_action.files.finding import BASELINE_SUFFIX, repository
-
-# Git sets these for a hook. They describe the repository that the hook runs in, and no other.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+from selheal_action.run.git import ask_git
 
 
 def untracked(baselines: Iterable[Path]) -> set[Path]:
@@ -29,11 +26,5 @@ def untracked(baselines: Iterable[Path]) -> set[Path]:
 
 
 def _tracked(top: Path) -> set[str] | None:
-    ours = top == Path.cwd().resolve()
-    environment = {name: value for name, value in os.environ.items() if ours or name not in _HOOK_VARIABLES}
-    command = ["git", "-C", str(top), "--glob-pathspecs", "ls-files", "-z", "--", f"**/*{BASELINE_SUFFIX}"]
-    try:
-        listed = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    except (OSError, subprocess.CalledProcessError):
-        return None
-    return set(os.fsdecode(listed.stdout).split("\0"))
+    listed = ask_git(top, "--glob-pathspecs", "ls-files", "-z", "--", f"**/*{BASELINE_SUFFIX}")
+    return None if listed is None else set(os.fsdecode(listed).split("\0"))
