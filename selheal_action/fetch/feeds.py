@@ -68,7 +68,7 @@ def _parse(feed: Fetched) -> Any:
 
 def _entry(feed: Fetched, item: Any) -> Entry | None:
     target = link(feed, item.get("feedburner_origlink") or item.get("link", ""), feed.target.settings)
-    return target and Entry(target, _text(item, "title"), _text(item, "summary"))
+    return Entry(target, _text(item, "title"), _text(item, "summary")) if target else None
 
 
 def _text(item: Any, key: str) -> str:

@@ -7,7 +7,7 @@ import html
 import json
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
@@ -43,6 +43,11 @@ def redact(text: str) -> str:
     return _current().redact(text)
 
 
+def redactor() -> Callable[[str], str]:
+    """`redact` for many texts in a row: it reads the environment only once."""
+    return _current().redact
+
+
 def restore(text: str, allowed: Collection[str]) -> str:
     """Undo `redact` for the named secrets only: a page can write any placeholder that it likes."""
     if "${" not in text:
@@ -64,7 +69,7 @@ def redact_tree(root: Element) -> None:
         for name, value in node.items():
             # Selectors rest on these, and `class="books"` is no echo of SELHEAL_SHELF=books.
             if (clean := secrets.redact(value, keep_words=name in ("class", "id"))) != value:
-                node.set(name, storable(clean))
+                node.set(f"{{}}{name}", storable(clean))  # lxml reads a name's own brace as a namespace
 
 
 class _Secrets:

@@ -42,9 +42,7 @@ class Rendered(NamedTuple):
 
 
 class Tab:
-    def __init__(
-        self, web: Web, ask: Ask, reply: Reply, encoding: str | None, permit: Permit | None
-    ) -> None:
+    def __init__(self, web: Web, ask: Ask, reply: Reply, encoding: str | None, permit: Permit | None) -> None:
         """`reply` is the page itself, already fetched, and `ask.reach` is its zone."""
         self._web, self._ask, self._encoding, self._permit = web, ask, encoding, permit
         self._waiting: Reply | None = reply

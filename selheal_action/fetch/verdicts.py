@@ -20,8 +20,12 @@ _STATUS_KINDS: dict[int, Cause] = {
 }
 # A whole step of a path or host, so that /help/how-to-login is none of them.
 _GATES: dict[WallKind, re.Pattern[str]] = {
-    "consent": re.compile(r"(?:cookie|collect|privacy)?[-_]?consent|cookie-?wall|privacy-?gate|guce|age-?(?:gate|check)"),
-    "bot check": re.compile(r"(?:show|re|h|validate)?captcha|sorry|blocked|bot-?check|are-?you-?(?:a-?)?(?:human|robot)"),
+    "consent": re.compile(
+        r"(?:cookie|collect|privacy)?[-_]?consent|cookie-?wall|privacy-?gate|guce|age-?(?:gate|check)"
+    ),
+    "bot check": re.compile(
+        r"(?:show|re|h|validate)?captcha|sorry|blocked|bot-?check|are-?you-?(?:a-?)?(?:human|robot)"
+    ),
     "maintenance": re.compile(r"maintenance|wartung|mantenimiento|manutencao|manutenzione|onderhoud"),
     "login": re.compile(
         r"(?:wp-|user_?|service)?(?:log|sign)[-_]?(?:in|on)|sso|o?auth2?|authorize|authwall|anmelden|anmeldung|connexion"

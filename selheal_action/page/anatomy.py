@@ -12,13 +12,15 @@ from selheal_action.page.text import INVISIBLE, flatten, visible_text
 from selheal_action.page.wall_words import says_nothing_listed
 
 _CHROME_TAGS = frozenset({"title", "nav", "footer", "aside", "svg", "select"})
-_CHROME = re.compile(r"(?:^|\s)(?:site-|global-|main-)?(?:nav|navbar|navigation|menu|footer|sidebar|contentinfo)(?:\s|$)")
+_CHROME = re.compile(
+    r"(?:^|\s)(?:site-|global-|main-)?(?:nav|navbar|navigation|menu|footer|sidebar|contentinfo)(?:\s|$)"
+)
 _BANNER = re.compile(r"cookie(?!s?-(?:recipe|card|item))|consent|gdpr|onetrust|didomi|sp_message|\bcmp\b|usercentrics")
 _HIDDEN = re.compile(r"display:\s*none")
 # Markup of the interstitial pages of Cloudflare, DataDome, HUMAN, Imperva, Akamai, AWS, Anubis, DDoS-Guard, Sucuri,
 # Kasada and Amazon. The scripts that some of them add to ordinary pages are not among it.
 _CHALLENGE = re.compile(
-    r"_cf_chl_opt|cf-browser-verification|challenge-(?:form|running|stage|container)|cf-error-details|px-captcha"
+    r"_cf_chl_opt|cf-browser-verification|challenge-(?:form|running|stage|container)|px-captcha"
     r"|captcha-delivery\.com|_incapsula_resource\?(?!swjiylwa)|sec-(?:if-)?cpt|gokuprops|anubis_challenge|ddos-guard/"
     r"|sucuri_cloudproxy|kpsdk|validatecaptcha"
 )
@@ -103,7 +105,9 @@ class Anatomy:
         fields = [field for field in self._tagged("textarea", "input") if not _CAPTCHA.search(_markup(field))]
         if any(field.tag == "textarea" or field.get("type") in ("email", "password") for field in fields):
             return False
-        return any(_CAPTCHA.search(_markup(element)) for element in self._tagged("div", "form", "iframe", "img", "input"))
+        return any(
+            _CAPTCHA.search(_markup(element)) for element in self._tagged("div", "form", "iframe", "img", "input")
+        )
 
     @cached_property
     def has_password(self) -> bool:
@@ -136,7 +140,7 @@ class Anatomy:
         return (element for element in self._own if element.tag in tags)
 
     def _is_record(self, element: Element) -> bool:
-        if not self._sizes[element] or element.tag in ("p", "a") or next(element.iter("input"), None) is not None:
+        if not self._sizes[element] or element.tag in ("p", "a") or _holds(element, "input"):
             return False
         parts = sum(1 for part in element.iterdescendants() if self._sizes.get(part))
         return parts >= 2 and (element.tag in ("li", "tr", "article") or element.get("class") is not None)
@@ -164,16 +168,23 @@ def _is_banner(element: Element) -> bool:
     """Sites also put classes such as `no-consent` on wrappers of the whole page."""
     if element.tag in INVISIBLE or element.tag in ("html", "body", "main", "link", "meta", "a", "li", "article"):
         return False
-    return bool(_BANNER.search(_names(element))) and next(element.iter("main", "article", "nav"), None) is None
+    return bool(_BANNER.search(_names(element))) and not _holds(element, "main", "article", "nav")
 
 
 def _is_chrome(element: Element) -> bool:
     if element.tag in ("html", "body"):
         return False
-    if element.tag == "header":
-        return len(element.findall(".//a")) > 1 or element.find(".//input") is not None
     is_hidden = element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style", "")))
-    # Some pages hide everything until a script has run.
+    # Some pages hide their content until a script has run, or a tab is clicked.
     if is_hidden or element.tag == "dialog" or element.get("role") == "dialog":
-        return next(element.iter("h1", "main", "article"), None) is None
-    return element.tag in _CHROME_TAGS or bool(_CHROME.search(_names(element)))
+        return not _holds(element, "h1", "main", "article", "table")
+    if element.tag == "header":
+        is_menu = len(element.findall(".//a")) > 1 or _holds(element, "input")
+    else:
+        is_menu = element.tag in _CHROME_TAGS or bool(_CHROME.search(_names(element)))
+    # One missing end tag puts the whole page inside its menu.
+    return is_menu and not _holds(element, "main")
+
+
+def _holds(element: Element, *tags: str) -> bool:
+    return next(element.iterdescendants(*tags), None) is not None

@@ -14,10 +14,10 @@ from selheal_action.page.deadline import within
 
 Element: TypeAlias = etree._Element
 
-# A usual page has 150 KB and a few thousand elements. At these limits a tree takes under 700 MB.
-MAX_BYTES = 32_000_000
-MAX_ELEMENTS = 500_000
-MAX_ATTRIBUTES = 1_500_000
+# A usual page has 150 KB and a few thousand elements. At these limits, parsing takes under 700 MB.
+MAX_BYTES = 20_000_000
+MAX_ELEMENTS = 300_000
+MAX_ATTRIBUTES = 1_000_000
 MAX_DEPTH = 2048  # libxml2's own
 MAX_PARSE_SECONDS = 10
 TOO_LARGE = f"the page is past the limit of {MAX_BYTES // 10**6} MB"
@@ -25,6 +25,8 @@ TOO_LARGE = f"the page is past the limit of {MAX_BYTES // 10**6} MB"
 _COUNT_FIRST_BYTES = 3_000_000
 # A smaller page can't be slow. In a larger one, one tag with very many attributes takes quadratic time.
 _TIMED_BYTES = 500_000
+# On a smaller and shallower tree than this, no ordinary selector is slow.
+_IS_HEAVY = etree.XPath(f"boolean(descendant::*[4000]) or boolean({'/'.join('*' * 64)})")
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -64,6 +66,14 @@ def page_elements(element: Element) -> int:
     return getattr(tree.parser, "elements", 0) or int(tree.xpath("count(descendant-or-self::*)"))
 
 
+def is_heavy(element: Element, *, whole_page: bool = False) -> bool:
+    """Whether there is so much below an element, or on its page, that a selector could take long."""
+    tree = element.getroottree()
+    if not getattr(tree.parser, "is_heavy", True):
+        return False
+    return whole_page or bool(_IS_HEAVY(element))
+
+
 def storable(text: str) -> str:
     """lxml parses control characters, but refuses to be given them."""
     return _CONTROLS.sub(" ", text)
@@ -81,7 +91,7 @@ def _tree(markup: bytes) -> Element:
     if root is None:
         return etree.Element("html")
     _gather(root)
-    parser.elements = page_elements(root)
+    parser.elements, parser.is_heavy = page_elements(root), is_heavy(root)
     if parser.elements > MAX_ELEMENTS:
         raise _too_many()
     return root
@@ -103,6 +113,7 @@ class _Parser(etree.HTMLParser):  # type: ignore[type-arg,unused-ignore]
     """Every element can reach its parser, which makes it the place to note the tree's size."""
 
     elements = 0
+    is_heavy = True
 
 
 class _Counter:

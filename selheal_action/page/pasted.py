@@ -12,11 +12,12 @@ from selheal_action.page.selector import Selector
 # Tables within tables: every choice among this many `tbody` steps is tried.
 MAX_STEPS = 6
 _QUOTED = r""""[^"]*"|'[^']*'|"""
+_CSS_TBODY = r"tbody(?::(?:nth-child\(\d+\)|nth-of-type\(1\)|first-child))?"
+# The step goes with one of its two joints. A descent stays if either was one.
 _CSS_STEP = re.compile(
-    _QUOTED + r"((?:^|(?<=[\s>,]))tbody(?::(?:nth-child\(\d+\)|nth-of-type\(1\)|first-child))?(?:\s*>\s*|\s+)(?![\s,+~]))",
-    re.IGNORECASE,
+    rf"{_QUOTED}((?:\s*>\s*|\s+){_CSS_TBODY}(?=\s+[^\s>,+~])|(?<![^\s>,]){_CSS_TBODY}(?:\s*>\s*|\s+))"
 )
-_XPATH_STEP = re.compile(_QUOTED + r"((?<=/)tbody(?:\[1\])?/(?!/)|(?<!/)/tbody(?:\[1\])?(?=//)|(?<=//)tbody//)")
+_XPATH_STEP = re.compile(rf"{_QUOTED}(/+tbody(?:\[1\])?(?=//)|/tbody(?:\[1\])?(?=/))")
 
 
 def advice(selector: Selector, document: Document) -> str | None:
@@ -32,7 +33,7 @@ def advice(selector: Selector, document: Document) -> str | None:
 
 def without_implied_tbody(selector: Selector, document: Document) -> Selector | None:
     text, root = selector.text, document.root
-    if "tbody" not in text.lower() or selector.elements(root) or not root.xpath("boolean(//table/tr)"):
+    if "tbody" not in text or selector.elements(root) or not root.xpath("boolean(//table/tr)"):
         return None
     steps = [step for step in (_XPATH_STEP if selector.is_xpath else _CSS_STEP).finditer(text) if step[1]][:MAX_STEPS]
     for size in range(1, len(steps) + 1):

@@ -11,14 +11,11 @@ from typing import Any
 from lxml import etree
 
 from selheal_action.page.deadline import within
-from selheal_action.page.document import Element, page_elements
+from selheal_action.page.document import Element, is_heavy
 from selheal_action.page.xpath_text import stages, with_clock, without_literals
 
 MAX_SECONDS = 5.0
-# Up to this many elements, no ordinary selector is slow, however they are nested.
-SMALL_TREE = 4000
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
-_IS_LARGE = etree.XPath(f"boolean(descendant::*[{SMALL_TREE}])")
 _LEAVES_CONTEXT = re.compile(r"(?:^|[\[(|,=<>!\s])/|ancestor")
 _FAR = r"(?://|descendant|-sibling)"
 # Searches within searches, and regular expressions, can be slow on a page of any size.
@@ -37,15 +34,15 @@ class Query:
         self._leaves_context = bool(_LEAVES_CONTEXT.search(bare))
 
     def __call__(self, context: Element) -> Any:
-        if self._costly or (page_elements(context) > SMALL_TREE and (self._leaves_context or _IS_LARGE(context))):
+        if self._costly or is_heavy(context, whole_page=self._leaves_context):
             return within(MAX_SECONDS, lambda: self._in_stages(context), f"the selector {self._written!r}")
         return self._compiled(context)
 
     def _in_stages(self, context: Element) -> Any:
-        deadline = time.monotonic() + MAX_SECONDS
+        deadline = time.thread_time() + MAX_SECONDS
 
         def time_left(_: object = None) -> float:
-            if (left := deadline - time.monotonic()) <= 0:
+            if (left := deadline - time.thread_time()) <= 0:
                 raise TimeoutError
             return left
 
@@ -72,5 +69,5 @@ class Query:
 def _outermost(elements: list[Element]) -> Iterator[Element]:
     kept = None
     for element in elements:
-        if kept is None or kept not in element.iterancestors(kept.tag):
+        if kept is None or kept not in element.iterancestors():
             yield (kept := element)

@@ -28,7 +28,7 @@ USUAL_SHARE = 0.7
 # A collapsed page has under a third of its usual elements and text. Below this size, a page is too small to tell.
 COLLAPSE, SMALLEST_USUAL = 3, 40
 # No wall is this large, and looking closely at such a page would be slow.
-LARGEST_WALL = 10_000
+LARGEST_WALL, LONGEST_WALL = 10_000, 200_000
 
 _TEXT_TAGS = ("a", "p", "span", "div", "li", "td", "h2", "h3", "h4")
 _MESSAGES: dict[WallKind, str] = {
@@ -54,7 +54,10 @@ def wall(document: Document, usual: Outline | None = None, *, rendered: bool = F
     root = document.root
     if _is_plainly_ordinary(root, usual):
         return None
-    page, today = Anatomy(root), outline(document)
+    today = outline(document)
+    if today.characters > LONGEST_WALL:
+        return None
+    page = Anatomy(root)
     has_collapsed = usual is not None and _has_collapsed(today, usual)
     kind = _by_markup(page, today, usual) or _by_words(root, page, has_collapsed)
     if kind is None and _is_shell(root, page):
@@ -72,7 +75,7 @@ def wall(document: Document, usual: Outline | None = None, *, rendered: bool = F
 def named_kind(document: Document) -> WallKind | None:
     """The kind of a page that is known by its status to be a wall."""
     root = document.root
-    if page_elements(root) > LARGEST_WALL:
+    if page_elements(root) > LARGEST_WALL or outline(document).characters > LONGEST_WALL:
         return None
     page = Anatomy(root)
     if page.has_challenge or page.has_captcha:

@@ -7,7 +7,9 @@ from selheal_action.page.walls import wall
 MENU = "<nav><ul>" + "".join(f'<li><a href="/s/{n}">Section {n}</a></li>' for n in range(45)) + "</ul></nav>"
 FOOTER = "<footer><p>© Example Media, all rights reserved.</p><a href='/privacy'>Privacy</a></footer>"
 SENTENCE = "The council met on Tuesday and agreed to repair the old bridge before the winter floods arrive. "
-BANNER = "<div class='cookie-banner'><h2>We value your privacy</h2><p>We use cookies.</p><button>Accept all</button></div>"
+BANNER = (
+    "<div class='cookie-banner'><h2>We value your privacy</h2><p>We use cookies.</p><button>Accept all</button></div>"
+)
 PASSWORD = "<form method=post><input name=u><input type=password name=p><button>OK</button></form>"
 
 
@@ -48,7 +50,9 @@ WALLS = {
         "Too Many Requests",
     ],
     "consent": [
-        bare("<div id=consent-page><h1>Ennen kuin jatkat</h1><p>Evästeet.</p><form><button>Hyväksy</button></form></div>"),
+        bare(
+            "<div id=consent-page><h1>Ennen kuin jatkat</h1><p>Evästeet.</p><form><button>Hyväksy</button></form></div>"
+        ),
         bare(f"<h1>Before you continue</h1><p>{SENTENCE * 25}</p><form><button>Agree</button></form>"),
         bare("<h2>Willkommen</h2><p>Wir verwenden Cookies, um Inhalte zu finanzieren.</p><button>Weiter</button>"),
         bare(BANNER),
@@ -106,7 +110,7 @@ SMALL_AND_HONEST = [
     bare(f"<h1>Bridge</h1>{f'<p>{SENTENCE}</p>' * 3}"),
     bare(f"<h1>Bridge</h1><p>{SENTENCE}</p>{BANNER}"),
     bare(f"<h1>Bridge</h1><p>{SENTENCE}</p><p>Please log in to comment.</p>"),
-    bare(f"<h1>Why CAPTCHAs fail</h1><p>They ask you to prove that you are human. {SENTENCE}</p>{f'<p>{SENTENCE}</p>' * 2}"),
+    bare(f"<h1>Why CAPTCHAs fail</h1><p>Prove that you are human. {SENTENCE}</p>{f'<p>{SENTENCE}</p>' * 2}"),
     bare("<h1>Photos</h1><img src=a.jpg><img src=b.jpg><script src=/analytics.js></script>"),
     bare("<h1>Hello</h1><p>World</p><script src='/cdn-cgi/challenge-platform/scripts/jsd/main.js'></script>"),
 ]
