@@ -11,6 +11,9 @@ from selheal_action.files.keys import nearest
 from selheal_action.files.spec import PageSpec, Settings
 from selheal_action.files.tree import Node
 
+# From a site's front to a category, a list and an item is three.
+MAX_FOLLOWS = 20
+
 
 class Draft(NamedTuple):
     """A page as its own lines give it."""
@@ -46,12 +49,14 @@ def _target(name: str, node: Node, drafts: Mapping[str, Draft]) -> tuple[str, st
 
 
 def _steps(name: str, follows: Mapping[str, tuple[str, str]], drafts: Mapping[str, Draft]) -> int:
-    chain = {name: None}
+    chain = [name]
     while node := drafts[name].follow:
         name = follows[name][0]
         if name in chain:
             raise node.mistake(f"follow goes in a circle: {' -> '.join([*chain, name])}. Give one of them a url.")
-        chain[name] = None
+        if len(chain) > MAX_FOLLOWS:
+            raise node.mistake(f"follow goes through more pages than the limit of {MAX_FOLLOWS}. Give one a url.")
+        chain.append(name)
     return len(chain)
 
 

@@ -9,14 +9,19 @@ from pathlib import Path
 
 from selheal_action.errors import FileError
 
+# The baseline of a thousand pages of ten fields takes 30 MB.
+MAX_BYTES = 100_000_000
 _UNFINISHED = ".selheal-tmp"
 
 
 def read(path: Path) -> bytes | None:
     """None when there is no such file."""
     try:
-        if not stat.S_ISREG(path.stat().st_mode):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise FileError(path, None, "this is not an ordinary file.")
+        if status.st_size > MAX_BYTES:
+            raise FileError(path, None, f"the file is larger than the limit of {MAX_BYTES:,} bytes. Split it.")
         return path.read_bytes()
     except FileNotFoundError:
         return None

@@ -102,3 +102,10 @@ def test_evidence_that_a_later_release_adds_within_the_format_is_passed_over():
     data = json.loads(CONTENT)
     data["pages"]["shop"]["fields"]["title"]["profile"]["colour"] = "red"
     assert loads(json.dumps(data).encode(), PATH) == loads(CONTENT, PATH)
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / PATH).open("wb") as file:
+        file.truncate(100_000_001)
+    with pytest.raises(FileError, match="limit of 100,000,000 bytes"):
+        read(tmp_path / PATH)

@@ -104,3 +104,12 @@ def test_follow_finds_names_that_hold_dots():
 def test_follow_must_lead_to_a_page_with_addresses(follow, words):
     error = refusal(chain().replace("front.link", follow))
     assert (error.line, words in error.problem) == (5, True), error
+
+
+def test_a_chain_of_follows_has_a_limit():
+    def steps(count):
+        pages = [f"  p{n + 1}: {{follow: p{n}.a, fields: {{a: b}}}}\n" for n in range(count)]
+        return "pages:\n  p0: {url: a.html, fields: {a: b}}\n" + "".join(pages)
+
+    assert len(loaded(steps(20)).pages) == 21
+    assert "limit of 20" in refusal(steps(21)).problem
