@@ -14,7 +14,7 @@ from selheal_action.page.deadline import within
 
 Element: TypeAlias = etree._Element
 
-# A usual page has 150 KB and a few thousand elements. At these limits, parsing takes under 700 MB.
+# A usual page has 150 KB and a few thousand elements. At these limits, parsing takes under 800 MB.
 MAX_BYTES = 20_000_000
 MAX_ELEMENTS = 300_000
 MAX_ATTRIBUTES = 1_000_000
@@ -22,7 +22,7 @@ MAX_DEPTH = 2048  # libxml2's own
 MAX_PARSE_SECONDS = 10
 TOO_LARGE = f"the page is past the limit of {MAX_BYTES // 10**6} MB"
 # A larger page is counted before its tree is built, since the tree can take a hundred times the page's size.
-_COUNT_FIRST_BYTES = 3_000_000
+_COUNT_FIRST_BYTES = 2 * MAX_ATTRIBUTES
 # A smaller page can't be slow. In a larger one, one tag with very many attributes takes quadratic time.
 _TIMED_BYTES = 500_000
 # On a smaller and shallower tree than this, no ordinary selector is slow.

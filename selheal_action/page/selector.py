@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import cssselect
 from lxml import etree
-from parsel.csstranslator import css2xpath
 
 from selheal_action.errors import LimitError, SelectorError
+from selheal_action.page.css import css2xpath
 from selheal_action.page.document import MAX_BYTES, Element
 from selheal_action.page.query import MAX_SECONDS, Query
 from selheal_action.page.text import visible_text
@@ -148,6 +148,8 @@ def _is_scalar(xpath: str) -> bool:
 def _compile(text: str, is_xpath: bool) -> Query:
     try:
         xpath = text if is_xpath else css2xpath(text)
+        if "has-class" in xpath:
+            import parsel  # noqa: F401 (the import registers that function)
         query = Query(xpath, text)
         if (is_xpath or "|" in text) and (problem := unknown_name(xpath)):
             raise ValueError(problem)

@@ -58,6 +58,6 @@ def test_saved_pages_do_not_load_the_http_stack(folder):
 import sys
 from selheal_action.fetch import feeds, fetcher, results, targets
 results.examine(fetcher.Fetcher().fetch(targets.Target("../my pages/list.html"))).root
-print({"httpx", "httpcore", "feedparser", "playwright"} & set(sys.modules))
+print({"httpx", "httpcore", "feedparser", "playwright", "ssl"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=folder, text=True).strip() == "set()"

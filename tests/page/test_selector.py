@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import parsel
 import pytest
@@ -79,6 +81,14 @@ def test_xpath_strings_are_parsels(xpath):
 def test_a_match_knows_its_element(xpath, tag, attribute):
     selector = Selector.parse(xpath, xpath=True)
     assert (selector.elements(ROOT)[0].tag, selector.attribute) == (tag, attribute)
+
+
+def test_has_class_works_in_a_program_that_never_imports_parsel():
+    script = """
+from selheal_action.page import document, selector
+print(selector.Selector.parse("//p[has-class('a')]").matches(document.parse("<p class=a>Found").root)[0].value)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "Found"
 
 
 def test_a_bare_selector_gives_visible_text_without_what_is_excluded():
