@@ -105,7 +105,7 @@ def _out_of_step(page: PageSpec, field: FieldSpec, entry: FieldBaseline | None) 
     elif entry.selector != field.selector.text:
         yield "warning", f"the baseline was recorded for {entry.selector}. Run `selheal baseline`."
     if page.settings.private and (any(entry.profile.values) or entry.profile.addresses):
-        advice = f"Run `selheal baseline --force --only {page.name}`. Earlier commits keep the text"
+        advice = "Run `selheal baseline` to drop it. Earlier commits keep it"
         yield "broken", f"the page is private, but the baseline holds its text. {advice}."
 
 

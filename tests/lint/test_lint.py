@@ -88,7 +88,7 @@ def test_text_left_in_the_baseline_of_a_page_that_became_private(work):
     work.write("private: true\n" + SOURCE)
     outcome = work.run("lint")
     assert outcome.status == 1 and "the baseline holds its text" in outcome.why("front.title")
-    assert work.run("baseline", "--force", "--only", "front").status == 0
+    assert work.run("baseline").status == 0
     assert work.run("lint").status == 0
     assert STORIES[0] not in work.baseline.read_text("utf-8")
 
