@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 import click
 
 from selheal_action.cli.console import complain, say
+from selheal_action.errors import UsageError
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.run.results import History, RunResult
 
@@ -47,6 +49,8 @@ class Publication:
         self._publisher = None
         self.histories: dict[Path, History] = {}
         if pr:
+            if not shutil.which("git"):
+                raise UsageError("--pr needs git on PATH. Install it; in a container, before the checkout step.")
             from selheal_action.publish.publisher import Publisher
 
             self._publisher = Publisher(pr, files, shard)

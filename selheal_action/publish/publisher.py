@@ -77,7 +77,7 @@ class Publisher:
         local, earlier = _local_version(file), self._standings[file.path]
         if file.error and local.same_text(standing.base):
             self._entries.append(Entry(standing.name, "", "", unusable(file.error), unusable(file.error)))
-        checked = self._true_of_base(file, local, earlier)
+        checked = self._whole_records(self._true_of_base(file, local, earlier), earlier)
         if not checked:
             return
         try:
@@ -101,6 +101,16 @@ class Publisher:
                 f"those on the remote's {self._base}. Push your changes, pull theirs, or name your branch with --base."
             )
         return {key_of(field): field for field in file.fields if field.page not in differing}
+
+    def _whole_records(self, checked: dict[Key, FieldResult], standing: Standing) -> dict[Key, FieldResult]:
+        """The repairs of an item and its fields hold only together, so a check of some of them says nothing."""
+        left_out = {repair.page for repair in standing.history.offered if key_of(repair) not in checked}
+        pages = {page for page, _ in checked if page in left_out and standing.base.pages[page].item}
+        self._published.warnings += [
+            f"{standing.name}: nothing was published for {page}, since --only left out some of its open repairs."
+            for page in sorted(pages)
+        ]
+        return {key: field for key, field in checked.items() if field.page not in pages}
 
     def _settle(self, file: FileResult, standing: Standing, checked: Mapping[Key, FieldResult]) -> None:
         pulls = PullRequests(self._checkout, self._forge, self._base, self._settings, self._published)

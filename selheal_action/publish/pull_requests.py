@@ -42,6 +42,8 @@ class PullRequests:
 
     def settle(self, standing: Standing, checked: Mapping[Key, FieldResult], repaired: Version) -> list[FieldResult]:
         """Bring a file's pull request in line with what was `checked`. Returns the repairs that it can't take."""
+        # An optional field that is absent today is `ok`, but has not been seen to work.
+        checked = {key: f for key, f in checked.items() if f.status != "ok" or f.after_count or f.after_values}
         fresh = [field for field in checked.values() if field.status == "repaired"]
         if standing.taken_over:
             return [field for field in fresh if not standing.pull or repair_of(field) not in standing.pushed]

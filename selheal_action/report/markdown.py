@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import accumulate
 
 from selheal_action.errors import FileError
 from selheal_action.repair.findings import Suggestion
@@ -14,7 +14,7 @@ from selheal_action.run.results import FieldResult, FileResult, RunResult
 
 SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
 SAMPLES = 3
-SAMPLE_LIMIT = 80
+SAMPLE_WIDTH = 90  # characters; about a line of a pull request
 SUGGESTIONS = 3
 UNKNOWN = "–"
 STATES = {"review": "needs review", "broken": "is broken", "new": "has no baseline yet"}
@@ -31,7 +31,7 @@ def pull_request_body(file: FileResult) -> str:
     remaining = [text for _, text in troubles(file.fields)]
     eighth = VISIBLE_LIMIT // 8
     return "\n\n".join(
-        part
+        part.strip()
         for part in (
             fit(_repairs_table(repaired), 3 * eighth),
             fit(map(_evidence, repaired), 2 * eighth),
@@ -104,23 +104,26 @@ def _repair_row(field: FieldResult) -> list[str]:
 
 
 def _evidence(field: FieldResult) -> str:
-    before, after = (
-        [code(value, SAMPLE_LIMIT) for value in values[:SAMPLES]]
-        for values in (field.before_values, field.after_values)
-    )
-    lines = [f"#### {_name(field)}\n"]
-    if before or after:
-        lines += [*table(("Before", "After"), zip_longest(before, after, fillvalue="")), ""]
+    # Not side by side: a list moves on between two runs, and pairs would suggest that one value became the other.
+    samples = {"Before": field.before_values, "After": field.after_values}
     reasons = list(field.reasons)
     if field.chooser_confidence is not None:
         reasons.append(f"{field.chooser} gave its choice {share(field.chooser_confidence)}")
-    return "\n".join([*lines, f"Why{_because(reasons)}\n"] if reasons else lines)
+    lines = [f"- {label}: {_samples(values)}" for label, values in samples.items() if values]
+    lines += [f"- Why{_because(reasons)}"] if reasons else []
+    return "\n".join([f"#### {_name(field)}\n", *lines, ""]) if lines else ""
+
+
+def _samples(values: Sequence[str]) -> str:
+    """The first value, and as many more as fit on its line."""
+    fitting = sum(width <= SAMPLE_WIDTH for width in accumulate(map(len, values[:SAMPLES])))
+    return " · ".join(code(value, SAMPLE_WIDTH) for value in values[: max(1, fitting)])
 
 
 def _suggestion(suggestion: Suggestion) -> str:
-    samples = ", ".join(code(value, SAMPLE_LIMIT) for value in suggestion.values[:SAMPLES])
     facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
-    return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {samples}".rstrip()
+    facts += ", failed verification" if suggestion.objection else ""
+    return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values)}".rstrip()
 
 
 def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator[str]:

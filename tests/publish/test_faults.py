@@ -79,6 +79,11 @@ def test_an_unusable_token_stops_the_run_before_it_fetches(on_github, token, sai
     assert on_github.site.requests == []
 
 
+def test_without_git_it_says_so(on_github, tmp_path):
+    with pytest.raises(UsageError, match="needs git"):
+        on_github.heal(PATH=str(tmp_path))
+
+
 def test_its_options_need_pr(on_github):
     assert "need --pr" in on_github.selheal("heal", "--draft").output
 

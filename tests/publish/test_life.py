@@ -247,6 +247,36 @@ def test_an_outage_never_closes_it(team, outage):
     assert (team.pull["body"], team.tip()) == (pull["body"], tip)
 
 
+def test_an_optional_field_that_is_absent_today_does_not_close_it(on_github):
+    on_github.edit("price: span.price", "price: {selector: span.price, optional: true}")
+    on_github.site["/books"] = shop_page().replace('<span class="price">', "<span hidden>", 7)
+    on_github.selheal("baseline", "--force", "--only", "books.price", cwd=on_github.desk)
+    on_github.push()
+    on_github.clone()
+    on_github.site["/books"] = on_github.site.pages["/books"].replace('"price"', '"product-price"')
+    on_github.heal()
+    break_books(on_github, price=None, day=20)
+    assert "4 ok" in on_github.heal().output
+    assert on_github.offered() == ["books.price"]
+
+
+def test_a_broken_item_is_offered_with_its_fields_and_is_then_left_alone(on_github):
+    on_github.edit("    fields:", "    item: li.product\n    fields:")
+    on_github.selheal("baseline", cwd=on_github.desk)
+    on_github.push()
+    on_github.clone()
+    pages = [shop_page(**REDESIGN, day=day).replace('li class="product"', 'li class="card"') for day in (0, 4)]
+    on_github.site["/books"] = pages[0]
+    on_github.heal()
+    assert on_github.offered() == ["books.item", "books.title", "books.price"]
+    before = on_github.forge.activity()
+    on_github.site["/books"] = pages[1]
+    on_github.heal()
+    for field in ("books.title", "books.item"):
+        assert "nothing was published for books" in on_github.selheal("heal", "--pr", "--only", field).output
+    assert on_github.forge.activity() == before
+
+
 def test_a_run_on_some_fields_leaves_the_others_repairs(team):
     pull, tip = open_one(team), team.tip()
     team.site["/books"] = shop_page()

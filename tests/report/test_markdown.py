@@ -54,7 +54,8 @@ def test_the_body_opens_with_the_table_then_the_samples_then_what_needs_a_person
         ["Field", "Old selector", "New selector", "Last good", "Broken", "After", "Confidence"],
         ["front.headline", "p.old", "ol.stories h3", "13", "0", "12", "0.97"],
     ]
-    assert cells(page.findall("table")[1])[1:] == [["Yesterday's news", "Today's news"], ["", "More of it"]]
+    samples = [line.text_content() for line in page.find("ul")][:2]
+    assert samples == ["Before: Yesterday's news", "After: Today's news · More of it"]
     order = ["Today's news", "9 of 13 earlier values", "Still needs a person", "front.time", "9:00", "To drop just one"]
     assert re.search(".*".join(order), page.text_content(), re.DOTALL)
     assert "fine" not in page.text_content()
