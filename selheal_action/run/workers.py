@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -51,7 +52,7 @@ class Workers:
                 self._spread |= self._spent >= self._start_seconds and len(self._waiting) >= len(self._workers) > 0
                 if not self._spread:
                     start = time.thread_time()
-                    result = function(*args, **kwargs)
+                    result = _uncollected(function, args, kwargs)
                     self._spent += time.thread_time() - start
                     return result
         worker = self._idle.get()
@@ -101,6 +102,15 @@ class _Worker:
             process.join()
 
 
+def _uncollected(function: Callable[..., R], args: tuple[Any, ...], kwargs: dict[str, Any]) -> R:
+    """Collecting garbage during a call took a sixth of its time. After it, one young pass frees the whole page."""
+    gc.disable()
+    try:
+        return function(*args, **kwargs)
+    finally:
+        gc.enable()
+
+
 def _serve(pipe: Connection) -> None:
     """Ends when the pipe does, so a run that is killed leaves no worker behind."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -108,7 +118,7 @@ def _serve(pipe: Connection) -> None:
         while True:
             function, args, kwargs = pipe.recv()
             try:
-                result = function(*args, **kwargs)
+                result = _uncollected(function, args, kwargs)
             except Exception as error:
                 error.add_note(origin(error))  # a traceback can't be pickled
                 result = error
