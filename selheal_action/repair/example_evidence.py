@@ -1,0 +1,146 @@
+"""What speaks for a set of elements that holds a field's example being that field."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import log
+from statistics import fmean
+
+from selheal_action.repair.index import Members
+from selheal_action.repair.landmarks import HIDDEN
+from selheal_action.repair.names import words
+from selheal_action.repair.roles import role_of, roles_in
+from selheal_action.repair.shapes import mask, shape, shape_distance, spread
+from selheal_action.repair.survey import Candidate, Survey
+from selheal_action.repair.ways import OWN, TEXT
+
+_PLURAL_ROLES = frozenset({"ingredients", "steps", "tags", "subheading"})
+_COMPARED = 24
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A field as its user describes it."""
+
+    name: str
+    examples: Sequence[str] = ()
+    description: str = ""
+    repeats: bool | None = None
+    """Whether it has a value in each row of a list, where that is known."""
+    companions: Sequence[Members] = ()
+    """The list's records, or its other fields."""
+
+    @property
+    def role(self) -> str | None:
+        return role_of(self.name, self.description, ())
+
+
+def evidence(survey: Survey, wish: Wish, candidate: Candidate, seen: int, *, whole: bool) -> dict[str, float]:
+    """`seen` is the member that shows an example, and `whole` says whether it shows nothing more."""
+    found = _place(survey, wish, candidate, seen) | _extent(survey, wish, candidate, seen, whole)
+    if len(candidate.members) > 1:
+        found |= _likeness(survey, candidate, seen) | _rows(wish, candidate)
+    return found
+
+
+def alignment(members: Members, others: Members) -> float:
+    """1 when two sets take turns down the page, as the columns of one list do."""
+    rows = {bisect_right(others, i) for i in members}
+    return 2 * max(len(rows - {0}), len(rows - {len(others)})) / (len(members) + len(others))
+
+
+def _place(survey: Survey, wish: Wish, candidate: Candidate, seen: int) -> dict[str, float]:
+    """Of the places that show the example, which is the field's own."""
+    own = survey.describe(Candidate((seen,), candidate.way))
+    traits, role, named = own.traits, wish.role, words(wish.name)
+
+    def suggests(found: Sequence[str]) -> bool:
+        return bool(named.intersection(found)) or role in roles_in(frozenset(found))
+
+    in_head = traits["in_head"]
+    return {
+        "found": 1,
+        "in an aside": min(traits["asides"], 2),
+        "in a menu": max(traits["in_nav"], traits["in_footer"]),
+        "hidden": traits["hidden"],
+        "in the main part": max(traits["in_article"], traits["in_main"]),
+        "in the head": in_head,
+        "the page's title": own.tags[0] == "title",
+        "an attribute": candidate.way[0] == "@",
+        "a usual attribute": candidate.way in ("@href", "@src", "@content", "@datetime"),
+        "own text": candidate.way == OWN,
+        "named so": suggests(own.words),
+        "named so nearby": suggests([*own.near_words, *words(own.label), *words(own.column)]),
+        "the headline": traits["is_headline"],
+        "far from the headline": (wish.repeats is not True) * (1 - in_head) * traits["climb_from_headline"],
+        "late": traits["position"],
+    }
+
+
+def _extent(survey: Survey, wish: Wish, candidate: Candidate, seen: int, whole: bool) -> dict[str, float]:
+    """Whether the field is one value or many, and how much text."""
+    traits, role = survey.describe(candidate).traits, wish.role
+    alone = survey.describe(Candidate((seen,), candidate.way)).traits
+    is_prose = role == "body" and candidate.way == TEXT
+    found = {
+        "the main text": is_prose * traits["prose_recall"],
+        "only the main text": is_prose * traits["prose_precision"] * traits["prose_recall"],
+        "more than the example": (not whole and not is_prose) * alone["length"],
+        "holds the headline": (not whole) * traits["holds_headline"],
+        "holds asides": traits["noise_share"],
+    }
+    plural = role in _PLURAL_ROLES or (wish.name.endswith("s") and role != "yield")
+    if len(candidate.members) > 1:
+        return found
+    return found | {
+        "one": 1,
+        "one, in a list": wish.repeats is True,
+        "one, in no list": wish.repeats is False and not plural,
+        "one, with a plural name": plural,
+        "one author": role == "author" and wish.repeats is not True,
+        "one, the headline": alone["is_headline"],
+        "one, with no twin": alone["path_share"] == 1,
+        "one of many twins": -log(alone["path_share"]),
+        "one, in a repeated row": min(alone["repeated"], 2) * (wish.repeats is not False),
+    }
+
+
+def _likeness(survey: Survey, candidate: Candidate, seen: int) -> dict[str, float]:
+    """Whether the members are of a kind with the example, and all of that kind."""
+    index, marks, traits = survey.index, survey.landmarks, survey.describe(candidate).traits
+    others, example = spread([i for i in candidate.members if i != seen], _COMPARED), index.value(seen, candidate.way)
+    own_shape = shape([example])
+    distances = [min(shape_distance(own_shape, shape([index.value(i, candidate.way)])), 2) for i in others]
+
+    def alike(key: Callable[[int], object]) -> float:
+        return fmean(key(i) == key(seen) for i in others)
+
+    return {
+        "size": log(len(candidate.members)),
+        "a pair": len(others) == 1,
+        "unlike values": fmean(distances),
+        "an odd value": max(distances),
+        "same mask": alike(lambda i: mask(index.value(i, candidate.way))[:3]),
+        "distinct": traits["distinct"],
+        "same classes": alike(index.signatures.__getitem__),
+        "same path": alike(index.paths.__getitem__),
+        "same tag path": alike(index.tag_paths.__getitem__),
+        "same place": alike(index.places.__getitem__),
+        "same region": alike(lambda i: (marks.regions[i], marks.asides[i])),
+        "one region": len({(marks.regions[i] | HIDDEN, bool(marks.asides[i])) for i in candidate.members}) == 1,
+        "same links": alike(lambda i: marks.linked[i] * 2 > index.lengths[i]),
+        "all of its classes": traits["style_share"],
+        "all of its path": traits["path_share"],
+        "the whole path": traits["path_share"] == 1,
+        "all of its tag path": traits["tag_path_share"],
+        "all of its siblings": traits["family_share"],
+        "spread out": traits["extent"],
+        "dense": traits["density"],
+    }
+
+
+def _rows(wish: Wish, candidate: Candidate) -> dict[str, float]:
+    best = max((alignment(candidate.members, others) for others in wish.companions), default=None)
+    return {} if best is None else {"in step": best - 0.5, "in every row": best == 1}

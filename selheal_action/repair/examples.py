@@ -1,0 +1,135 @@
+"""From a field's example values to all of its elements on a document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from math import exp
+from typing import NamedTuple
+
+from selheal_action.files.spec import ITEM
+from selheal_action.repair.candidates import candidate_sets
+from selheal_action.repair.checks import counted, violation
+from selheal_action.repair.derived import derived
+from selheal_action.repair.example_evidence import Wish, evidence
+from selheal_action.repair.example_weights import WEIGHTS
+from selheal_action.repair.index import Members
+from selheal_action.repair.looking import Look
+from selheal_action.repair.sightings import DISTINCTIVE, Sighting, sightings, typed
+from selheal_action.repair.survey import Candidate, Survey
+from selheal_action.repair.ways import OWN, TEXT, way_of
+
+# An example such as "1" is all over a large page. Past this many of its sets, the largest stand for the rest.
+_MOST_OPTIONS = 200
+# The values are not what the user showed, or not all of it, so a person has to look.
+_MISMATCH = 0.6
+_WORTH_LISTING = 0.01
+
+
+@dataclass(frozen=True)
+class Located:
+    candidate: Candidate
+    confidence: float
+    reasons: tuple[str, ...]
+
+
+class Option(NamedTuple):
+    candidate: Candidate
+    evidence: dict[str, float]
+    held: int
+    """How many of the examples it holds."""
+    matches: bool
+    """Whether it holds every example that the page has, each as a whole value or a long excerpt."""
+
+
+def locate(look: Look, name: str) -> list[Located]:
+    """Best first, in the old selector's dialect. Empty where the document shows none of the field's examples."""
+    page, field = look.page, look.page.all_fields[name]
+    old = look.visit.profiles.get(name)
+    repeats = None if page.kind is None and not look.visit.is_sampled else page.kind == "list"
+    if page.item:
+        repeats = name == ITEM or page.in_records(name)
+    elif old:
+        repeats = False if max(old.counts) == 1 else repeats
+    trusted = (other for other in look.current if other in look.familiar or other not in look.visit.profiles)
+    companions = [look.current[other].members for other in trusted if other != name and repeats is not False]
+    wish = Wish(name, field.examples, field.description, repeats, [found for found in companions if len(found) > 1])
+    bare = way_of(field.selector) == TEXT
+    found = options(look.survey, wish, lambda way: (way == TEXT) == bare)
+    return rank(look.survey, [each for each in found if not violation(field, look.survey.values(each.candidate))])
+
+
+def options(survey: Survey, wish: Wish, allows: Callable[[str], bool] = lambda way: True) -> list[Option]:
+    """The candidates that hold the most examples."""
+    sought = {example: sightings(survey.index, example, allows) for example in wish.examples}
+    held: dict[Candidate, dict[str, int]] = {}
+    for example, (places, _) in sought.items():
+        for candidate, member in _holding(survey, places):
+            held.setdefault(candidate, {})[example] = member
+    most, shown = max(map(len, held.values()), default=0), sum(bool(places) for places, _ in sought.values())
+    best = sorted((c for c in held if len(held[c]) == most), key=lambda c: -len(c.members))[:_MOST_OPTIONS]
+    return [
+        Option(
+            candidate,
+            evidence(survey, wish, candidate, min(held[candidate].values()), whole=all(sought[e][1] for e in examples)),
+            most,
+            most == shown and all(sought[example][1] or len(typed(example)) >= DISTINCTIVE for example in examples),
+        )
+        for candidate in best
+        if (examples := list(held[candidate]))
+    ]
+
+
+def rank(survey: Survey, found: list[Option], weights: Mapping[str, float] = WEIGHTS) -> list[Located]:
+    """The options share the odds with the chance that the example has left the field, and is now only a teaser."""
+    odds = [exp(sum(weights.get(name, 0) * value for name, value in each.evidence.items())) for each in found]
+    total = 1 + sum(odds)
+    groups: dict[object, list[tuple[float, Option]]] = {}
+    for chance, option in sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0]):
+        groups.setdefault(outcome(survey, option.candidate), []).append((chance / total, option))
+    located = []
+    for group in groups.values():
+        option = group[0][1]
+        confidence = sum(chance for chance, _ in group) * (1 if option.matches else _MISMATCH)
+        located.append(Located(option.candidate, round(confidence, 3), tuple(_reasons(option, confidence, groups))))
+    located.sort(key=lambda each: -each.confidence)
+    return located[:1] + [each for each in located[1:] if each.confidence >= _WORTH_LISTING]
+
+
+def outcome(survey: Survey, candidate: Candidate) -> object:
+    """Equal for candidates that are as good as each other. A short value may be in two places by chance."""
+    values = tuple(survey.values(candidate))
+    if sum(map(len, values)) >= DISTINCTIVE:
+        return values
+    return values, tuple(survey.index.cores[i] for i in candidate.members)
+
+
+class _Sets(dict[str, list[Members]]):
+    """A document's candidates for each way of reading."""
+
+
+def _holding(survey: Survey, places: set[Sighting]) -> Iterator[tuple[Candidate, int]]:
+    index = survey.index
+    known = derived(index.document, _Sets, _Sets)
+    for way in sorted({way for _, way in places}):
+        if way not in known:
+            known[way] = candidate_sets(index, way)
+        showing = {i for i, other in places if other == way}
+        for members in known[way]:
+            if seen := showing.intersection(members):
+                yield Candidate(tuple(dict.fromkeys(members)), way), min(seen)
+
+
+def _reasons(option: Option, confidence: float, groups: Mapping[object, object]) -> Iterator[str]:
+    others = len(option.candidate.members) - option.held
+    where = "" if option.candidate.way in (TEXT, OWN) else f" in the {option.candidate.way[1:]} attribute"
+    examples = "the example" if option.held == 1 else counted(option.held, "example")
+    yield f"it holds {examples}{where}" + (f", and {counted(others)} of the same kind" if others > 0 else "")
+    if option.evidence.get("in every row"):
+        yield "it has one value in each row of the list"
+    if not option.matches:
+        yield "an example is only part of its value, or is elsewhere on the page"
+    elif option.evidence["in an aside"]:
+        yield "it lies in what looks like a sidebar, menu or teaser"
+    elif confidence < _MISMATCH and len(groups) > 1:
+        yield f"{counted(len(groups) - 1, 'other set')} of elements would fit too: more examples would tell them apart"
