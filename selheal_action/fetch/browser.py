@@ -37,6 +37,8 @@ class Browser:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(REQUEST_THREADS))
+        # Each failure reaches its page's result. asyncio would also print it, with the address's secrets.
+        self._loop.set_exception_handler(lambda *_: None)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._tabs, self._starting = asyncio.Semaphore(MAX_TABS), asyncio.Lock()
@@ -72,7 +74,7 @@ class Browser:
     async def _close(self) -> None:
         await asyncio.gather(*[task for task in self._rendering if task and task.cancel()], return_exceptions=True)
         async with self._starting:
-            # Ctrl-C reaches the driver too, and then Playwright raises plain Exception.
+            # Ctrl-C reaches the driver too.
             with suppress(Exception):
                 if self._chromium:
                     await self._chromium.close()
@@ -85,7 +87,9 @@ def _outcome(rendering: Future[Rendered]) -> Rendered:
         return rendering.result()
     except CancelledError:
         raise FetchError("network", STOPPED) from None
-    except playwright.Error as error:
+    except FetchError:
+        raise
+    except Exception as error:  # Playwright's, when its driver dies
         raise FetchError("network", f"the browser failed: {_first_line(error)}") from None
 
 
@@ -105,5 +109,5 @@ async def _launch(driver: playwright.Playwright) -> playwright.Browser:
     raise FetchError("set-up", f"`render: true` needs Chromium, which did not start. {advice} ({problem})")
 
 
-def _first_line(error: playwright.Error) -> str:
-    return error.message.partition("\n")[0]
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0]

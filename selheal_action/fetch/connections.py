@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from importlib.util import find_spec
 from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 import httpcore
@@ -91,6 +92,8 @@ class Connections:
             proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
         except (ValueError, httpx.InvalidURL):
             raise FetchError("set-up", "the proxy's address in the environment is not valid") from None
+        if proxy.url.scheme.startswith("socks") and not find_spec("socksio"):
+            raise FetchError("set-up", "the environment names a SOCKS proxy, which needs the package socksio")
         tls = self._tls if proxy.url.scheme == "https" else None
         return httpcore.Proxy(str(proxy.url), proxy.raw_auth, ssl_context=tls)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from selheal_action.errors import LimitError
 from selheal_action.fetch.links import link
-from selheal_action.fetch.results import Fetched, Unchecked, examine
+from selheal_action.fetch.results import Fetched, FetchError, Unchecked, examine
 from selheal_action.fetch.secrets import redact
 from selheal_action.fetch.targets import Target, is_saved
 from selheal_action.page.document import parse
@@ -39,6 +39,8 @@ def entries(feed: Fetched | Unchecked) -> list[Entry] | Unchecked:
         found = {entry.target.address: entry for item in parsed.entries if (entry := _entry(feed, item))}
     except LimitError as error:
         return Unchecked(feed.address, "limit", str(error))
+    except FetchError as error:
+        return error.at(feed.address)
     if found:
         return list(found.values())
     if parsed.get("version"):
@@ -63,15 +65,18 @@ def _parse(feed: Fetched) -> Any:
         headers["content-location"] = feed.url
     # Given bytes or a string, feedparser would try them as a file name or an address.
     stream = io.BytesIO(feed.content.lstrip())
-    return feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
+    try:
+        return feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
+    except Exception as error:  # It forgives most damage, and fails on the rest in many ways.
+        raise FetchError("not a page", f"the feed is damaged and can't be read ({type(error).__name__})") from None
 
 
 def _entry(feed: Fetched, item: Any) -> Entry | None:
-    target = link(feed, item.get("feedburner_origlink") or item.get("link", ""), feed.target.settings)
+    target = link(feed, item.get("feedburner_origlink") or item.get("link") or "", feed.target.settings)
     return Entry(target, _text(item, "title"), _text(item, "summary")) if target else None
 
 
 def _text(item: Any, key: str) -> str:
-    text = item.get(key, "")
+    text = item.get(key) or ""
     is_plain = item.get(f"{key}_detail", {}).get("type") == "text/plain"
     return redact(tidy(text) if is_plain else visible_text(parse(text).root))

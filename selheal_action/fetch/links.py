@@ -30,7 +30,8 @@ def links(
 
 def link(source: Fetched, href: str, settings: Settings, base: str = "") -> Target | None:
     """None for what is no other page: a fragment, a script, a mail address, or a file named by a site."""
-    href, base = (restore(text.strip(), source.target.secret_names) for text in (href, base))
+    known = source.target.secret_names
+    href, base = (restore(text.strip(), known) for text in (href, base))
     if not href or href.startswith("#"):
         return None
     try:
@@ -41,12 +42,12 @@ def link(source: Fetched, href: str, settings: Settings, base: str = "") -> Targ
         return None
     via = source.target.via or source.address
     reach = source.target.reach if source.zone is None else source.zone
-    return Target(redact(url), settings, source.target.folder, via, reach)
+    return Target(redact(url), settings, source.target.folder, via, reach, known)
 
 
 def sample(targets: Sequence[Target], size: int) -> list[Target]:
     """The first few from the site that most of them are on: one set of selectors can't fit several sites."""
-    sites = [site(target.url) for target in targets]
+    sites = [site(target.address) for target in targets]
     most = Counter(sites).most_common(1)
     return [target for target, name in zip(targets, sites, strict=True) if name == most[0][0]][:size]
 

@@ -50,7 +50,7 @@ class Unchecked:
     address: str
     kind: Cause
     message: str
-    """It names the kind, but not the address."""
+    """What happened and what to do, without the address."""
 
     def __str__(self) -> str:
         return f"{self.address}: {self.message}"

@@ -80,7 +80,7 @@ class _Secrets:
             for number, spelling in enumerate(dict.fromkeys(_spellings(value)))
         }
         self._placeholders = sorted(self.values, key=lambda placeholder: -len(self.values[placeholder]))
-        spellings = [f"({re.escape(self.values[placeholder])})" for placeholder in self._placeholders]
+        spellings = [_pattern(self.values[placeholder]) for placeholder in self._placeholders]
         known = [re.escape(placeholder) for placeholder in self._placeholders]
         self._pattern = re.compile("|".join(known + spellings), re.IGNORECASE)
 
@@ -91,6 +91,11 @@ class _Secrets:
             return self._placeholders[found.lastindex - 1]
 
         return self._pattern.sub(placeholder, text) if self.values else text
+
+
+def _pattern(spelling: str) -> str:
+    """Pages change the case of escapes and host names. A plain word in another case is another word."""
+    return f"((?-i:{spelling}))" if _PLAIN_WORD.fullmatch(spelling) else f"({re.escape(spelling)})"
 
 
 def _spellings(value: str) -> Iterator[str]:

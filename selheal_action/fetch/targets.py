@@ -39,7 +39,7 @@ class Origin(NamedTuple):
         """None for anything but a well-formed http or https address."""
         try:
             parts = urlsplit(url)
-            host = (parts.hostname or "").encode("idna").decode()
+            host = _in_ascii(parts.hostname or "")
             return cls(parts.scheme, host, parts.port or DEFAULT_PORTS[parts.scheme]) if host else None
         except (KeyError, ValueError):
             return None
@@ -60,6 +60,8 @@ class Target:
     """For an address that a page gave: the address, written by the user, that led to it."""
     reach: Zone | None = None
     """The zone of the page that gave it, when that is known."""
+    inherited: frozenset[str] = frozenset()
+    """The names of the secrets that the page that gave it was fetched with."""
     is_feed: bool = False
 
     def beside(self, address: str) -> Target:
@@ -73,7 +75,9 @@ class Target:
 
     @property
     def secret_names(self) -> frozenset[str]:
-        return frozenset(secrets.names(" ".join([self.via or self.address, *self.settings.headers.values()])))
+        """The secrets that its home origin knows, with any that its written address happens to spell out."""
+        written = " ".join([self.via or self.address, *self.settings.headers.values()])
+        return self.inherited | secrets.names(secrets.redact(written))
 
     @property
     def url(self) -> str:
@@ -92,3 +96,12 @@ def written(page: PageSpec, selector_file: Path) -> list[Target]:
 
 def is_saved(url: str) -> bool:
     return not _SCHEME.match(url)
+
+
+def _in_ascii(host: str) -> str:
+    """As httpx writes it. Python's own codec follows an older standard, which makes another name of `straße.de`."""
+    if host.isascii():
+        return host
+    import idna
+
+    return idna.encode(host).decode()

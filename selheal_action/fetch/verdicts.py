@@ -72,7 +72,9 @@ def require_arrival(asked: str, reached: str) -> None:
 
 
 def _gate(start: SplitResult, end: SplitResult) -> WallKind | None:
-    steps = _steps(end) - _steps(start)
+    # Without a query, a step before the last is more likely a section, as in /docs/auth/tokens.
+    named = _path_steps(end) if end.query else _path_steps(end)[-1:]
+    steps = {*named, *_subdomains(end)} - {*_path_steps(start), *_subdomains(start)}
     for kind, pattern in _GATES.items():
         if any(map(pattern.fullmatch, steps)):
             return kind
@@ -83,9 +85,13 @@ def _gate(start: SplitResult, end: SplitResult) -> WallKind | None:
     return None
 
 
-def _steps(address: SplitResult) -> set[str]:
-    path = (step.partition(".")[0] for step in address.path.lower().split("/"))
-    return {*(address.hostname or "").split(".")[:-2], *path}
+def _path_steps(address: SplitResult) -> list[str]:
+    steps = (re.split("[.;]", step)[0] for step in address.path.lower().split("/"))
+    return [step for step in steps if step not in ("", "index")]
+
+
+def _subdomains(address: SplitResult) -> list[str]:
+    return (address.hostname or "").split(".")[:-2]
 
 
 def _body_kind(reply: Reply) -> WallKind | None:

@@ -113,7 +113,7 @@ class Web:
             raise FetchError("network", f"timed out: no whole answer in {patience.response:g} seconds") from None
         except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
             raise FetchError("refused", f"the request can't be sent: {error}") from None
-        except (httpx.HTTPError, RuntimeError) as error:
+        except httpx.HTTPError as error:
             hint = ". For a private CA, name its file in SSL_CERT_FILE" if _is_certificate(error) else ""
             raise FetchError("network", f"network error: {error or type(error).__name__}{hint}") from None
 

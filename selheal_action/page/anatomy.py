@@ -29,15 +29,16 @@ _MOUNT = re.compile(r"_*(?:root|app|next|nuxt|gatsby|svelte|application|(?:react
 _LISTING = re.compile(r"list|results|products|items|grid|stories|posts|cards")
 _WRITES_PAGE = re.compile(r"document\.write|innerHTML|insertAdjacentHTML")
 _PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€円元원]")
-_WIDE = re.compile("[\u2e80-\ud7af]")
 # A line such as "Loading, please wait" does not fill an element.
 PLACEHOLDER_CHARACTERS = 30
 PARAGRAPH_CHARACTERS = 40
+NOTICE_CHARACTERS = 400
+BARE_ELEMENTS = 80
 
 
 def length(text: str) -> int:
     """A Chinese, Japanese or Korean character says about as much as two letters."""
-    return len(text) + len(_WIDE.findall(text))
+    return len(text) + sum("\u2e80" <= character <= "\ud7af" for character in text)
 
 
 class Anatomy:
@@ -54,6 +55,8 @@ class Anatomy:
             if element is root or (is_own and element.getparent() in self._sizes):
                 self._sizes[element] = end - start
         self._own = list(self._sizes)
+        heading = main_heading(root)
+        self._h1 = heading if heading in self._sizes else next(self._tagged("h1"), None)
 
     @cached_property
     def prose(self) -> int:
@@ -66,8 +69,7 @@ class Anatomy:
 
     @cached_property
     def heading(self) -> str:
-        first = next(self._tagged("h1"), None)
-        first = next(self._tagged("h2", "h3"), None) if first is None else first
+        first = next(self._tagged("h2", "h3"), None) if self._h1 is None else self._h1
         return "" if first is None else visible_text(first)
 
     @cached_property
@@ -101,13 +103,7 @@ class Anatomy:
 
     @cached_property
     def has_captcha(self) -> bool:
-        """A captcha by itself, not one that guards a comment or newsletter form."""
-        fields = [field for field in self._tagged("textarea", "input") if not _CAPTCHA.search(_markup(field))]
-        if any(field.tag == "textarea" or field.get("type") in ("email", "password") for field in fields):
-            return False
-        return any(
-            _CAPTCHA.search(_markup(element)) for element in self._tagged("div", "form", "iframe", "img", "input")
-        )
+        return _is_lone_captcha(self._own)
 
     @cached_property
     def has_password(self) -> bool:
@@ -129,12 +125,28 @@ class Anatomy:
     @cached_property
     def awaits_script(self) -> bool:
         """Whether a script is to write the content: into an app's root, an element that it names, or anywhere."""
-        code = " ".join(script.text or "" for script in self.scripts)
-        empty = [element for element in self._own if self._sizes[element] <= PLACEHOLDER_CHARACTERS]
-        names = [name for element in empty for name in (element.get("id"), str(element.tag)) if name]
+        is_bare = len(self._all) <= BARE_ELEMENTS
+        if not is_bare and self._h1 is not None:
+            return False
+        empty = [e for e in self._own if self._sizes[e] <= PLACEHOLDER_CHARACTERS and not _holds(e, "h1")]
         ids = [name for element in empty if (name := element.get("id"))]
+        if any(_MOUNT.fullmatch(name) for name in [*ids, *(str(element.tag) for element in empty)]):
+            return bool(self.scripts)
+        # A full template has scripts of this kind for its menus and ads.
+        code = " ".join(script.text or "" for script in self.scripts) if is_bare else ""
         named = any(f"{before}{name}{after}" in code for name in ids for before in "'\"#" for after in "'\"")
-        return bool(self.scripts and (named or _WRITES_PAGE.search(code) or any(map(_MOUNT.fullmatch, names))))
+        return named or bool(_WRITES_PAGE.search(code))
+
+    @cached_property
+    def notice(self) -> Anatomy | None:
+        """The largest part around the main heading that has only a few lines, if more than the heading is in it."""
+        heading = self._h1
+        around = [] if heading is None else heading.iterancestors()
+        boxes = [box for box in around if self._sizes[box] <= NOTICE_CHARACTERS]
+        if heading is None or not boxes or boxes[-1] is self._root:
+            return None
+        notice = Anatomy(boxes[-1])
+        return notice if notice.text != notice.heading or notice.has_captcha or notice.has_password else None
 
     def _tagged(self, *tags: str) -> Iterator[Element]:
         return (element for element in self._own if element.tag in tags)
@@ -152,8 +164,23 @@ class Anatomy:
         return is_list and not self._sizes[element]
 
 
+def main_heading(root: Element) -> Element | None:
+    """The first `h1` may be the site's name, so one in `main` goes before it."""
+    headings = list(root.iter("h1"))
+    inside = (heading for heading in headings if next(heading.iterancestors("main"), None) is not None)
+    return next(inside, headings[0] if headings else None)
+
+
 def is_password(field: Element) -> bool:
     return field.get("type", "").lower() == "password"
+
+
+def _is_lone_captcha(elements: list[Element]) -> bool:
+    """A captcha by itself, not one that guards a comment, newsletter or login form."""
+    parts = [element for element in elements if element.tag in ("div", "form", "iframe", "img", "input", "textarea")]
+    captchas = {part for part in parts if _CAPTCHA.search(_markup(part))}
+    others = (part for part in parts if part not in captchas)
+    return bool(captchas) and not any(p.tag == "textarea" or p.get("type") in ("email", "password") for p in others)
 
 
 def _names(element: Element) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import islice
 
-from selheal_action.page.anatomy import Anatomy, is_password, length
+from selheal_action.page.anatomy import Anatomy, is_password, length, main_heading
 from selheal_action.page.document import Document, Element, page_elements
 from selheal_action.page.outline import Outline, outline
 from selheal_action.page.text import visible_text
@@ -60,6 +60,8 @@ def wall(document: Document, usual: Outline | None = None, *, rendered: bool = F
     page = Anatomy(root)
     has_collapsed = usual is not None and _has_collapsed(today, usual)
     kind = _by_markup(page, today, usual) or _by_words(root, page, has_collapsed)
+    if kind is None and usual and today.characters < USUAL_SHARE * usual.characters:
+        kind = _in_template(page)
     if kind is None and _is_shell(root, page):
         kind = "script-only shell"
     if kind == "script-only shell" and rendered:
@@ -78,16 +80,16 @@ def named_kind(document: Document) -> WallKind | None:
     if page_elements(root) > LARGEST_WALL or outline(document).characters > LONGEST_WALL:
         return None
     page = Anatomy(root)
-    if page.has_challenge or page.has_captcha:
+    if page.has_challenge:
         return "bot check"
-    return _announced(_title(root), page.heading) or ("login" if page.has_password else text_kind(page.text))
+    return _announced(_title(root), page.heading) or _form_kind(page) or text_kind(page.text)
 
 
 def _is_plainly_ordinary(root: Element, usual: Outline | None) -> bool:
     elements = page_elements(root)
     if elements > LARGEST_WALL:
         return True
-    heading = next(root.iter("h1"), None)
+    heading = main_heading(root)
     if (usual and elements < USUAL_SHARE * usual.elements) or not _has_many_texts(root):
         return False
     if _announced(_title(root), "" if heading is None else visible_text(heading)):
@@ -122,11 +124,8 @@ def _by_markup(page: Anatomy, today: Outline, usual: Outline | None) -> WallKind
         return "bot check"
     if page.has_records or page.prose > FEW_LINES:
         return None
-    if not (usual and _is_alike(today, usual)) and len(page.paragraphs) < 3:
-        if page.has_password:
-            return "login"
-        if page.has_captcha:
-            return "bot check"
+    if not (usual and _is_alike(today, usual)) and len(page.paragraphs) < 3 and (kind := _form_kind(page)):
+        return kind
     if page.prose <= ONE_LINE and page.refreshes:
         return "redirect"
     if page.banners and _is_only_banner(page):
@@ -166,12 +165,24 @@ def _by_words(root: Element, page: Anatomy, has_collapsed: bool) -> WallKind | N
     return said if len(page.paragraphs) < 3 and root.find(".//article") is None else None
 
 
+def _in_template(page: Anatomy) -> WallKind | None:
+    """A wall among the site's usual teasers and link lists, on a page that has lost much of its text."""
+    notice = page.notice
+    if notice is None or notice.has_records or notice.has_item or page.prose > FEW_PARAGRAPHS:
+        return None
+    return _form_kind(notice) or heading_kind(notice.heading)
+
+
+def _form_kind(page: Anatomy) -> WallKind | None:
+    return "login" if page.has_password else "bot check" if page.has_captcha else None
+
+
 def _is_shell(root: Element, page: Anatomy) -> bool:
     if not page.scripts or page.prose > ONE_LINE or page.links > 3 or page.has_records or page.has_item:
         return False
     asks = any(text_kind(visible_text(noscript)) == "script-only shell" for noscript in root.iter("noscript"))
     is_blank = not page.text and root.find(".//img") is None and not page.is_emptied_list
-    return is_blank or (not page.paragraphs and (asks or page.awaits_script))
+    return is_blank or (not page.paragraphs and ((asks and not page.heading) or page.awaits_script))
 
 
 def _title(root: Element) -> str:

@@ -197,6 +197,13 @@ def test_a_bad_address_is_unchecked(site, address):
     assert site.requests == []
 
 
+def test_an_international_name_is_looked_up_as_it_is_sent(site):
+    site["/"] = PAGE
+    with hasty_fetcher(FakeInternet(site, {"xn--strae-oqa.test": [["8.0.0.1"]]})) as fetcher:
+        assert fetcher.fetch(Target("http://straße.test/")).content == PAGE
+    assert site.requests[-1].headers["Host"] == "xn--strae-oqa.test"
+
+
 def test_a_proxy_from_the_environment_is_used_unless_no_proxy_names_the_host(site, other, monkeypatch):
     monkeypatch.setenv("http_proxy", f"http://me:pw@127.0.0.1:{other.port}")
     site["/"] = PAGE

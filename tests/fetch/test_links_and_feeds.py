@@ -70,6 +70,11 @@ def test_a_wall_in_place_of_a_feed_is_named():
     assert entries(fetched(b"<title>Just a moment...</title>")).kind == "bot check"
 
 
+@pytest.mark.parametrize("damage", ["&#xD800;", "&#99999999999;"])
+def test_a_feed_that_feedparser_fails_on_is_unchecked(damage):
+    assert "damaged" in entries(fetched(f"<rss><item><title>{damage}</title></item></rss>".encode())).message
+
+
 def test_a_feed_cannot_read_a_file(tmp_path):
     (path := tmp_path / "feed.xml").write_text(RSS.format("utf-8"), encoding="utf-8")
     assert entries(fetched(str(path).encode())).kind == "not a page"

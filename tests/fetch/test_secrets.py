@@ -75,6 +75,13 @@ def test_a_link_carries_its_pages_secrets_within_the_origin_only(site, other, fe
     assert (other.hits("/2"), SECRET in heard(other), SECRET in repr(targets)) == (1, False, False)
 
 
+def test_a_link_that_echoes_a_secret_works_for_a_page_that_has_none_of_its_own(site, fetcher, monkeypatch):
+    monkeypatch.setenv("SELHEAL_BASE", site.origin)
+    site.default = "<p>Hello</p>"
+    target = link(fetcher.fetch(Target(site.url(), KEYED)), redact(site.url(f"/1?k={SECRET}")), Settings())
+    assert fetcher.fetch(target).url == site.url(f"/1?k={SECRET}")
+
+
 def test_a_page_without_the_secret_does_not_get_the_session_that_it_opened(site, fetcher):
     site["/in"], site["/home"] = redirect("/home", **{"Set-Cookie": "session=1"}), lambda r: str(r.headers["Cookie"])
     assert b"session=1" in fetcher.fetch(Target(site.url("/in"), KEYED)).content
@@ -103,8 +110,8 @@ def test_a_class_that_happens_to_equal_a_setting_still_matches(site, fetcher, mo
 
 
 def test_a_message_holds_no_secret(site, fetcher):
-    site["/a"], site.default = redirect(f"/login/{SECRET}"), "<p>Log in</p>"
-    assert fetcher.fetch(Target(site.url("/a"), KEYED)).message.endswith("/login/${SELHEAL_KEY}")
+    site["/a"], site.default = redirect(f"/{SECRET}/login"), "<p>Log in</p>"
+    assert fetcher.fetch(Target(site.url("/a"), KEYED)).message.endswith("/${SELHEAL_KEY}/login")
 
 
 def test_redact_hides_the_token_inside_a_value_and_githubs_and_changes_nothing_twice(monkeypatch):

@@ -47,6 +47,7 @@ def test_an_answer_that_is_not_the_page_is_unchecked_with_its_kind(site, fetcher
     [
         ("/news/1", "/news/1/"),
         ("/1", "/help/how-to-login"),
+        ("/1", "/docs/auth/tokens"),
         ("/index.html", "/"),
         ("/", "/en/"),
         ("/login", "/login/"),

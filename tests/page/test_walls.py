@@ -138,6 +138,25 @@ def test_a_collapsed_page_is_a_wall_even_when_no_word_is_known():
     assert (kind(html), kind(html, USUAL)) == (None, "error page")
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (f"<h1>Kirjaudu</h1>{PASSWORD}", "login"),
+        ("<h1>Page not found</h1><p>Try the search.</p>", "error page"),
+        ("<h1>Haku</h1><p>Ei tuloksia.</p>", None),
+        ("<h1>Watch this</h1><video src=a.mp4></video>", None),
+    ],
+)
+def test_a_wall_is_found_among_the_sites_teasers(content, expected):
+    teasers = stories(15).replace("h1", "h2") + "<script>menu.innerHTML = ''</script>"
+    assert kind(f"{MENU}<div id=__next><div>{content}</div></div>{teasers}", in_site(stories(90))) == expected
+
+
+def test_a_login_box_that_holds_the_first_heading_does_not_make_an_article_a_wall():
+    article = f"{MENU}<div><h1>Log in</h1>{PASSWORD}</div><h2>Bridge</h2>{f'<p>{SENTENCE * 3}</p>' * 9}"
+    assert kind(article, in_site(stories(400))) is None
+
+
 def test_a_short_article_among_long_ones_is_no_wall():
     assert kind(in_site(f"<h1>Brief</h1><p>{SENTENCE}</p>"), in_site(f"<p>{SENTENCE * 5}</p>" * 200)) is None
 
