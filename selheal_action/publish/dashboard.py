@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from selheal_action.publish.forge import Forge, Issue
+from selheal_action.publish.news import Entry
 from selheal_action.publish.record import RECORD_LIMIT, pack, unpack
 from selheal_action.publish.settings import Published
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit
@@ -21,17 +21,6 @@ INTRODUCTION = (
 ALL_WELL = "All is well. selheal reopens this issue when something needs a person."
 DUPLICATE = "selheal closed this, since another run opened the same issue at the same moment."
 CONDENSED = "- Something here needs a person. The run's summary has the details."
-
-
-class Entry(NamedTuple):
-    """About a field; without one, about a page; without either, about the whole file."""
-
-    file: str
-    page: str
-    field: str
-    gist: str
-    """While this stays the same there is no news, though the text may quote other values."""
-    text: str
 
 
 class Board(BaseModel):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -11,14 +11,13 @@ from selheal_action.publish import dashboard
 from selheal_action.publish.api import Api
 from selheal_action.publish.branches import version_at
 from selheal_action.publish.checkout import Checkout
-from selheal_action.publish.dashboard import Entry
 from selheal_action.publish.forge import Forge
 from selheal_action.publish.locating import locate, read_token
+from selheal_action.publish.news import News
 from selheal_action.publish.pull_requests import BranchMoved, PullRequests
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.publish.survey import Standing, survey
 from selheal_action.publish.versions import Key, Version, baseline_path, key_of
-from selheal_action.report.markdown import troubles, unusable, waiting
 from selheal_action.run.results import FieldResult, FileResult, History, RunResult
 
 
@@ -30,8 +29,7 @@ class Publisher:
         self._published = Published()
         self._resources = ExitStack()
         self._standings: dict[Path, Standing] = {}
-        self._entries: list[Entry] = []
-        self._checked: set[tuple[str, str, str]] = set()
+        self._news = News(lambda name: version_at(self._checkout, self._base_commit, self._checkout.root / name))
         token = read_token()
         self._checkout = self._resources.enter_context(closing(Checkout(paths[0].parent if paths else Path())))
         try:
@@ -66,9 +64,9 @@ class Publisher:
         other_base = self._base != self._forge.default_branch
         name = ", ".join([self._base] * other_base + [f"shard {self._shard}"] * bool(self._shard))
         try:
-            dashboard.update(self._forge, name, self._entries, self._is_superseded, self._published)
+            dashboard.update(self._forge, name, self._news.entries, self._news.supersedes, self._published)
         except PublishError as error:
-            problems = self._published.failures if self._entries else self._published.warnings
+            problems = self._published.failures if self._news.entries else self._published.warnings
             problems.append(f"The dashboard issue is not up to date: {error}")
 
     def _publish_file(self, file: FileResult, standing: Standing) -> None:
@@ -76,7 +74,7 @@ class Publisher:
             self._published.pull_requests.append(standing.pull.url)
         local, earlier = _local_version(file), self._standings[file.path]
         if file.error and local.same_text(standing.base):
-            self._entries.append(Entry(standing.name, "", "", unusable(file.error), unusable(file.error)))
+            self._news.add_error(standing.name, file.error)
         checked = self._whole_records(self._true_of_base(file, local, earlier), earlier)
         if not checked:
             return
@@ -87,7 +85,8 @@ class Publisher:
         except BranchMoved:
             self._published.events.append(f"{file.path}: left as it is, since a person or another run just changed it.")
         if standing.base == earlier.base:
-            self._list(standing.name, checked, whole=not file.partial and local.same_text(standing.base))
+            whole_file = not file.partial and local.same_text(standing.base)
+            self._news.add_checked(standing.name, checked.values(), whole_file=whole_file)
 
     def _true_of_base(self, file: FileResult, local: Version, standing: Standing) -> dict[Key, FieldResult]:
         """The results of the pages that the checkout and the base describe alike. The rest say nothing of the base."""
@@ -124,33 +123,7 @@ class Publisher:
             left, why = [field for field in checked.values() if field.status == "repaired"], str(error)
         else:
             self._published.warnings += [f"{file.path}: {f.page}.{f.field} has a repair, but {why}." for f in left]
-        self._entries += [Entry(standing.name, *key_of(f), waiting(f, why), waiting(f, why)) for f in left]
-
-    def _list(self, name: str, checked: Mapping[Key, FieldResult], *, whole: bool) -> None:
-        """Note what the dashboard should say of a file, and which of its earlier entries this run can speak for."""
-        judged = [key for key, field in checked.items() if field.status != "unchecked"]
-        self._checked |= {(name, *key) for key in judged} | {(name, page, "") for page, _ in judged}
-        if whole:
-            self._checked.add((name, "", ""))
-        self._entries += _entries(name, list(checked.values()))
-
-    def _is_superseded(self, entry: Entry) -> bool:
-        if entry[:3] in self._checked:
-            return True
-        base = version_at(self._checkout, self._base_commit, self._checkout.root / entry.file)
-        if base.source is None:
-            return True
-        gone = (entry.page, entry.field) not in base.fields if entry.field else entry.page not in base.pages
-        return bool(entry.page and base.pages and gone)
-
-
-def _entries(name: str, fields: Sequence[FieldResult]) -> Iterator[Entry]:
-    for field, text in troubles(fields):
-        if field.status == "unchecked":
-            yield Entry(name, field.page, "", text, text)
-        else:
-            gist = [field.status, field.old_selector, *(s.selector.text for s in field.suggestions[:1])]
-            yield Entry(name, field.page, field.field, " ".join(gist), text)
+        self._news.add_waiting(standing.name, left, why)
 
 
 def _local_version(file: FileResult) -> Version:

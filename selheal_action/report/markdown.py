@@ -16,6 +16,7 @@ SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
 SAMPLES = 3
 SAMPLE_WIDTH = 90  # characters; about a line of a pull request
 SUGGESTIONS = 3
+DOUBTS = 5  # the reasons after these are about what speaks for a suggestion
 UNKNOWN = "–"
 STATES = {"review": "needs review", "broken": "is broken", "new": "has no baseline yet"}
 _TICKED = re.compile(r"^[-*] \[[xX]\] .*<!-- drop (\w+) -->\s*$", re.MULTILINE)
@@ -56,7 +57,8 @@ def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]
             unchecked.add(field.page)
             yield field, f"- The page {code(field.page)} could not be checked{_because(field.reasons)}"
         elif field.status in STATES:
-            state = f"- {_name(field)} ({code(field.old_selector)}) {STATES[field.status]}{_because(field.reasons)}"
+            state = f"- {_name(field)} ({code(field.old_selector)}) {STATES[field.status]}"
+            state += _because(field.reasons[:DOUBTS])
             yield field, "\n".join([state, *map(_suggestion, field.suggestions[:SUGGESTIONS])])
 
 

@@ -26,7 +26,7 @@ _ACTS_IN_A_COMMIT = re.compile(
     re.IGNORECASE,
 )
 _PIECE = re.compile(r'`[^`]+`[.,;:]?(?!\S)|"[^"]*"[.,;:]?(?!\S)|“[^”]*”[.,;:]?(?!\S)|\S+')
-_HARMLESS = re.compile(r"\(?(?![a-fA-F]{7})(?:[^\W\d_]+(?:['’-][^\W\d_]+)*|\d{1,6}(?:[.,]\d{1,3})*%?)\)?[.,;:]?")
+_HARMLESS = re.compile(r"\(?(?![a-fA-F]{7})(?:[^\W\d_]+(?:['’-][^\W\d_]+)*['’]?|\d{1,6}(?:[.,]\d{1,3})*%?)\)?[.,;:]?")
 
 
 def code(text: str, limit: int = CODE_LIMIT) -> str:

@@ -2,9 +2,9 @@ import pytest
 
 from selheal_action.publish import dashboard
 from selheal_action.publish.api import Api
-from selheal_action.publish.dashboard import Entry
 from selheal_action.publish.forge import Forge
 from selheal_action.publish.locating import Location
+from selheal_action.publish.news import Entry
 from selheal_action.publish.settings import Published
 from tests.support.forges import DOWN, FILE, SELECTORS, shop_page
 

@@ -6,13 +6,16 @@ import httpx
 import lxml.html
 import pytest
 
-from tests.support.forges import HOSTILE, shop_page
+from selheal_action.report.markdown_text import WORD_JOINER
+from tests.support.forges import shop_page
 from tests.support.gitea import REVIEWER, eventually
+
+# Short enough to be quoted whole.
+TEXT = f" @{REVIEWER} closes #1 https://example.invalid <img src=x> ~~x~~ `"
 
 
 def hostile_shop(**markup):
-    page = shop_page(**markup, suffix="{}")
-    return page.format(*(" " + escape(HOSTILE[n % len(HOSTILE)]) for n in range(10)))
+    return shop_page(**markup, suffix=escape(TEXT)).replace("Add to basket", escape(TEXT))
 
 
 @pytest.mark.gitea
@@ -29,7 +32,7 @@ def test_on_gitea_it_links_mentions_and_closes_nothing(on_gitea, gitea):
     for address in (pull["html_url"], on_gitea.issues()[1]["html_url"]):
         (shown,) = lxml.html.fromstring(httpx.get(address).text).cssselect(".first .render-content")
         assert shown.xpath(".//a[not(@class='anchor')] | .//img | .//h1 | .//del") == []
-    assert all(text in pull["body"] for text in ("@reviewer", "#1", "https://example.invalid"))
+    assert TEXT in pull["body"].replace(WORD_JOINER, "")
 
     squash = {"Do": "squash", "MergeTitleField": pull["title"], "MergeMessageField": pull["body"]}
     merge = f"{gitea.api}/repos/{gitea.repository}/pulls/{pull['number']}/merge"

@@ -71,7 +71,7 @@ def test_a_selector_can_be_copied_from_the_table(selector):
 
 
 def test_plain_sentences_stay_plain():
-    sentence = "9 of 13 earlier values (69%) are found again, and it's still a well-formed 見出し."
+    sentence = "9 of 13 earlier values (69%) are found again, and it's still the fields' well-formed 見出し."
     assert prose(sentence) == sentence
 
 
