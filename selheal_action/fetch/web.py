@@ -109,6 +109,8 @@ class Web:
         )
         try:
             return retrying(self._attempt, ask)
+        except httpx.ConnectTimeout:
+            raise FetchError("network", "timed out while connecting") from None
         except httpx.TimeoutException:
             raise FetchError("network", f"timed out: no whole answer in {patience.response:g} seconds") from None
         except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError) as error:
