@@ -5,13 +5,13 @@ from __future__ import annotations
 import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import fmean
 
 from selheal_action.discover.articles import Article
 from selheal_action.discover.prose import Prose
-from selheal_action.discover.trimming import trimmed
+from selheal_action.discover.trimming import noise_within, trimmed
 from selheal_action.page.selector import Selector
 from selheal_action.repair.candidates import candidate_sets
 from selheal_action.repair.index import Members
@@ -39,6 +39,8 @@ class Body:
     texts: tuple[str, ...]
     """What it yields on each article."""
     hits: tuple[bool, ...]
+    noise: tuple[Selector, ...] = ()
+    """For the field's `exclude`."""
     mark: float | None = None
     """A model's mean mark, from 1 to 10."""
 
@@ -56,7 +58,7 @@ def find_bodies(articles: Sequence[Article]) -> list[Body]:
     distinct: dict[tuple[str, ...], Body] = {}
     for body in sorted(found, key=lambda body: -body.score):
         distinct.setdefault(body.texts, body)
-    return list(islice(distinct.values(), LISTED))
+    return [replace(body, noise=noise_within(body.selector, with_text)) for body in islice(distinct.values(), LISTED)]
 
 
 def _plain(articles: Sequence[Prose]) -> Iterator[str]:

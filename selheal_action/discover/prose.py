@@ -11,6 +11,7 @@ from math import sqrt
 
 from selheal_action.discover.articles import Article, Block
 from selheal_action.repair.landmarks import HEADINGS, HIDDEN
+from selheal_action.repair.roles import is_aside, roles_in
 from selheal_action.repair.shapes import spread, squash
 
 # In UTF-8 bytes, which weigh a Japanese sentence about as they do an English one.
@@ -75,13 +76,15 @@ class Prose:
         prose = sum((block.size - block.linked) * self._fluency(block) for block in blocks)
         if not prose:
             return 0.0
-        asides = sum(marks.aside[i] and not index.holds(i, headline) for i in (group[0], *index.ancestors(group[0])))
+        apart = [i for i in (group[0], *index.ancestors(group[0])) if not index.holds(i, headline)]
+        asides = min(sum(marks.aside[i] or is_aside(index.namings[i].words) for i in apart), 2)
+        asides += 2 * any("comments" in roles_in(index.namings[i].words) for i in apart)
         nearness = 0.3 if end < index.starts[headline] else 1 / (1 + max(start - index.ends[headline], 0) / _FAR)
         text = squash(" ".join(index.value(block.element) for block in blocks))
         told = sum(clue in text for clue in self._clues) / (len(self._clues) or 1)
         hidden = 0.5 if marks.regions[group[0]] & HIDDEN else 1.0
         density = min(sum(self.article.blocks[i].size for i in group) / max(end - start, 1), 1)
-        return prose * sqrt(density) * nearness * 0.3 ** min(asides, 2) * hidden * (1 + told)
+        return prose * sqrt(density) * nearness * 0.3**asides * hidden * (1 + told)
 
     @cached_property
     def _clues(self) -> Sequence[str]:
@@ -124,7 +127,7 @@ class Prose:
     def _is_named_inset(self, i: int) -> bool:
         index = self.index
         found, tag = index.namings[i].words, index.tags[i]
-        if tag in _INSET_TAGS or self.marks.aside[i] or (tag != "a" and found & _INSET_WORDS):
+        if tag in _INSET_TAGS or self.marks.aside[i] or is_aside(found) or (tag != "a" and found & _INSET_WORDS):
             wraps_quote = tag != "aside" and not _QUOTING.isdisjoint(index.tags[j] for j in index.shell(i))
             return not wraps_quote and not found & _PAID_WORDS
         return False

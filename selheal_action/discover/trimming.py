@@ -18,6 +18,7 @@ _BOXES = frozenset("aside nav footer header figure form blockquote li table".spl
 _MOST_EXCLUSIONS = 4
 # Leaving text out raises the expected F1 when less than about this share of it is body text.
 _NOISE = 0.45
+_PLAINLY_NOISE = 0.1
 
 Part = tuple[Prose, int]
 
@@ -38,6 +39,37 @@ def trimmed(container: Selector, articles: Sequence[Prose], *, direct: bool) -> 
             yield css([Step(container.text, direct=direct), Step(leaf, needed)])
 
 
+def noise_within(body: Selector, articles: Sequence[Prose]) -> tuple[Selector, ...]:
+    """Noise that no selector can leave out, since it lies inside an element that holds text of the body."""
+    named: dict[str, set[Part]] = defaultdict(set)
+    for prose in articles:
+        index = prose.index
+        for outer in index.members(body.elements(index.document.root)):
+            for i in range(outer + 1, index.lasts[outer] + 1):
+                for name in [*_BOXES & {index.tags[i]}, *map(_class, _lasting_classes(index, i))]:
+                    named[name].add((prose, i))
+    chosen: list[str] = []
+    for name in sorted(named, key=lambda name: (-_size(named[name]), name)):
+        left = {
+            (p, i)
+            for p, i in named[name]
+            if not any((p, j) in named[c] for c in chosen for j in (i, *p.index.ancestors(i)))
+        }
+        # `exclude` is read on the whole page, and drops a value that lies inside one of its matches.
+        around = (
+            p.index.holds(i, p.core[0])
+            for p in articles
+            for i in p.index.members(Selector(name, False).elements(p.index.document.root))
+        )
+        if len(chosen) < _MOST_EXCLUSIONS and _worth(left) < _PLAINLY_NOISE * _size(left) and not any(around):
+            chosen.append(name)
+    return tuple(Selector(name, is_xpath=False) for name in chosen)
+
+
+def _class(name: str) -> str:
+    return css([Step(None, (Condition("class", name),))])
+
+
 def _kinds(container: Selector, articles: Sequence[Prose], direct: bool) -> dict[str, set[Part]]:
     """The elements under the container, by tag. Where paragraphs are `div`s, their class is a kind too."""
     kinds: dict[str, set[Part]] = {tag: set() for tag in (*_USUAL[direct], *_RARE[direct])}
@@ -48,7 +80,7 @@ def _kinds(container: Selector, articles: Sequence[Prose], direct: bool) -> dict
             for i in range(outer + 1, index.lasts[outer] + 1):
                 if index.lengths[i] and (not direct or index.parents[i] == outer):
                     if own and own[0] in index.namings[i].classes:
-                        kinds.setdefault(css([Step(None, (Condition("class", own[0]),))]), set()).add((prose, i))
+                        kinds.setdefault(_class(own[0]), set()).add((prose, i))
                     elif index.tags[i] in kinds:
                         kinds[index.tags[i]].add((prose, i))
     return kinds

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import log
 from statistics import fmean
 
@@ -16,7 +17,7 @@ from selheal_action.repair.shapes import mask, shape, shape_distance, spread
 from selheal_action.repair.survey import Candidate, Survey
 from selheal_action.repair.ways import OWN, TEXT
 
-_PLURAL_ROLES = frozenset({"ingredients", "steps", "tags", "subheading"})
+PLURAL_ROLES = frozenset({"ingredients", "steps", "tags", "subheading"})
 _COMPARED = 24
 
 
@@ -32,9 +33,14 @@ class Wish:
     companions: Sequence[Members] = ()
     """The list's records, or its other fields."""
 
-    @property
+    @cached_property
     def role(self) -> str | None:
         return role_of(self.name, self.description, ())
+
+    @property
+    def is_plural(self) -> bool:
+        """Whether its name says that one item has several."""
+        return self.role in PLURAL_ROLES or (self.name.endswith("s") and self.role != "yield")
 
 
 def evidence(survey: Survey, wish: Wish, candidate: Candidate, seen: int, *, whole: bool) -> dict[str, float]:
@@ -45,10 +51,10 @@ def evidence(survey: Survey, wish: Wish, candidate: Candidate, seen: int, *, who
     return found
 
 
-def alignment(members: Members, others: Members) -> float:
-    """1 when two sets take turns down the page, as the columns of one list do."""
+def _alignment(members: Members, others: Members, several: bool) -> float:
+    """1 when two sets take turns down the page, as the columns of one list do. With `several`, a turn may be long."""
     rows = {bisect_right(others, i) for i in members}
-    return 2 * max(len(rows - {0}), len(rows - {len(others)})) / (len(members) + len(others))
+    return 2 * max(len(rows - {0}), len(rows - {len(others)})) / (len(rows if several else members) + len(others))
 
 
 def _place(survey: Survey, wish: Wish, candidate: Candidate, seen: int) -> dict[str, float]:
@@ -64,6 +70,7 @@ def _place(survey: Survey, wish: Wish, candidate: Candidate, seen: int) -> dict[
         "found": 1,
         "in an aside": min(traits["asides"], 2),
         "in a menu": max(traits["in_nav"], traits["in_footer"]),
+        "in a sidebar": traits["in_aside"],
         "hidden": traits["hidden"],
         "in the main part": max(traits["in_article"], traits["in_main"]),
         "in the head": in_head,
@@ -91,14 +98,13 @@ def _extent(survey: Survey, wish: Wish, candidate: Candidate, seen: int, whole: 
         "holds the headline": (not whole) * traits["holds_headline"],
         "holds asides": traits["noise_share"],
     }
-    plural = role in _PLURAL_ROLES or (wish.name.endswith("s") and role != "yield")
     if len(candidate.members) > 1:
         return found
     return found | {
         "one": 1,
         "one, in a list": wish.repeats is True,
-        "one, in no list": wish.repeats is False and not plural,
-        "one, with a plural name": plural,
+        "one, in no list": wish.repeats is False and not wish.is_plural,
+        "one, with a plural name": wish.is_plural,
         "one author": role == "author" and wish.repeats is not True,
         "one, the headline": alone["is_headline"],
         "one, with no twin": alone["path_share"] == 1,
@@ -142,5 +148,6 @@ def _likeness(survey: Survey, candidate: Candidate, seen: int) -> dict[str, floa
 
 
 def _rows(wish: Wish, candidate: Candidate) -> dict[str, float]:
-    best = max((alignment(candidate.members, others) for others in wish.companions), default=None)
+    several = wish.role in PLURAL_ROLES
+    best = max((_alignment(candidate.members, others, several) for others in wish.companions), default=None)
     return {} if best is None else {"in step": best - 0.5, "in every row": best == 1}

@@ -21,9 +21,11 @@ from selheal_action.repair.ways import OWN, TEXT, way_of
 
 # An example such as "1" is all over a large page. Past this many of its sets, the largest stand for the rest.
 _MOST_OPTIONS = 200
-# The values are not what the user showed, or not all of it, so a person has to look.
-_MISMATCH = 0.6
-_WORTH_LISTING = 0.01
+# The most confidence that these doubts allow, so that a person has to look.
+_DOUBTED = 0.6
+_APART = "another of the examples is elsewhere on the page"
+_PART = "an example is only part of its value"
+_ASIDE = "it lies in what looks like a sidebar, menu or teaser"
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,9 @@ class Located:
 class Option(NamedTuple):
     candidate: Candidate
     evidence: dict[str, float]
-    held: int
+    held: int = 0
     """How many of the examples it holds."""
-    matches: bool
-    """Whether it holds every example that the page has, each as a whole value or a long excerpt."""
+    doubt: str | None = None
 
 
 def locate(look: Look, name: str) -> list[Located]:
@@ -56,7 +57,8 @@ def locate(look: Look, name: str) -> list[Located]:
     wish = Wish(name, field.examples, field.description, repeats, [found for found in companions if len(found) > 1])
     bare = way_of(field.selector) == TEXT
     found = options(look.survey, wish, lambda way: (way == TEXT) == bare)
-    return rank(look.survey, [each for each in found if not violation(field, look.survey.values(each.candidate))])
+    allowed = (each for each in found if not violation(field, look.survey.values(each.candidate)))
+    return rank(look.survey, [each._replace(doubt=each.doubt or _teaser(each)) for each in allowed])
 
 
 def options(survey: Survey, wish: Wish, allows: Callable[[str], bool] = lambda way: True) -> list[Option]:
@@ -67,20 +69,18 @@ def options(survey: Survey, wish: Wish, allows: Callable[[str], bool] = lambda w
         for candidate, member in _holding(survey, places):
             held.setdefault(candidate, {})[example] = member
     most, shown = max(map(len, held.values()), default=0), sum(bool(places) for places, _ in sought.values())
-    best = sorted((c for c in held if len(held[c]) == most), key=lambda c: -len(c.members))[:_MOST_OPTIONS]
-    return [
-        Option(
-            candidate,
-            evidence(survey, wish, candidate, min(held[candidate].values()), whole=all(sought[e][1] for e in examples)),
-            most,
-            most == shown and all(sought[example][1] or len(typed(example)) >= DISTINCTIVE for example in examples),
-        )
-        for candidate in best
-        if (examples := list(held[candidate]))
-    ]
+    found = []
+    for candidate in sorted((c for c in held if len(held[c]) == most), key=lambda c: -len(c.members))[:_MOST_OPTIONS]:
+        parts = [typed(example) for example in held[candidate] if not sought[example][1]]
+        doubt = _APART if most < shown else _PART if any(len(part) < DISTINCTIVE for part in parts) else None
+        signs = evidence(survey, wish, candidate, min(held[candidate].values()), whole=not parts)
+        found.append(Option(candidate, signs, most, doubt))
+    return found
 
 
-def rank(survey: Survey, found: list[Option], weights: Mapping[str, float] = WEIGHTS) -> list[Located]:
+def rank(
+    survey: Survey, found: list[Option], weights: Mapping[str, float] = WEIGHTS, *, least: float = 0.01
+) -> list[Located]:
     """The options share the odds with the chance that the example has left the field, and is now only a teaser."""
     odds = [exp(sum(weights.get(name, 0) * value for name, value in each.evidence.items())) for each in found]
     total = 1 + sum(odds)
@@ -90,10 +90,10 @@ def rank(survey: Survey, found: list[Option], weights: Mapping[str, float] = WEI
     located = []
     for group in groups.values():
         option = group[0][1]
-        confidence = sum(chance for chance, _ in group) * (1 if option.matches else _MISMATCH)
+        confidence = sum(chance for chance, _ in group) * (_DOUBTED if option.doubt else 1)
         located.append(Located(option.candidate, round(confidence, 3), tuple(_reasons(option, confidence, groups))))
     located.sort(key=lambda each: -each.confidence)
-    return located[:1] + [each for each in located[1:] if each.confidence >= _WORTH_LISTING]
+    return located[:1] + [each for each in located[1:] if each.confidence >= least]
 
 
 def outcome(survey: Survey, candidate: Candidate) -> object:
@@ -108,28 +108,40 @@ class _Sets(dict[str, list[Members]]):
     """A document's candidates for each way of reading."""
 
 
+def sets_of(survey: Survey, way: str) -> list[Members]:
+    known = derived(survey.index.document, _Sets, _Sets)
+    if way not in known:
+        known[way] = [tuple(dict.fromkeys(members)) for members in candidate_sets(survey.index, way)]
+    return known[way]
+
+
 def _holding(survey: Survey, places: set[Sighting]) -> Iterator[tuple[Candidate, int]]:
-    index = survey.index
-    known = derived(index.document, _Sets, _Sets)
     for way in sorted({way for _, way in places}):
-        if way not in known:
-            known[way] = candidate_sets(index, way)
         showing = {i for i, other in places if other == way}
-        for members in known[way]:
+        for members in sets_of(survey, way):
             if seen := showing.intersection(members):
-                yield Candidate(tuple(dict.fromkeys(members)), way), min(seen)
+                yield Candidate(members, way), min(seen)
+
+
+def _teaser(option: Option) -> str | None:
+    """An example in a selector file may be days old, and its story left only among the most read."""
+    signs = option.evidence
+    return (
+        _ASIDE
+        if signs["in a sidebar"] or signs["in a menu"] or (signs["in an aside"] and not signs["named so"])
+        else None
+    )
 
 
 def _reasons(option: Option, confidence: float, groups: Mapping[object, object]) -> Iterator[str]:
     others = len(option.candidate.members) - option.held
     where = "" if option.candidate.way in (TEXT, OWN) else f" in the {option.candidate.way[1:]} attribute"
     examples = "the example" if option.held == 1 else counted(option.held, "example")
-    yield f"it holds {examples}{where}" + (f", and {counted(others)} of the same kind" if others > 0 else "")
+    if option.held:
+        yield f"it holds {examples}{where}" + (f", and {counted(others)} of the same kind" if others > 0 else "")
     if option.evidence.get("in every row"):
         yield "it has one value in each row of the list"
-    if not option.matches:
-        yield "an example is only part of its value, or is elsewhere on the page"
-    elif option.evidence["in an aside"]:
-        yield "it lies in what looks like a sidebar, menu or teaser"
-    elif confidence < _MISMATCH and len(groups) > 1:
+    if option.doubt:
+        yield option.doubt
+    elif confidence < _DOUBTED and len(groups) > 1:
         yield f"{counted(len(groups) - 1, 'other set')} of elements would fit too: more examples would tell them apart"

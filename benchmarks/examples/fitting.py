@@ -1,0 +1,74 @@
+"""Fits the weights of the evidence for an example: a conditional logit, in which "none of these" scores 0."""
+
+import numpy as np
+
+from selheal_action.discover.described import described_options
+from selheal_action.repair.example_evidence import Wish
+from selheal_action.repair.examples import options
+from selheal_action.repair.survey import survey_of
+from selheal_action.repair.ways import TEXT, way_of
+
+PENALTY, STEPS, RATE = 0.15, 500, 0.15
+# How much a lesson counts in which the example has left its field, and is found only elsewhere.
+STALE = 0.3
+
+
+def lessons(page):
+    """(weight, each option's evidence, which options are right): as `init` meets a field, and as `heal` does."""
+    survey = survey_of(page.document)
+    index = survey.index
+    for label in page.labels:
+        is_list, bare = page.kind == "list", way_of(label.selector) == TEXT
+        others = companions(page, label) if is_list else []
+        answers = [{index.cores[i] for i in index.members(m.element for m in answer)} for answer in label.answers]
+        for wish, allows in (
+            (Wish(label.name, [label.example]), lambda way: True),
+            (Wish(label.name, [label.example], "", is_list, others), lambda way, bare=bare: (way == TEXT) == bare),
+        ):
+            found = options(survey, wish, allows)
+            rows = [option.evidence for option in found]
+            right = [label.accepts(survey.values(option.candidate)) for option in found]
+            cores = [{index.cores[i] for i in option.candidate.members} for option in found]
+            own = [is_right and members in answers for is_right, members in zip(right, cores, strict=True)]
+            if any(right):
+                yield 0.5, rows, right
+                yield 0.5, rows, own if any(own) else right
+            elif rows:
+                yield 1, rows, right
+            if len(answers[0]) > 2 and not label.is_prose:
+                inside = {j for i in answers[0] for j in range(index.shell(i)[-1] - 3, index.lasts[i] + 4)}
+                if stale := [option.evidence for option in found if inside.isdisjoint(option.candidate.members)]:
+                    yield STALE, stale, [False] * len(stale)
+
+
+def described_lessons(page):
+    """The same for a field with only its name and description, with and without the page's kind."""
+    survey = survey_of(page.document)
+    for label in page.labels:
+        for repeats in (None, page.kind == "list"):
+            others = companions(page, label) if repeats else []
+            found = described_options(survey, Wish(label.name, (), label.description, repeats, others))
+            right = [label.accepts(survey.values(option.candidate)) for option in found]
+            yield 0.5, [option.evidence for option in found], right
+
+
+def companions(page, label):
+    index = survey_of(page.document).index
+    others = (index.members(match.element for match in other.answers[0]) for other in page.labels if other is not label)
+    return [members for members in others if len(members) > 1]
+
+
+def fit(taught):
+    names = sorted({name for _, rows, _ in taught for row in rows for name in row})
+    table = np.array([[row.get(name, 0) for name in names] for _, rows, _ in taught for row in (*rows, {})], float)
+    right = np.array([flag for _, _, flags in taught for flag in (*flags, not any(flags))], float)
+    lesson = np.repeat(np.arange(len(taught)), [len(rows) + 1 for _, rows, _ in taught])
+    importance = np.array([weight for weight, _, _ in taught])[lesson]
+    weights, momentum, scale = np.zeros((3, len(names)))
+    for step in range(STEPS):
+        odds = np.exp(table @ weights)
+        believed, deserved = (part / np.bincount(lesson, part)[lesson] for part in (odds, odds * right))
+        slope = table.T @ (importance * (believed - deserved)) + 2 * PENALTY * weights
+        momentum, scale = 0.9 * momentum + 0.1 * slope, 0.99 * scale + 0.01 * slope**2
+        weights -= RATE * (1 - step / STEPS) * momentum / (np.sqrt(scale) + 1e-8)
+    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}

@@ -1,0 +1,118 @@
+"""`init`: from an address and example values or descriptions to a selector file, not yet saved."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rapidfuzz import fuzz, process
+
+from selheal_action.choosers.settings import ChooserSettings
+from selheal_action.discover.sketch import Sketch, find_together, kind_of, sketch
+from selheal_action.errors import UsageError
+from selheal_action.fetch.fetcher import Fetcher
+from selheal_action.fetch.results import Unchecked, examine
+from selheal_action.fetch.targets import Origin, is_saved, written
+from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec, Settings
+from selheal_action.page.document import Document
+from selheal_action.repair.diagnosis import diagnose
+from selheal_action.repair.example_evidence import Wish
+from selheal_action.repair.survey import Survey, survey_of
+from selheal_action.repair.visit import Visit
+from selheal_action.report.records import Record
+from selheal_action.report.terminal import confidence, samples
+from selheal_action.run import init_files
+from selheal_action.run.extract_records import records
+from selheal_action.run.init_asking import SURE, Choices, choose
+
+# Out of 100: text this like an example is what its user meant, with a slip of the keys.
+_NEAR_MISS = 70
+
+
+@dataclass(frozen=True)
+class Request:
+    address: str
+    wishes: Sequence[Wish]
+    path: Path
+    name: str
+    kind: Kind | None = None
+    render: bool = False
+    chooser: ChooserSettings = field(default_factory=ChooserSettings)
+
+
+@dataclass(frozen=True)
+class Draft:
+    source: bytes
+    visit: Visit
+    records: list[Record]
+    doubts: dict[str, str]
+    """Why a person should look at a field's values."""
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True)
+class NotFound:
+    """Nothing is written unless every field is found: a file that lacks one would be in the way of the next try."""
+
+    fields: dict[str, str]
+    notes: Sequence[str]
+
+
+def default_path(address: str, folder: Path) -> Path:
+    origin = Origin.of(address.strip())
+    site = origin.host.removeprefix("www.") if origin else Path(address).stem if is_saved(address) else ""
+    return folder / ((re.sub(r"[^\w-]+", "-", site).strip("-_") or "site") + ".yml")
+
+
+def first_draft(request: Request) -> Draft | NotFound | Unchecked:
+    if any(wish.name == ITEM for wish in request.wishes):
+        raise UsageError(f"{ITEM} is the name of a list's records, which init finds itself. Rename the field.")
+    fields = {wish.name: FieldSpec(wish.name, init_files.PLACEHOLDER) for wish in request.wishes}
+    address = init_files.as_written(request.address, request.path)
+    page = PageSpec(request.name, fields, urls=(address,), settings=Settings(render=request.render))
+    page = init_files.settled(page, request.path)
+    with Fetcher() as fetcher:
+        document = examine(fetcher.fetch(written(page, request.path)[0]))
+    return document if isinstance(document, Unchecked) else _from_document(request, page, document)
+
+
+def _from_document(request: Request, page: PageSpec, document: Document) -> Draft | NotFound:
+    survey, wishes, private = survey_of(document), request.wishes, page.settings.private
+    choices = choose(survey, wishes, find_together(survey, wishes, request.kind), request.chooser, private=private)
+    kind = request.kind or kind_of(survey, wishes, choices.found)
+    drawn = sketch(survey, wishes, choices.found, kind, private=private)
+    missing = {w.name: _why_not(survey, w, choices, page) for w in wishes if w.name not in drawn.fields}
+    if missing := missing | choices.refused:
+        return NotFound(missing, choices.notes)
+    doubts = dict(_doubts(drawn, choices))
+    comments = {name: list(_comments(survey, drawn, name, doubts, private)) for name in drawn.fields}
+    page = replace(page, kind=kind, item=FieldSpec(ITEM, drawn.item) if drawn.item else None, fields=drawn.fields)
+    source, visit = init_files.draft(page, comments, [document], request.path)
+    return Draft(source, visit, records(visit, kind, diagnose(visit), list(page.fields)), doubts, choices.notes)
+
+
+def _why_not(survey: Survey, wish: Wish, choices: Choices, page: PageSpec) -> str:
+    if choices.found[wish.name]:
+        return "it is on the page, but no reasonable selector reaches just its elements. Try another example"
+    index, example = survey.index, next(iter(wish.examples), "")
+    texts = [index.value(i) for i in set(index.cores) if 0 < index.lengths[i] < 3 * len(example)]
+    nearest = process.extractOne(example, sorted(texts), scorer=fuzz.ratio, score_cutoff=_NEAR_MISS)
+    if nearest and not page.settings.private:
+        return f'the example is not on the page. The nearest text is "{nearest[0]}"'
+    scripted = "" if page.settings.render else ", or add --render if a script puts it there"
+    return f"the example is not on the page. Copy one whole value from it{scripted}"
+
+
+def _doubts(drawn: Sketch, choices: Choices) -> Iterator[tuple[str, str]]:
+    for name, located in drawn.found.items():
+        if located.confidence < SURE and name not in choices.by_model:
+            yield name, "; ".join([confidence(located.confidence), *located.reasons])
+
+
+def _comments(survey: Survey, drawn: Sketch, name: str, doubts: dict[str, str], private: bool) -> Iterator[str]:
+    if not private:
+        yield f"Such as {samples(survey.values(drawn.found[name].candidate)[:2])}"
+    if name in doubts:
+        yield f"Check this one: {doubts[name]}"
