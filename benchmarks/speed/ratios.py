@@ -53,6 +53,7 @@ def live(scratch: Path, count: int) -> Iterator[Row]:
         tenth = cost(folder, SELHEAL, "check", *sorted(map(str, folder.glob("selectors/*.yml")))[::10])
     work = f"`check`, {count:,} live pages on {len(origins)} sites; a sequential httpx and lxml loop"
     yield work, f"{ours.seconds:.1f} s", f"{loop.seconds:.1f} s", f"{loop.seconds / ours.seconds:.1f}x as fast", "≥ 5"
+    yield _ratio("Its CPU time", ours.cpu, loop.cpu, "{:.1f} s", "")
     work = "Its largest process; that of a run on a tenth of the pages"
     yield _ratio(work, ours.megabytes, tenth.megabytes, "{:.0f} MB", "flat, < 500 MB")
 

@@ -33,6 +33,7 @@ def cost(folder: Path, *command: str, repeats: int = 1, before: Callable[[], obj
 
 def _once(folder: Path, command: tuple[str, ...]) -> Cost:
     environment = os.environ | {"PYTHONPATH": str(ROOT), "no_proxy": "127.0.0.1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is compiled once, not at every start
     log = folder / "output.log"
     with log.open("wb") as output:
         start = time.perf_counter()

@@ -40,7 +40,7 @@ def command() -> int:
         _step("3. The shop is redesigned, and stops showing its stock. `selheal heal` repairs what it safely can")
         pages.update(shop.pages(redesigned=True))
         healed = run([FILE], RunSettings("heal"), {}, lambda files, pages: None)
-        for text, colour in terminal.lines(healed, {}):
+        for text, colour in terminal.lines(healed):
             if not text.startswith(terminal.DETAIL):  # the pull request gives those
                 say(text, colour=colour)
 

@@ -26,7 +26,12 @@ from selheal_action.run.settings import RunSettings
 @options.only_option
 @options.page_option
 @options.json_option
-@click.option("--report-html", type=options.OUTPUT_FILE, help="Write a page that shows each repair where it is.")
+@click.option(
+    "--report-html",
+    type=options.OUTPUT_FILE,
+    callback=options.report_path,
+    help="Write a page that shows each repair where it is.",
+)
 @options.shard_option
 @options.memory_option
 @options.ranker_option

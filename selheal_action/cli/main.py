@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -24,6 +26,8 @@ COMMANDS = {
     "demo": "Watch a site break and heal, offline.",
 }
 INTERRUPTED = 130
+# Python's own, 700, has the collector take a tenth of a short command's time and find nothing.
+GC_THRESHOLD = 50_000
 # Work is spread over processes, so a thread pool in each would only fight the others for the cores.
 BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -83,5 +87,7 @@ def main(traceback: bool) -> None:
     """
     for name in BLAS_THREADS:
         os.environ.setdefault(name, "1")
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # spares the interpreter its last pass over everything
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console's code page may lack a page's characters
         sys.stdout.reconfigure(errors="backslashreplace")

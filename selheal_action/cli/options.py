@@ -7,11 +7,19 @@ from pathlib import Path
 
 import click
 
+from selheal_action.files.finding import BASELINE_SUFFIX, SUFFIXES
 from selheal_action.run.scope import Only, Shard
 
 DEFAULT_FOLDER = Path("selectors")
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
+
+def report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
+    """`--json selectors/news.yml`, typed as if the option took no value, must not write over that file."""
+    if path and (path.name.lower().endswith((*SUFFIXES, BASELINE_SUFFIX)) or str(path) == "-"):
+        raise click.BadParameter(f"it takes the name of a file to write the report to, which {path} can't be.")
+    return path
 
 
 def _saved_pages(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, tuple[Path, ...]]:
@@ -55,7 +63,9 @@ page_option = click.option(
     help="Read page NAME from a file that your scraper saved. May be repeated.",
 )
 # json_path: Path | None
-json_option = click.option("--json", "json_path", type=OUTPUT_FILE, help="Also write the report to this file, as JSON.")
+json_option = click.option(
+    "--json", "json_path", type=OUTPUT_FILE, callback=report_path, help="Also write the report to this file, as JSON."
+)
 # shard: Shard | None
 shard_option = click.option("--shard", metavar="I/N", callback=_shard, help="Only part I of N of the selector files.")
 # memory: Path | None

@@ -8,7 +8,7 @@ from pathlib import Path
 from selheal_action.cli.console import progress, say, write_json
 from selheal_action.files.finding import selector_files
 from selheal_action.report import json_report, terminal
-from selheal_action.run.results import History, RunResult, Status
+from selheal_action.run.results import History, RunResult
 from selheal_action.run.runner import run
 from selheal_action.run.scope import Shard
 from selheal_action.run.settings import RunSettings
@@ -31,8 +31,7 @@ def run_and_report(
         result = run(
             files, settings, histories, lambda done, pages: show(f"{done} of {len(files)} files, {pages} pages")
         )
-    names: dict[Status, str] = {"ok": "recorded"} if settings.command == "baseline" else {}
-    for line in terminal.lines(result, names):
+    for line in terminal.lines(result, recording=settings.command == "baseline"):
         say(line.text, colour=line.colour)
     for error in dict.fromkeys(map(str, result.errors)):  # a bad `_defaults.yml` fails each file in its folder
         say(error, colour="red", err=True)

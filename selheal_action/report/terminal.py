@@ -28,14 +28,14 @@ class Line(NamedTuple):
     colour: str | None = None
 
 
-def lines(result: RunResult, names: Mapping[Status, str]) -> Iterator[Line]:
-    """`names` has the command's own word for a status, such as "recorded" for `ok`."""
+def lines(result: RunResult, *, recording: bool = False) -> Iterator[Line]:
+    """When `recording`, the fields that work are shown too: from now on, those values count as right."""
     for file in result.files:
-        yield from _file(file, names)
+        yield from _file(file, recording)
     if len(result.files) > 1:
         unusable = sum(file.error is not None for file in result.files)
         errors = f"; {unusable} with an error" if unusable else ""
-        yield Line(f"{len(result.files)} selector files: {_tally(result.counts, names)}{errors}")
+        yield Line(f"{len(result.files)} selector files: {_tally(result.counts, recording)}{errors}")
 
 
 def samples(values: Iterable[str]) -> str:
@@ -47,29 +47,32 @@ def confidence(share: float) -> str:
     return f"confidence {min(share, 0.99):.2f}"  # no repair is certain, so rounding must not say that one is
 
 
-def _file(file: FileResult, names: Mapping[Status, str]) -> Iterator[Line]:
+def _file(file: FileResult, recording: bool) -> Iterator[Line]:
     if not file.fields:
         return
     counts = Counter(row.status for row in file.fields)
-    yield Line(f"{file.path}: {_tally(counts, names)}", COLOURS["ok"] if set(counts) == {"ok"} else None)
+    yield Line(f"{file.path}: {_tally(counts, recording)}", COLOURS["ok"] if set(counts) == {"ok"} else None)
     for page, row in {row.page: row for row in file.fields if row.status == "unchecked"}.items():
         yield Line(f"  {'unchecked':<9}  {page}", COLOURS["unchecked"])
         yield from _reasons(row)
     for row in file.fields:
         if row.status not in ("ok", "unchecked"):
-            yield from _field(row, names.get(row.status, row.status))
+            yield from _field(row)
+        elif row.status == "ok" and recording:
+            found = f"(count {row.after_count})  {samples(row.after_values)}"
+            yield Line(f"  {'recorded':<9}  {row.page}.{row.field}  {found}".rstrip())
     for note in file.notes:
         yield Line(f"  {'note':<9}  {note}")
 
 
-def _field(row: FieldResult, status: str) -> Iterator[Line]:
-    counts = {"before": row.before_count, "broken": row.broken_count, "after": row.after_count}
+def _field(row: FieldResult) -> Iterator[Line]:
+    counts = {"before": row.before_count, "now": row.broken_count, "after": row.after_count}
     facts = [f"line {row.line}"]
     if row.status != "new":
         facts.append("count " + ", ".join(f"{count} {when}" for when, count in counts.items() if count is not None))
     if row.confidence is not None:
         facts.append(confidence(row.confidence))
-    yield Line(f"  {status:<9}  {row.page}.{row.field}  ({'; '.join(facts)})", COLOURS[row.status])
+    yield Line(f"  {row.status:<9}  {row.page}.{row.field}  ({'; '.join(facts)})", COLOURS[row.status])
     details = {
         "selector": row.old_selector,
         "new" if row.status == "repaired" else "suggestion": row.new_selector,
@@ -85,5 +88,6 @@ def _reasons(row: FieldResult) -> Iterator[Line]:
         yield Line(f"{DETAIL}{'' if index else 'why':>10}  {reason}")
 
 
-def _tally(counts: Mapping[Status, int], names: Mapping[Status, str]) -> str:
-    return ", ".join(f"{counts[s]} {names.get(s, s)}" for s in COLOURS if counts[s]) or "no fields"
+def _tally(counts: Mapping[Status, int], recording: bool) -> str:
+    names = {status: "recorded" if recording and status == "ok" else status for status in COLOURS}
+    return ", ".join(f"{counts[s]} {name}" for s, name in names.items() if counts[s]) or "no fields"

@@ -22,6 +22,7 @@ from selheal_action.run.task import PageResult, Task
 
 STANDING = "the open pull request's selector still holds"
 UNFINISHED = "an earlier run found this repair, and did not get to write it"
+CARRIED = "its selector works again once the page's other repairs are in place"
 UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
 
 
@@ -65,8 +66,8 @@ class Healing:
 
     def result(self) -> PageResult:
         for name, row in self.rows.items():
-            if row.status in ("broken", "review") and name not in self.broken:  # it was the item that was broken
-                self.rows[name] = diagnosed_row(self.task, name, self.page.diagnoses[name])
+            if row.status in ("broken", "review") and name not in self.broken:
+                self.rows[name] = because(diagnosed_row(self.task, name, self.page.diagnoses[name]), CARRIED)
         repaired = any(row.status == "repaired" for row in self.rows.values())
         baseline = self.page.visit.baseline if repaired else None
         return PageResult(self.rows, baseline, notes=tuple(self._notes), error=self._error)

@@ -30,7 +30,8 @@ def judge(
     task: Task, results: Results, *, final: bool, doubt: Doubt | None = None, revisited: Results = ()
 ) -> PageResult | Doubt:
     """Unless this look at the page is `final`, a break gives a Doubt, to be passed back with a second fetch."""
-    visited = open_page(task.page, task.baseline, results, any_size=task.settings.force)
+    afresh = task.settings.force and task.page.name in task.settings.only.names
+    visited = open_page(task.page, task.baseline, results, any_size=afresh)
     if visited.visit is None:
         return PageResult(unchecked_rows(task, visited.problems))
     visit = replace(visited.visit, ranker=task.settings.ranker)

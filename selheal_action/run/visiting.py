@@ -13,7 +13,7 @@ from selheal_action.fetch.links import links, sample, site
 from selheal_action.fetch.results import Fetched, Unchecked, examine
 from selheal_action.fetch.targets import Target, written
 from selheal_action.files import baseline_file
-from selheal_action.files.baseline import Baseline, PageBaseline
+from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.spec import PageSpec, SelectorFile
 from selheal_action.page.document import Document
 from selheal_action.repair.visit import Visit
@@ -75,10 +75,6 @@ def visits(file: SelectorFile, visitor: Visitor, only: Only) -> Iterator[Visited
                 followed.update({each.name: follow(visit, visited.sources, each) for each in followers(file, page)})
             if any(only.includes(page.name, name) for name in page.all_fields):
                 yield visited
-
-
-def read_baseline(file: SelectorFile) -> tuple[bytes | None, Baseline]:
-    return baseline_file.read(file.baseline_path)
 
 
 def waves(file: SelectorFile, only: Only, saved_pages: SavedPages) -> list[list[PageSpec]]:

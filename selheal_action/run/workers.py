@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import gc
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import get_context
-from multiprocessing.connection import Connection
-from queue import SimpleQueue
-from typing import Any, ParamSpec, TypeVar
+from functools import partial
+from queue import LifoQueue
+from typing import IO, ParamSpec, TypeVar
 
 from selheal_action.errors import LimitError
 from selheal_action.run.failures import origin
@@ -22,6 +24,7 @@ R = TypeVar("R")
 
 # About what a worker takes to start and import its libraries. Less work than that is done sooner without one.
 START_SECONDS = 0.4
+QUEUE_WORTH_SPREADING = 2
 # Each holds its own copy of the libraries, and more than this many outrun the one process that fetches.
 MAX_WORKERS = 16
 
@@ -36,28 +39,27 @@ class Workers:
 
     def __init__(self, size: int, start_seconds: float = START_SECONDS) -> None:
         self._workers = [_Worker() for _ in range(size)] if size > 1 else []
-        self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        self._idle: LifoQueue[_Worker] = LifoQueue()  # so that a worker starts only when the others are busy
         for worker in self._workers:
             self._idle.put(worker)
-        self._start_seconds, self._spent, self._spread = start_seconds, 0.0, False
+        self._seconds_left, self._spread = start_seconds, False
         self._turn = threading.Lock()
         self._waiting: set[int] = set()
 
     def call(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """The function, its arguments and its result must be picklable."""
+        job = partial(function, *args, **kwargs)
         if not self._spread:
             self._waiting.add(threading.get_ident())
             with self._turn:
                 self._waiting.remove(threading.get_ident())
-                self._spread |= self._spent >= self._start_seconds and len(self._waiting) >= len(self._workers) > 0
+                if self._workers and self._seconds_left <= 0 and len(self._waiting) >= QUEUE_WORTH_SPREADING:
+                    self._spread = True
                 if not self._spread:
-                    start = time.thread_time()
-                    result = _uncollected(function, args, kwargs)
-                    self._spent += time.thread_time() - start
-                    return result
+                    return self._timed(job)
         worker = self._idle.get()
         try:
-            return worker.call(function, args, kwargs)
+            return worker.do(job)
         finally:
             self._idle.put(worker)
 
@@ -65,61 +67,75 @@ class Workers:
         for worker in self._workers:
             worker.close()
 
+    def _timed(self, job: Callable[[], R]) -> R:
+        start = time.thread_time()
+        result = _do(job)
+        self._seconds_left -= time.thread_time() - start
+        return result
+
 
 class _Worker:
-    """One process with its own pipe. In a shared pool, a page that kills its worker fails every call in flight."""
+    """A fresh interpreter, alike on every system, that takes pickled jobs on its standard input.
+
+    In multiprocessing's pools, a page that kills its worker fails every job, and a killed run leaves workers behind.
+    """
 
     def __init__(self) -> None:
-        self._pipe: Any = None
-        self._process: Any = None
-        self._closed = False
+        self._process: subprocess.Popen[bytes] | None = None
 
-    def call(self, function: Callable[..., R], args: tuple[Any, ...], kwargs: dict[str, Any]) -> R:
-        if self._process is None and not self._closed:
-            self._start()
+    def do(self, job: Callable[[], R]) -> R:
+        process = self._process = self._process or _start()
+        assert process.stdin and process.stdout
         try:
-            self._pipe.send((function, args, kwargs))
-            result: R | Exception = self._pipe.recv()
-        except (EOFError, OSError):
-            self._process = None
+            _send(job, process.stdin)
+            result: R | Exception = pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.close()
             raise LimitError("the process that was reading it died, most likely for lack of memory") from None
         if isinstance(result, Exception):
             raise result
         return result
 
-    def _start(self) -> None:
-        context = get_context("spawn")  # forking is unsafe beside threads, and Windows has no fork
-        self._pipe, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        process.start()
-        theirs.close()
-        self._process = process
-
     def close(self) -> None:
-        self._closed = True
-        if process := self._process:
-            process.kill()
-            process.join()
+        process, self._process = self._process, None
+        if process:
+            with suppress(OSError), process:
+                process.kill()
 
 
-def _uncollected(function: Callable[..., R], args: tuple[Any, ...], kwargs: dict[str, Any]) -> R:
-    """Collecting garbage during a call took a sixth of its time. After it, one young pass frees the whole page."""
-    gc.disable()
-    try:
-        return function(*args, **kwargs)
-    finally:
-        gc.enable()
+def _start() -> subprocess.Popen[bytes]:
+    # -P keeps the user's own modules, in the working directory, from shadowing a library.
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
 
-def _serve(pipe: Connection) -> None:
-    """Ends when the pipe does, so a run that is killed leaves no worker behind."""
+def serve() -> None:
+    """A worker's life. It ends when its input does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError, OSError):
+    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    with suppress(EOFError):
         while True:
-            function, args, kwargs = pipe.recv()
+            job = pickle.load(sys.stdin.buffer)
             try:
-                result = _uncollected(function, args, kwargs)
+                result = _do(job)
             except Exception as error:
                 error.add_note(origin(error))  # a traceback can't be pickled
                 result = error
-            pipe.send(result)
+            _send(result, answers)
+
+
+def _send(message: object, stream: IO[bytes]) -> None:
+    stream.write(pickle.dumps(message))
+    stream.flush()
+
+
+def _do(job: Callable[[], R]) -> R:
+    """Collecting garbage during a job took a sixth of its time. After it, one young pass frees the whole page."""
+    gc.disable()
+    try:
+        return job()
+    finally:
+        gc.collect(0)
+        gc.enable()

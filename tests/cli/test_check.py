@@ -123,3 +123,13 @@ def test_a_pages_text_cannot_steer_the_terminal(tmp_path):
     assert "[error]" in output
     assert "\x1b" not in output
     assert "##[" not in output
+
+
+@pytest.mark.parametrize("option", ["--json", "--report-html"])
+def test_a_report_never_overwrites_a_selector_file_or_baseline(work, option):
+    before = work.contents()
+    for path in (work.file, work.baseline):
+        process = work.start("heal", option, str(path))
+        assert "file to write the report to" in process.communicate()[0]
+        assert process.returncode == 2
+    assert work.contents() == before

@@ -5,7 +5,7 @@ from parsel import Selector
 
 from selheal_action.files.loading import load
 from tests.support import newsroom
-from tests.support.workspace import Workspace
+from tests.support.workspace import Workspace, with_two_times
 
 HEADLINE = newsroom.FRONT_SELECTORS["headline"]
 REDESIGNED = newsroom.front_page(rehash=True)
@@ -119,9 +119,10 @@ def test_an_edit_that_would_change_another_page_goes_to_review(tmp_path):
 
 def test_the_review_page_shows_the_fetched_page(work, tmp_path):
     review = tmp_path / "reports" / "review.html"
+    work.save(with_two_times())
     outcome = work.run("heal", "--report-html", review)
     assert newsroom.ranking_headlines()[0] in review.read_text("utf-8")
-    assert len(outcome.rows["front.headline"]["suggestions"]) >= 2
+    assert len(outcome.rows["front.time"]["suggestions"]) >= 2
 
 
 @settings(max_examples=12, derandomize=True, deadline=None, database=None)

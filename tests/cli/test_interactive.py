@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.support import newsroom
-from tests.support.workspace import Workspace
+from tests.support.workspace import Workspace, with_two_times
 
 
 def broken(tmp_path, *, records=False):
@@ -14,12 +14,13 @@ def broken(tmp_path, *, records=False):
 
 def test_the_picked_suggestion_is_adopted_even_when_it_is_not_the_first(tmp_path):
     work = broken(tmp_path)
-    outcome = work.run("heal", "--interactive", "--only", "front.headline", typed="9\n2\n")
-    second = re.search(r"^  2\) (.*)  \(count", outcome.output, re.MULTILINE)[1]
-    row = outcome.rows["front.headline"]
-    assert (row["status"], row["new_selector"], row["chooser"]) == ("repaired", second, "person")
-    assert newsroom.front_values()["headline"][0][:10] in outcome.output.partition("  1) ")[2]
-    assert work.run("check", "--only", "front.headline").status == 0
+    work.save(with_two_times())
+    outcome = work.run("heal", "--interactive", "--only", "front.time", typed="9\n2\n")
+    selector, values = re.search(r"^  2\) (.*)  \(count.*\n(.*)", outcome.output, re.MULTILINE).groups()
+    row = outcome.rows["front.time"]
+    assert (row["status"], row["new_selector"], row["chooser"]) == ("repaired", selector, "person")
+    assert row["after_values"][0] in values
+    assert work.run("check", "--only", "front.time").status == 0
 
 
 def test_enter_takes_the_advice_and_s_skips(tmp_path):

@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 import time
 
@@ -7,6 +8,8 @@ import pytest
 from selheal_action.errors import LimitError
 from selheal_action.run.threads import Threads
 from selheal_action.run.workers import Workers
+from tests.support import newsroom
+from tests.support.workspace import Workspace
 
 
 @pytest.fixture
@@ -57,3 +60,16 @@ def test_nested_loops_keep_their_order_and_stay_within_the_allowance(size):
 def test_an_error_on_any_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         Threads().map(lambda number: time.sleep(0.01) or 1 / number, [3, 2, 1, 0])
+
+
+def test_many_files_give_the_same_results_in_workers_as_in_one_process(tmp_path):
+    work = Workspace.recorded(tmp_path)
+    for number in range(7):
+        shutil.copy(work.file, work.file.with_name(f"{number}.yml"))
+        shutil.copy(work.baseline, work.file.with_name(f"{number}.lock.json"))
+    work.file.with_name("9.yml").write_text("pages: [")
+    work.save(newsroom.front_page(rehash=True))
+    prelude = "import selheal_action.run.runner as r; w = r.Workers; r.Workers = lambda size: w({}, 0)"
+    alone, spread = (work.start("heal", "--dry-run", prelude=prelude.format(n)).communicate()[0] for n in (1, 2))
+    assert "9 selector files: 24 repaired; 1 with an error" in alone
+    assert spread == alone

@@ -1,6 +1,7 @@
 """A folder with one selector file, in which the real commands run."""
 
 import json
+import re
 import subprocess
 import sys
 from contextlib import chdir
@@ -10,6 +11,13 @@ from click.testing import CliRunner
 
 from selheal_action.cli.main import main
 from tests.support import newsroom
+
+
+def with_two_times():
+    """A redesign on a later day, in which each story has two times and nothing says which one is the old field."""
+    times = iter(newsroom.front_values(9)["time"])
+    page = newsroom.front_page(rehash=True, day=5)
+    return re.sub("</time>", lambda _: f"</time> <time>{next(times)}</time>", page)
 
 
 @dataclass
