@@ -18,7 +18,7 @@ COLOURS: dict[Status, str] = {
 }
 DETAIL = "    "
 SAMPLES = 3
-SAMPLE_LENGTH = 32
+SAMPLES_WIDTH = 84
 
 
 class Line(NamedTuple):
@@ -40,7 +40,8 @@ def lines(result: RunResult, *, recording: bool = False) -> Iterator[Line]:
 
 def samples(values: Iterable[str]) -> str:
     shown = [" ".join(value.split()) for value in list(values)[:SAMPLES]]
-    return ", ".join(f'"{v}"' if len(v) <= SAMPLE_LENGTH else f'"{v[:SAMPLE_LENGTH]}..."' for v in shown)
+    most = SAMPLES_WIDTH // max(len(shown), 1)
+    return ", ".join(f'"{v}"' if len(v) <= most else f'"{v[:most]}..."' for v in shown)
 
 
 def confidence(share: float) -> str:

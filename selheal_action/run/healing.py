@@ -90,8 +90,11 @@ class Healing:
         self.page, failed = confirm(self.page, adopted, record)
         for name, decision in decisions.items():
             row = self._row(name, proposals[name], decision)
-            row = replace(row, status="repaired") if name in adopted else row
-            self.rows[name] = withdrawn(row, failed[name]) if name in failed else row
+            if name in failed:
+                row = withdrawn(row, failed[name])
+            elif name in adopted:
+                row = replace(row, status="repaired", after_count=self.page.diagnoses[name].count)
+            self.rows[name] = row
         return len(failed) < len(adopted)
 
     def _decide(self, proposals: dict[str, Proposal]) -> dict[str, Decision]:
