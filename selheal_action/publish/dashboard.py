@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 
 from pydantic import BaseModel
 
+from selheal_action.errors import PublishError
 from selheal_action.publish.forge import Forge, Issue
 from selheal_action.publish.news import Entry
 from selheal_action.publish.record import RECORD_LIMIT, pack, unpack
@@ -34,8 +36,8 @@ def update(
     """`name` tells this dashboard from those of other shards and bases."""
     issue, old = _find(forge, name)
     known = {entry[:-1]: entry for entry in old}
-    entries = {entry[:3]: entry for entry in old if not superseded(entry)}
-    entries |= {entry[:3]: known.get(entry[:-1], entry) for entry in fresh}
+    entries = {entry[:3]: known.get(entry[:-1], entry) for entry in fresh}
+    entries |= {entry[:3]: entry for entry in old if entry[:3] not in entries and not superseded(entry)}
     board = _within_limit(Board(name=name, entries=sorted(entries.values(), key=lambda entry: entry.file)))
     if not board.entries:
         if issue and (issue.is_open or old):
@@ -61,7 +63,8 @@ def _find(forge: Forge, name: str) -> tuple[Issue | None, list[Entry]]:
     boards = [(issue, unpack(issue.body, Board)) for issue in forge.issues(LABEL)]
     found = [(issue, board.entries) for issue, board in boards if board and board.name == name]
     for duplicate, _ in found[1:]:
-        forge.edit_issue(duplicate, DUPLICATE, is_open=False)
+        with suppress(PublishError):  # the other run may be closing it too, and the next one tries again
+            forge.edit_issue(duplicate, DUPLICATE, is_open=False)
     return found[0] if found else (None, [])
 
 

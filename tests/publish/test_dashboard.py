@@ -119,6 +119,15 @@ def test_shards_share_no_issue_and_no_branch(team):
     assert team.dashboard["body"] == second["body"]
 
 
+def test_of_two_opened_at_once_the_first_is_kept(on_github, github):
+    on_github.site["/maps"] = DOWN
+    on_github.heal(status=3)
+    first = on_github.dashboard
+    github.add(first["title"], first["body"], labels=first["labels"])
+    on_github.heal(status=3)
+    assert on_github.dashboard == first
+
+
 def test_a_strangers_copy_is_not_the_dashboard(on_github, github):
     on_github.site["/maps"] = DOWN
     on_github.heal(status=3)
