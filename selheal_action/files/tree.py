@@ -1,17 +1,18 @@
 """YAML as a tree that remembers where each value was written.
 
 Scalars stay text, so `19.90` and `no` mean what was typed. ruamel's own composer is not used, since it forgets where
-an alias stood. Nor is its C parser, which rejects `{selector: a::text}`.
+an alias stood.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
@@ -21,6 +22,8 @@ from selheal_action.files.typos import syntax_advice
 MAX_BYTES = 2_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 40
+# The C parser does not count a BOM, and takes these others for the ends of lines.
+_PARSERS_DIFFER = "\ufeff\x85\u2028\u2029"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -88,8 +91,12 @@ class Node:
 def parse(content: bytes) -> Node:
     """Positions count the characters of `content.decode()`, a BOM and each CR included."""
     source = _decode(content)
+    # The C parser is many times as fast, but it rejects `{selector: a::text}`, and the pure one explains errors.
+    if not any(character in source for character in _PARSERS_DIFFER):
+        with suppress(YAMLError, ValueError, Mistakes):
+            return _Builder(source, pure=False).document()
     try:
-        return _Builder(source).document()
+        return _Builder(source, pure=True).document()
     except MarkedYAMLError as error:
         raise Mistakes(syntax_advice(error, source)) from None
     except ReaderError as error:
@@ -121,9 +128,9 @@ def _typed(text: str) -> Any:
 
 
 class _Builder:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, pure: bool) -> None:
         self.source = source
-        self.events: Iterator[Any] = YAML(typ="safe", pure=True).parse(source)
+        self.events: Iterator[Any] = YAML(typ="safe", pure=pure).parse(source)
         self.anchors: dict[str, Node] = {}
 
     def document(self) -> Node:

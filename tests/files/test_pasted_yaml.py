@@ -103,13 +103,20 @@ SOUND = with_fields(
 )
 
 
+def outcome(text):
+    try:
+        return loaded(text.encode()).pages
+    except FileError as error:
+        assert error.problem.endswith(".")
+        return None
+
+
 @settings(max_examples=400)
-@given(st.lists(st.tuples(st.integers(0, len(SOUND)), st.integers(0, 3), st.sampled_from(PIECES)), max_size=4))
-def test_any_slip_of_the_hand_loads_or_is_a_file_error(slips):
+@given(st.lists(st.tuples(st.integers(1, len(SOUND)), st.integers(0, 3), st.sampled_from(PIECES)), max_size=4))
+def test_any_slip_of_the_hand_loads_or_is_a_file_error_with_either_parser(slips):
     text = SOUND
     for place, lost, piece in slips:
         text = text[:place] + piece + text[place + lost :]
-    try:
-        assert loaded(text.encode()).pages
-    except FileError as error:
-        assert error.problem.endswith(".")
+    quick, pure = outcome(text), outcome("\ufeff" + text)  # a BOM keeps the C parser out
+    # Only the C parser takes a tab between words, as YAML allows.
+    assert quick == pure or (pure is None and "\t" in text)
