@@ -31,12 +31,18 @@ def run_and_report(
         result = run(
             files, settings, histories, lambda done, pages: show(f"{done} of {len(files)} files, {pages} pages")
         )
+    try:
+        if json_path:  # first, since a reader such as `head` may end the printing early
+            write_json(json_path, json_report.report(result))
+    finally:
+        _print(result, settings)
+    return result
+
+
+def _print(result: RunResult, settings: RunSettings) -> None:
     for line in terminal.lines(result, recording=settings.command == "baseline"):
         say(line.text, colour=line.colour)
     for error in dict.fromkeys(map(str, result.errors)):  # a bad `_defaults.yml` fails each file in its folder
         say(error, colour="red", err=True)
-    if json_path:
-        write_json(json_path, json_report.report(result))
     if result.counts["new"]:
         say("Run `selheal baseline` to record the new fields.")
-    return result

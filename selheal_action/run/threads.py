@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,44 +23,52 @@ class Threads:
     """
 
     def __init__(self, size: int = THREADS) -> None:
-        self._spare = threading.Semaphore(size)
-        self._closed = False
+        self.spare = threading.Semaphore(size)
+        self.closed = False
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        queue = deque(enumerate(items))
-        results: dict[int, R] = {}
-        errors: list[BaseException] = []
-        helpers: list[threading.Thread] = []
-
-        def work() -> None:
-            while not errors:
-                if self._closed:
-                    raise InterruptedError("the run was stopped")
-                try:
-                    index, item = queue.popleft()
-                except IndexError:
-                    return
-                if queue and self._spare.acquire(blocking=False):
-                    helper = threading.Thread(target=assist, daemon=True)
-                    helper.start()
-                    helpers.append(helper)
-                results[index] = function(item)
-
-        def assist() -> None:
-            try:
-                work()
-            except BaseException as error:
-                errors.append(error)
-            finally:
-                self._spare.release()
-
-        work()
-        for helper in helpers:  # it grows while any of them still works
-            while helper.is_alive():
-                helper.join(_WAKE_SECONDS)
-        if errors:
-            raise errors[0]
-        return [results[index] for index in range(len(results))]
+        return _Loop(self, function, items).results()
 
     def close(self) -> None:
-        self._closed = True
+        self.closed = True
+
+
+class _Loop(Generic[T, R]):
+    """It is in no reference cycle, so the pages that it holds are freed at once, not at the collector's next pass."""
+
+    def __init__(self, threads: Threads, function: Callable[[T], R], items: Iterable[T]) -> None:
+        self._threads, self._function, self._queue = threads, function, deque(enumerate(items))
+        self._results: dict[int, R] = {}
+        self._errors: list[BaseException] = []
+        self._helpers: list[threading.Thread] = []
+
+    def results(self) -> list[R]:
+        self._work()
+        for helper in self._helpers:  # it grows while any of them still works
+            while helper.is_alive():
+                helper.join(_WAKE_SECONDS)
+        if self._errors:
+            raise self._errors[0]
+        return [self._results[index] for index in range(len(self._results))]
+
+    def _work(self) -> None:
+        while not self._errors:
+            if self._threads.closed:
+                raise InterruptedError("the run was stopped")
+            try:
+                index, item = self._queue.popleft()
+            except IndexError:
+                return
+            if self._queue and self._threads.spare.acquire(blocking=False):
+                helper = threading.Thread(target=self._help, daemon=True)
+                helper.start()
+                self._helpers.append(helper)
+            self._results[index] = self._function(item)
+
+    def _help(self) -> None:
+        try:
+            self._work()
+        except BaseException as error:
+            self._errors.append(error)
+        finally:
+            self._threads.spare.release()

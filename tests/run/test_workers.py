@@ -1,7 +1,9 @@
+import gc
 import os
 import shutil
 import threading
 import time
+import weakref
 
 import pytest
 
@@ -55,6 +57,15 @@ def test_nested_loops_keep_their_order_and_stay_within_the_allowance(size):
     table = threads.map(lambda row: threads.map(cell, range(row * 5, row * 5 + 5)), range(5))
     assert [number for row in table for number in row] == list(range(25))
     assert min(size + 1, 2) <= max(most) <= size + 1
+
+
+def test_a_loops_results_are_freed_without_the_garbage_collector():
+    gc.disable()
+    try:
+        kept = [weakref.ref(each) for each in Threads().map(lambda _: threading.Event(), range(3))]
+        assert [each() for each in kept] == [None] * 3
+    finally:
+        gc.enable()
 
 
 def test_an_error_on_any_thread_reaches_the_caller():
