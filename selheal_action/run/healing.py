@@ -17,7 +17,7 @@ from selheal_action.run.failures import blame, explain
 from selheal_action.run.picking import ask
 from selheal_action.run.protection import protected
 from selheal_action.run.results import FieldResult
-from selheal_action.run.rows import because, diagnosed_row, withdrawn
+from selheal_action.run.rows import about_old_selector, because, diagnosed_row, withdrawn
 from selheal_action.run.task import PageResult, Task
 
 STANDING = "the open pull request's selector still holds"
@@ -32,7 +32,7 @@ class Healing:
     def __init__(self, task: Task, page: Judged, confirmed: Collection[str] | None = None) -> None:
         """When the page was fetched twice, `confirmed` names the fields that were broken the first time too."""
         self.task, self.page = task, page
-        self._found = {name: diagnosed_row(task, name, page.diagnoses[name]) for name in task.names}
+        self._found = {name: about_old_selector(diagnosed_row(task, name, page.diagnoses[name])) for name in task.names}
         self._protected = protected(task, page.broken(task.names))
         if confirmed is not None:
             self._protected |= dict.fromkeys(set(self.broken) - set(confirmed), UNCONFIRMED)

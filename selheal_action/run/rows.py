@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median_low
@@ -11,6 +12,7 @@ from selheal_action.run.results import FieldResult, Status
 from selheal_action.run.task import Task
 
 SAMPLES = 5
+_IT = re.compile(r"^it(s)?\b")
 
 
 def blank_row(task: Task, name: str, status: Status, reasons: Iterable[str] = ()) -> FieldResult:
@@ -39,6 +41,12 @@ def unchecked_rows(task: Task, reasons: Iterable[str]) -> dict[str, FieldResult]
 
 def because(row: FieldResult, *reasons: str) -> FieldResult:
     return replace(row, reasons=tuple(dict.fromkeys((*row.reasons, *reasons))))
+
+
+def about_old_selector(row: FieldResult) -> FieldResult:
+    """Beside a new selector, a diagnosis that begins with "it" would seem to be about that one."""
+    reasons = (_IT.sub(lambda it: "the old selector's" if it[1] else "the old selector", why) for why in row.reasons)
+    return replace(row, reasons=tuple(reasons)) if row.status == "broken" else row
 
 
 def withdrawn(row: FieldResult, reason: str) -> FieldResult:

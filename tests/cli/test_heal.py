@@ -28,6 +28,7 @@ def test_the_rewritten_file_yields_the_stories_in_the_users_own_scraper(work):
     row = outcome.rows["front.headline"]
     assert (row["before_count"], row["broken_count"], row["after_count"], row["chooser"]) == (13, 0, 13, "local")
     assert (row["old_selector"], row["new_selector"]) == (HEADLINE, selector_of(work, "headline"))
+    assert row["reasons"][0] == "the old selector matches nothing"
     found = Selector(REDESIGNED).css(row["new_selector"]).xpath("string()").getall()
     assert found == newsroom.front_values()["headline"]
     assert work.run("check").status == 0
