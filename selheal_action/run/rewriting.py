@@ -10,6 +10,7 @@ from selheal_action.errors import FileError
 from selheal_action.files import baseline_file, writing
 from selheal_action.files.baseline import Baseline, PageBaseline
 from selheal_action.files.editing import edit
+from selheal_action.files.finding import BASELINE_SUFFIX
 from selheal_action.files.loading import load
 from selheal_action.files.spec import ITEM, SelectorFile
 from selheal_action.page.selector import Selector
@@ -63,14 +64,14 @@ def repaired(loaded: Loaded, repairs: Mapping[str, PageBaseline]) -> tuple[Rewri
     return None, refused
 
 
-def write(file: SelectorFile, rewrite: Rewrite) -> None:
+def write(path: Path, rewrite: Rewrite) -> None:
     """The baseline goes first: it names each new selector, so the next run can finish if this one ends here."""
-    if writing.read(file.path) != rewrite.old_source:
-        raise FileError(file.path, None, "the file changed during the run, so nothing was written. Run it again.")
+    if writing.read(path) != rewrite.old_source:
+        raise FileError(path, None, "the file changed during the run, so nothing was written. Run it again.")
     if rewrite.baseline != rewrite.old_baseline:
-        writing.replace(file.baseline_path, rewrite.baseline, rewrite.old_baseline)
+        writing.replace(path.with_suffix(BASELINE_SUFFIX), rewrite.baseline, rewrite.old_baseline)
     if rewrite.source != rewrite.old_source:
-        writing.replace(file.path, rewrite.source, rewrite.old_source)
+        writing.replace(path, rewrite.source, rewrite.old_source)
 
 
 def _dependants(file: SelectorFile, changes: Mapping[Name, Selector], refused: Mapping[Name, str]) -> dict[Name, str]:

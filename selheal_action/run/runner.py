@@ -1,4 +1,4 @@
-"""`baseline`, `check` and `heal` over many selector files. Threads fetch and write; workers parse, judge and rank."""
+"""`baseline`, `check` and `heal` over many selector files."""
 
 from __future__ import annotations
 
@@ -8,22 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from selheal_action.errors import FileError
-from selheal_action.fetch import feeds
-from selheal_action.fetch.fetcher import Fetcher
-from selheal_action.fetch.results import Fetched, Unchecked
-from selheal_action.fetch.targets import Target
 from selheal_action.run import rewriting
+from selheal_action.run.crew import Crew, load_or_judge
 from selheal_action.run.failures import explain
-from selheal_action.run.pages import run_page
 from selheal_action.run.results import FileResult, History, RunResult
-from selheal_action.run.rewriting import Loaded
 from selheal_action.run.rows import withdrawn
 from selheal_action.run.settings import RunSettings
-from selheal_action.run.summing import sum_up
-from selheal_action.run.task import PageResult, Task
 from selheal_action.run.threads import Threads
-from selheal_action.run.visiting import Visitor, followers, waves
-from selheal_action.run.workers import Workers, cores
+from selheal_action.run.workers import MAX_WORKERS, Workers, cores
 
 # Told how many files, and how many pages, are done. Any thread may call it.
 Progress = Callable[[int, int], None]
@@ -32,77 +24,61 @@ Progress = Callable[[int, int], None]
 def run(
     paths: Sequence[Path], settings: RunSettings, histories: Mapping[Path, History], progress: Progress
 ) -> RunResult:
-    runner = _Runner(settings, progress)
+    # A person is asked one question at a time, on the thread that Ctrl-C reaches.
+    crew = Crew(settings, Threads(0), Workers(0)) if settings.picker else Crew(settings, Threads(), Workers(cores()))
+    runner = _Runner(crew, progress, by_file=len(paths) > MAX_WORKERS)
     try:
-        return RunResult(runner.threads.map(lambda path: runner.file(path, histories.get(path, History())), paths))
+        return RunResult(crew.threads.map(lambda path: runner.file(path, histories.get(path, History())), paths))
     finally:
-        runner.close()
+        runner.stop_writing()
+        crew.close()
 
 
 class _Runner:
-    def __init__(self, settings: RunSettings, progress: Progress) -> None:
-        self.settings, self._progress = settings, progress
-        # A person is asked one question at a time, on the thread that Ctrl-C reaches.
-        self.threads = Threads(0) if settings.picker else Threads()
-        self._workers = Workers(0 if settings.picker else cores())
-        self._visitor = Visitor(Fetcher(), self.threads, settings.saved_pages, self._entries)
-        self._writing, self._closed = threading.Lock(), False
+    def __init__(self, crew: Crew, progress: Progress, *, by_file: bool) -> None:
+        """`by_file` says that there are files enough to keep every worker busy with whole ones."""
+        self._crew, self._progress, self._by_file = crew, progress, by_file
+        self._writing, self._may_write = threading.Lock(), crew.settings.write
         self._files = self._pages = 0
 
     def file(self, path: Path, history: History) -> FileResult:
         try:
-            loaded = self._workers.call(rewriting.load_pair, path)
-            result = self._written(loaded, self._judged(loaded, history))
+            result = self._written(self._judged(path, history))
         except FileError as error:
             result = FileResult(path, error=error)
         except Exception as error:
             result = FileResult(path, error=FileError(path, None, explain(error)))
-        self._files += 1
-        self._progress(self._files, self._pages)
+        self._count(files=1)
         return result
 
-    def close(self) -> None:
+    def stop_writing(self) -> None:
         """After an interruption, a write that is under way ends, and no other begins."""
         with self._writing:
-            self._closed = True
-        self.threads.close()
-        self._visitor.fetcher.close()
-        self._workers.close()
+            self._may_write = False
 
-    def _judged(self, loaded: Loaded, history: History) -> FileResult:
-        file = loaded.file
-        links: dict[str, list[Target]] = {}
-        pages: dict[str, PageResult] = {}
-        tasks = {
-            name: Task(file.path, page, loaded.baseline.pages.get(name), self.settings, history, followers(file, page))
-            for name, page in file.pages.items()
-        }
-        for wave in waves(file, self.settings.only, self.settings.saved_pages):
-            results = self.threads.map(lambda page: self._page(tasks[page.name], links.get(page.name)), wave)
-            for page, result in zip(wave, results, strict=True):
-                pages[page.name] = result
-                links.update(result.links)
-        return sum_up(loaded, [(task, pages.get(name, PageResult({}))) for name, task in tasks.items()], self._workers)
+    def _judged(self, path: Path, history: History) -> FileResult:
+        crew, call = self._crew, self._crew.workers.call
+        found = call(load_or_judge, path, crew.settings, history) if self._by_file else call(rewriting.load_pair, path)
+        if isinstance(found, FileResult):
+            self._count(pages=len({row.page for row in found.fields}))
+            return found
+        return crew.judge_file(found, history, lambda: self._count(pages=1))
 
-    def _entries(self, feed: Fetched | Unchecked) -> list[feeds.Entry] | Unchecked:
-        return self._workers.call(feeds.entries, feed)
-
-    def _page(self, task: Task, followed: list[Target] | None) -> PageResult:
-        result = run_page(task, followed, self._visitor, self._workers)
-        self._pages += 1
-        self._progress(self._files, self._pages)
-        return result
-
-    def _written(self, loaded: Loaded, result: FileResult) -> FileResult:
-        if not (result.rewrite and self.settings.write):
+    def _written(self, result: FileResult) -> FileResult:
+        if result.rewrite is None:
             return result
         try:
             with self._writing:
-                if not self._closed:
-                    rewriting.write(loaded.file, result.rewrite)
-                return replace(result, written=not self._closed)
+                if self._may_write:
+                    rewriting.write(result.path, result.rewrite)
+                return replace(result, written=self._may_write)
         except FileError as error:
-            if self.settings.command == "baseline":
-                return FileResult(result.path, error=error)
+            if self._crew.settings.command == "baseline":
+                raise
             rows = [withdrawn(row, "it was not written") if row.status == "repaired" else row for row in result.fields]
             return replace(result, fields=tuple(rows), rewrite=None, error=error)
+
+    def _count(self, *, files: int = 0, pages: int = 0) -> None:
+        self._files += files
+        self._pages += pages
+        self._progress(self._files, self._pages)

@@ -20,9 +20,10 @@ def sum_up(loaded: Loaded, pages: Sequence[tuple[Task, PageResult]], workers: Wo
     rows = {(row.page, row.field): row for result in results for row in result.rows.values()}
     partial = len(rows) < sum(len(task.page.all_fields) for task, _ in pages)
     rewrite = None
-    if pages[0][0].settings.command == "baseline":
+    settings = pages[0][0].settings
+    if settings.command == "baseline":
         recorded = {task.page.name: result.baseline for task, result in pages if result.baseline}
-        rewrite = workers.call(rewriting.recorded, loaded, recorded, prune=not partial)
+        rewrite = workers.call(rewriting.recorded, loaded, recorded, prune=not settings.only)
     elif repairs := {task.page.name: found for task, result in pages if (found := _repairs(task, result))}:
         rows |= {name: _kept_standing(row, repairs.get(row.page)) for name, row in rows.items()}
         rewrite, refused = workers.call(rewriting.repaired, loaded, repairs)

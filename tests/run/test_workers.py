@@ -9,7 +9,7 @@ import pytest
 
 from selheal_action.errors import LimitError
 from selheal_action.run.threads import Threads
-from selheal_action.run.workers import Workers
+from selheal_action.run.workers import MAX_WORKERS, Workers
 from tests.support import newsroom
 from tests.support.workspace import Workspace
 
@@ -73,14 +73,17 @@ def test_an_error_on_any_thread_reaches_the_caller():
         Threads().map(lambda number: time.sleep(0.01) or 1 / number, [3, 2, 1, 0])
 
 
-def test_many_files_give_the_same_results_in_workers_as_in_one_process(tmp_path):
+@pytest.mark.parametrize("copies", [4, MAX_WORKERS])
+def test_many_files_are_healed_in_workers_just_as_one_is_alone(tmp_path, copies):
     work = Workspace.recorded(tmp_path)
-    for number in range(7):
+    for number in range(copies):
         shutil.copy(work.file, work.file.with_name(f"{number}.yml"))
         shutil.copy(work.baseline, work.file.with_name(f"{number}.lock.json"))
-    work.file.with_name("9.yml").write_text("pages: [")
+    work.file.with_name("bad.yml").write_text("pages: [")
     work.save(newsroom.front_page(rehash=True))
-    prelude = "import selheal_action.run.runner as r; w = r.Workers; r.Workers = lambda size: w({}, 0)"
-    alone, spread = (work.start("heal", "--dry-run", prelude=prelude.format(n)).communicate()[0] for n in (1, 2))
-    assert "9 selector files: 24 repaired; 1 with an error" in alone
-    assert spread == alone
+    assert work.run("heal", work.file).status == 0
+    prelude = "import selheal_action.run.runner as r; w = r.Workers; r.Workers = lambda size: w(2, 0)"
+    output = work.start("heal", prelude=prelude).communicate()[0]
+    assert f"selector files: 3 ok, {3 * copies} repaired; 1 with an error" in output
+    assert "bad.yml:1: " in output
+    assert len(set(work.contents().values())) == 4

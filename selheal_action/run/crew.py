@@ -1,0 +1,70 @@
+"""The steps for one selector file, up to its new bytes. Nothing here writes to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from selheal_action.fetch import feeds
+from selheal_action.fetch.fetcher import Fetcher
+from selheal_action.fetch.results import Fetched, Unchecked
+from selheal_action.fetch.targets import Target, is_saved
+from selheal_action.files.spec import PageSpec
+from selheal_action.run.pages import run_page
+from selheal_action.run.results import FileResult, History
+from selheal_action.run.rewriting import Loaded, load_pair
+from selheal_action.run.settings import RunSettings
+from selheal_action.run.summing import sum_up
+from selheal_action.run.task import PageResult, Task
+from selheal_action.run.threads import Threads
+from selheal_action.run.visiting import Visitor, followers, waves
+from selheal_action.run.workers import MAX_WORKERS, Workers
+
+
+class Crew:
+    """The fetcher, threads and workers that a run's files share. Threads fetch; workers parse, judge and rank."""
+
+    def __init__(self, settings: RunSettings, threads: Threads, workers: Workers) -> None:
+        self.settings, self.threads, self.workers = settings, threads, workers
+        self._fetcher = Fetcher()
+
+    def judge_file(self, loaded: Loaded, history: History, page_done: Callable[[], None]) -> FileResult:
+        file = loaded.file
+        visitor = Visitor(self._fetcher, self.threads, self.settings.saved_pages, self._entries)
+        tasks = {
+            name: Task(file.path, page, loaded.baseline.pages.get(name), self.settings, history, followers(file, page))
+            for name, page in file.pages.items()
+        }
+        links: dict[str, list[Target]] = {}
+        results = dict.fromkeys(tasks, PageResult({}))
+
+        def judge_page(page: PageSpec) -> None:
+            results[page.name] = run_page(tasks[page.name], links.get(page.name), visitor, self.workers)
+            links.update(results[page.name].links)
+            page_done()
+
+        for wave in waves(file, self.settings.only, self.settings.saved_pages):
+            self.threads.map(judge_page, wave)
+        return sum_up(loaded, [(task, results[name]) for name, task in tasks.items()], self.workers)
+
+    def close(self) -> None:
+        self.threads.close()
+        self._fetcher.close()
+        self.workers.close()
+
+    def _entries(self, feed: Fetched | Unchecked) -> list[feeds.Entry] | Unchecked:
+        return self.workers.call(feeds.entries, feed)
+
+
+def load_or_judge(path: Path, settings: RunSettings, history: History) -> Loaded | FileResult:
+    """A few saved pages are judged where their file is loaded: sending them between processes adds a third."""
+    loaded = load_pair(path)
+    pages = loaded.file.pages.values()
+    if len(pages) > MAX_WORKERS or not all(map(_is_offline, pages)):
+        return loaded
+    return Crew(settings, Threads(0), Workers(0)).judge_file(loaded, history, lambda: None)
+
+
+def _is_offline(page: PageSpec) -> bool:
+    """A secret in an address may turn out to be its scheme."""
+    return bool(page.urls) and all(is_saved(url) and "${" not in url for url in page.urls)
