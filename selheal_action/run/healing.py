@@ -98,6 +98,7 @@ class Healing:
         return len(failed) < len(adopted)
 
     def _decide(self, proposals: dict[str, Proposal]) -> dict[str, Decision]:
+        """When a person picks another item, the proposals for its fields are replaced by ones written for that."""
         held = {
             name: local_decision(proposals[name]).held(why)
             for name, why in self._protected.items()
