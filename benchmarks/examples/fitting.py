@@ -1,5 +1,7 @@
 """Fits the weights of the evidence for an example: a conditional logit, in which "none of these" scores 0."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from selheal_action.discover.described import described_options
@@ -11,19 +13,27 @@ from selheal_action.repair.ways import TEXT, way_of
 PENALTY, STEPS, RATE = 0.15, 500, 0.15
 # How much a lesson counts in which the example has left its field, and is found only elsewhere.
 STALE = 0.3
+# And one in which the other fields were found in only part of the list.
+MISLED = 0.2
+# Too few of the corpus's pages repeat their values in a sidebar for these to be learnt.
+GIVEN = {"in a sidebar": -1.5, "an aside's copy": -2.0}
 
 
 def lessons(page):
     """(weight, each option's evidence, which options are right): as `init` meets a field, and as `heal` does."""
     survey = survey_of(page.document)
     index = survey.index
+    rivals = [label.example for label in page.labels]
     for label in page.labels:
         is_list, bare = page.kind == "list", way_of(label.selector) == TEXT
         others = companions(page, label) if is_list else []
         answers = [{index.cores[i] for i in index.members(m.element for m in answer)} for answer in label.answers]
         for wish, allows in (
-            (Wish(label.name, [label.example]), lambda way: True),
-            (Wish(label.name, [label.example], "", is_list, others), lambda way, bare=bare: (way == TEXT) == bare),
+            (Wish(label.name, [label.example], rivals=rivals), lambda way: True),
+            (
+                Wish(label.name, [label.example], "", is_list, others, rivals * is_list),
+                lambda way, bare=bare: (way == TEXT) == bare,
+            ),
         ):
             found = options(survey, wish, allows)
             rows = [option.evidence for option in found]
@@ -35,6 +45,10 @@ def lessons(page):
                 yield 0.5, rows, own if any(own) else right
             elif rows:
                 yield 1, rows, right
+            parts = [o.candidate.members for o, members in zip(found, cores, strict=True) if members < answers[0]]
+            if wish.companions and any(right) and len(part := max(parts, key=len, default=())) > 1:
+                misled = options(survey, replace(wish, companions=[part]), allows)
+                yield MISLED, [option.evidence for option in misled], right
             if len(answers[0]) > 2 and not label.is_prose:
                 inside = {j for i in answers[0] for j in range(index.shell(i)[-1] - 3, index.lasts[i] + 4)}
                 if stale := [option.evidence for option in found if inside.isdisjoint(option.candidate.members)]:
@@ -65,10 +79,12 @@ def fit(taught):
     lesson = np.repeat(np.arange(len(taught)), [len(rows) + 1 for _, rows, _ in taught])
     importance = np.array([weight for weight, _, _ in taught])[lesson]
     weights, momentum, scale = np.zeros((3, len(names)))
+    weights += [GIVEN.get(name, 0) for name in names]
+    free = np.array([name not in GIVEN for name in names])
     for step in range(STEPS):
         odds = np.exp(table @ weights)
         believed, deserved = (part / np.bincount(lesson, part)[lesson] for part in (odds, odds * right))
         slope = table.T @ (importance * (believed - deserved)) + 2 * PENALTY * weights
         momentum, scale = 0.9 * momentum + 0.1 * slope, 0.99 * scale + 0.01 * slope**2
-        weights -= RATE * (1 - step / STEPS) * momentum / (np.sqrt(scale) + 1e-8)
+        weights -= free * RATE * (1 - step / STEPS) * momentum / (np.sqrt(scale) + 1e-8)
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}

@@ -6,7 +6,7 @@ import heapq
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import combinations, islice
 from statistics import fmean
 
 from selheal_action.discover.articles import Article
@@ -29,20 +29,25 @@ _PLACE = re.compile(r"-of-type|:has\(| \+ |^\w+(?: >|:not|$)")
 _NAME = re.compile(r"[.#\[]")
 # A selector hits an article when its text there is more body than not.
 _HIT = 0.5
+_WORTH_LISTING = 0.05
 
 
 @dataclass(frozen=True)
 class Body:
     selector: Selector
     score: float
-    """The F1 that its text is expected to have against the true bodies, from 0 to 1."""
     texts: tuple[str, ...]
     """What it yields on each article."""
-    hits: tuple[bool, ...]
+    fits: tuple[float, ...]
+    """The F1 that each text is expected to have against the true body, less the selector's risk. From 0 to 1."""
     noise: tuple[Selector, ...] = ()
     """For the field's `exclude`."""
     mark: float | None = None
     """A model's mean mark, from 1 to 10."""
+
+    @property
+    def hits(self) -> list[bool]:
+        return [fit >= _HIT for fit in self.fits]
 
 
 def find_bodies(articles: Sequence[Article]) -> list[Body]:
@@ -54,10 +59,11 @@ def find_bodies(articles: Sequence[Article]) -> list[Body]:
     around = _around(with_text)
     tidy = (text for each in around for direct in (True, False) for text in trimmed(each, with_text, direct=direct))
     found = _judged(tidy, everyone, 0) + _judged([*map(str, around), *_plain(with_text)], everyone, _UNTRIMMED)
-    found += _judged(_two_layouts(found), everyone, _UNTRIMMED)
+    found += _judged(_two_layouts(found), everyone, 0)
     distinct: dict[tuple[str, ...], Body] = {}
     for body in sorted(found, key=lambda body: -body.score):
-        distinct.setdefault(body.texts, body)
+        if body.score >= _WORTH_LISTING:
+            distinct.setdefault(body.texts, body)
     return [replace(body, noise=noise_within(body.selector, with_text)) for body in islice(distinct.values(), LISTED)]
 
 
@@ -94,11 +100,12 @@ def _containers(prose: Prose) -> Iterator[Members]:
 
 
 def _two_layouts(found: Sequence[Body]) -> Iterator[str]:
-    """The best selector, together with each of a few that hit the articles that it misses."""
-    ranked = sorted(found, key=lambda body: -body.score)
-    missed = [number for number, hit in enumerate(ranked[0].hits) if not hit] if ranked else []
-    for other in islice((body for body in ranked if any(body.hits[number] for number in missed)), _SEEDS):
-        yield either([ranked[0].selector.text, other.selector.text], is_xpath=False)
+    """Pairs of selectors, each the best for an article on which the other finds nothing."""
+    numbers = range(len(found[0].fits)) if found else ()
+    best = [max(found, key=lambda body: body.fits[number]) for number in numbers]
+    for (first, one), (second, other) in combinations(enumerate(best), 2):
+        if not one.texts[second] or not other.texts[first]:
+            yield either([one.selector.text, other.selector.text], is_xpath=False)
 
 
 def _judged(selectors: Iterable[str], articles: Sequence[Prose], risk: float) -> list[Body]:
@@ -106,9 +113,8 @@ def _judged(selectors: Iterable[str], articles: Sequence[Prose], risk: float) ->
     for text in dict.fromkeys(selectors):
         selector = Selector(text, is_xpath=False)
         found = [(prose, prose.index.members(selector.elements(prose.index.document.root))) for prose in articles]
-        scores = [prose.score(members) for prose, members in found]
         texts = tuple(" ".join(filter(None, map(prose.index.value, members))) for prose, members in found)
         fragility = _BY_PLACE * len(_PLACE.findall(text)) + _EACH_NAME * len(_NAME.findall(text))
-        score = max(fmean(scores) - risk - fragility, 0)
-        bodies.append(Body(selector, score, texts, tuple(each >= _HIT for each in scores)))
+        fits = tuple(max(prose.score(members) - risk - fragility, 0) for prose, members in found)
+        bodies.append(Body(selector, fmean(fits), texts, fits))
     return bodies

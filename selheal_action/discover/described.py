@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import log
 
 from selheal_action.repair.example_evidence import Wish, evidence
-from selheal_action.repair.examples import Option, sets_of
+from selheal_action.repair.examples import Option, compared, sets_of
 from selheal_action.repair.landmarks import HIDDEN
 from selheal_action.repair.names import words
 from selheal_action.repair.roles import roles_in
@@ -37,7 +37,7 @@ _OPENING = 20
 
 def described_options(survey: Survey, wish: Wish) -> list[Option]:
     shortlist = _shortlist(survey, Wish(wish.name, description=wish.description))
-    return [Option(candidate, _evidence(survey, wish, candidate)) for candidate in shortlist]
+    return compared([Option(candidate, _evidence(survey, wish, candidate)) for candidate in shortlist])
 
 
 @lru_cache(maxsize=32)
@@ -108,7 +108,7 @@ def _evidence(survey: Survey, wish: Wish, candidate: Candidate) -> dict[str, flo
         "another shape": max(traits[name] for name in shapes - {_TRAITS.get(role), "address"}),
         "an odd length": abs(traits["length"] - log(1 + usual)) if role and role != "body" else 0,
         "an icon": traits["icon"],
-        "the headline": traits["is_headline"] * (1 if role == "title" else -1),
+        "the headline": traits["is_headline"] * bool(survey.landmarks.headline) * (1 if role == "title" else -1),
         "the main text, for another": traits["prose_recall"] * (role not in ("body", "steps")),
         "holds others": traits["descendants"] * (role != "body"),
     }

@@ -18,7 +18,7 @@ from selheal_action.repair.writing.writer import Style, Target, write_selector
 _DESCRIPTIONS = {"title": "The headline", "author": "Who wrote the article", "date": "When it was published"}
 # More likely right than not, over the articles on which it matches.
 _LIKELY = 0.5
-_TRIED = 2
+_TRIED = 3
 
 
 def particulars(articles: Sequence[Article], *, private: bool) -> Iterator[FieldSpec]:
@@ -36,7 +36,7 @@ def particulars(articles: Sequence[Article], *, private: bool) -> Iterator[Field
 def _selectors(name: str, found: dict[Article, list[Located]], private: bool) -> Iterator[Selector]:
     """For the best candidates of all the articles at once, and of each alone."""
     best = [(article, located[0]) for article, located in found.items() if located]
-    alone = ([(article, each)] for article, located in found.items() for each in located[:_TRIED])
+    alone = ([(article, each)] for article in list(found)[:_TRIED] for each in found[article][:_TRIED])
     for picks in (best, *alone):
         if len(ways := {each.candidate.way for _, each in picks}) == 1:
             targets = [Target(article.survey.index, each.candidate.members) for article, each in picks]

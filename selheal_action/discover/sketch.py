@@ -43,6 +43,7 @@ def find(survey: Survey, wish: Wish, *, least: float = 0.01) -> list[Located]:
 
 def find_together(survey: Survey, wishes: Sequence[Wish], kind: Kind | None) -> Findings:
     """Each field alone, then in the light of the others: the columns of a list bear one another out."""
+    wishes = [replace(wish, rivals=[example for other in wishes for example in other.examples]) for wish in wishes]
     found = {wish.name: find(survey, replace(wish, repeats=True if kind == "list" else None)) for wish in wishes}
     if kind is None:
         found = {wish.name: find(survey, _among(wish, found, None)) for wish in wishes}

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import log
 from statistics import fmean
 
+from selheal_action.repair import surroundings
 from selheal_action.repair.index import Members
 from selheal_action.repair.landmarks import HIDDEN
 from selheal_action.repair.names import words
 from selheal_action.repair.roles import role_of, roles_in
 from selheal_action.repair.shapes import mask, shape, shape_distance, spread
+from selheal_action.repair.sightings import typed
 from selheal_action.repair.survey import Candidate, Survey
 from selheal_action.repair.ways import OWN, TEXT
 
 PLURAL_ROLES = frozenset({"ingredients", "steps", "tags", "subheading"})
 _COMPARED = 24
+_OUT_OF_THE_WAY = ("in an aside", "hidden", "in the head")
+_INLINE_LABEL = re.compile(r"[^:：]{2,24}(?:: |：)")
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Wish:
     """Whether it has a value in each row of a list, where that is known."""
     companions: Sequence[Members] = ()
     """The list's records, or its other fields."""
+    rivals: Sequence[str] = ()
+    """The other fields' examples."""
 
     @cached_property
     def role(self) -> str | None:
@@ -47,8 +54,40 @@ def evidence(survey: Survey, wish: Wish, candidate: Candidate, seen: int, *, who
     """`seen` is the member that shows an example, and `whole` says whether it shows nothing more."""
     found = _place(survey, wish, candidate, seen) | _extent(survey, wish, candidate, seen, whole)
     if len(candidate.members) > 1:
-        found |= _likeness(survey, candidate, seen) | _rows(wish, candidate)
+        found |= _likeness(survey, candidate, seen) | _rows(wish, candidate) | _mixture(survey, wish, candidate, seen)
     return found
+
+
+def outgrown(found: Mapping[Candidate, Mapping[str, float]], candidate: Candidate) -> dict[str, float]:
+    """Whether a larger set is as much of one kind, as a table is beside its odd rows, or a list beside one section."""
+    own, members = found[candidate], set(candidate.members)
+    larger = [
+        (signs, other.members)
+        for other, signs in found.items()
+        if len(other.members) > len(members) and other.way == candidate.way and members.issubset(other.members)
+    ]
+    alike = [
+        (signs["same tag path"] == 1 and signs["same place"] >= min(own.get("same place", 1), 0.9), len(others))
+        for signs, others in larger
+        if signs["unlike values"] <= own.get("unlike values", 0.2) + 0.1
+        and signs["one region"]
+        and not signs["holds another's example"]
+        and not signs["labels differ"]
+    ]
+    name = "part" if len(members) > 1 else "one"
+    return {
+        f"{name} of a like set": bool(alike),
+        f"{name} of a column": any(in_column for in_column, _ in alike),
+        f"{name} of a long column": log(
+            max((size for in_column, size in alike if in_column), default=len(members)) / len(members)
+        ),
+    }
+
+
+def is_copy(found: Mapping[Candidate, Mapping[str, float]], candidate: Candidate) -> bool:
+    """Whether it lies in an aside, while the page's own content shows the example too."""
+    plain = (other for other, signs in found.items() if not any(signs[place] for place in _OUT_OF_THE_WAY))
+    return found[candidate]["in an aside"] > 0 and any(other.way == candidate.way for other in plain)
 
 
 def _alignment(members: Members, others: Members, several: bool) -> float:
@@ -65,7 +104,7 @@ def _place(survey: Survey, wish: Wish, candidate: Candidate, seen: int) -> dict[
     def suggests(found: Sequence[str]) -> bool:
         return bool(named.intersection(found)) or role in roles_in(frozenset(found))
 
-    in_head = traits["in_head"]
+    in_head = own.tags[0] in ("meta", "link", "title")
     return {
         "found": 1,
         "in an aside": min(traits["asides"], 2),
@@ -77,10 +116,10 @@ def _place(survey: Survey, wish: Wish, candidate: Candidate, seen: int) -> dict[
         "the page's title": own.tags[0] == "title",
         "an attribute": candidate.way[0] == "@",
         "a usual attribute": candidate.way in ("@href", "@src", "@content", "@datetime"),
-        "own text": candidate.way == OWN,
+        "only its own text": candidate.way == OWN and own.values[0][0] != survey.index.value(seen),
         "named so": suggests(own.words),
         "named so nearby": suggests([*own.near_words, *words(own.label), *words(own.column)]),
-        "the headline": traits["is_headline"],
+        "the headline": traits["is_headline"] * bool(survey.landmarks.headline),
         "far from the headline": (wish.repeats is not True) * (1 - in_head) * traits["climb_from_headline"],
         "late": traits["position"],
     }
@@ -145,6 +184,30 @@ def _likeness(survey: Survey, candidate: Candidate, seen: int) -> dict[str, floa
         "spread out": traits["extent"],
         "dense": traits["density"],
     }
+
+
+def _mixture(survey: Survey, wish: Wish, candidate: Candidate, seen: int) -> dict[str, float]:
+    """The rows of a table of particulars look alike, but each is another field."""
+    index, way = survey.index, candidate.way
+    rivals = set(map(typed, wish.rivals)) - set(map(typed, wish.examples))
+    sizes = set(map(len, wish.rivals))
+    values = [index.value(i, way) for i in candidate.members]
+    labels = [_label(survey, i, way) for i in (seen, *spread(candidate.members, 4))]
+    return {
+        "holds another's example": any(len(value) in sizes and typed(value) in rivals for value in values),
+        "labels differ": bool(labels[0]) and len(set(labels) - {""}) > 1,
+        "one label": bool(labels[0]) and len(set(labels)) == 1,
+        "two to a row": values[::2] == values[1::2] and len(set(values)) > 1,
+    }
+
+
+def _label(survey: Survey, i: int, way: str) -> str:
+    inline = _INLINE_LABEL.match(survey.index.value(i, way))
+    before = survey.index.elements[survey.index.shell(i)[-1]]
+    previous = next(before.itersiblings("*", preceding=True), None)
+    text = surroundings.label(before)
+    is_label = text.endswith((":", "：")) or (previous is not None and previous.tag in ("dt", "th"))
+    return inline[0] if inline else text if is_label else ""
 
 
 def _rows(wish: Wish, candidate: Candidate) -> dict[str, float]:

@@ -11,7 +11,7 @@ from selheal_action.files.spec import ITEM
 from selheal_action.repair.candidates import candidate_sets
 from selheal_action.repair.checks import counted, violation
 from selheal_action.repair.derived import derived
-from selheal_action.repair.example_evidence import Wish, evidence
+from selheal_action.repair.example_evidence import Wish, evidence, is_copy, outgrown
 from selheal_action.repair.example_weights import WEIGHTS
 from selheal_action.repair.index import Members
 from selheal_action.repair.looking import Look
@@ -54,7 +54,8 @@ def locate(look: Look, name: str) -> list[Located]:
         repeats = False if max(old.counts) == 1 else repeats
     trusted = (other for other in look.current if other in look.familiar or other not in look.visit.profiles)
     companions = [look.current[other].members for other in trusted if other != name and repeats is not False]
-    wish = Wish(name, field.examples, field.description, repeats, [found for found in companions if len(found) > 1])
+    rivals = [example for other in page.fields.values() for example in other.examples]
+    wish = Wish(name, field.examples, field.description, repeats, [m for m in companions if len(m) > 1], rivals)
     bare = way_of(field.selector) == TEXT
     found = options(look.survey, wish, lambda way: (way == TEXT) == bare)
     allowed = (each for each in found if not violation(field, look.survey.values(each.candidate)))
@@ -75,7 +76,14 @@ def options(survey: Survey, wish: Wish, allows: Callable[[str], bool] = lambda w
         doubt = _APART if most < shown else _PART if any(len(part) < DISTINCTIVE for part in parts) else None
         signs = evidence(survey, wish, candidate, min(held[candidate].values()), whole=not parts)
         found.append(Option(candidate, signs, most, doubt))
-    return found
+    return compared(found)
+
+
+def compared(found: list[Option]) -> list[Option]:
+    """With the evidence that comes from the other options."""
+    signs = {each.candidate: each.evidence for each in found}
+    more = (outgrown(signs, x.candidate) | {"an aside's copy": x.held and is_copy(signs, x.candidate)} for x in found)
+    return [each._replace(evidence=each.evidence | added) for each, added in zip(found, more, strict=True)]
 
 
 def rank(
@@ -91,7 +99,7 @@ def rank(
     for group in groups.values():
         option = group[0][1]
         confidence = sum(chance for chance, _ in group) * (_DOUBTED if option.doubt else 1)
-        located.append(Located(option.candidate, round(confidence, 3), tuple(_reasons(option, confidence, groups))))
+        located.append(Located(option.candidate, round(confidence, 3), tuple(_reasons(option, confidence))))
     located.sort(key=lambda each: -each.confidence)
     return located[:1] + [each for each in located[1:] if each.confidence >= least]
 
@@ -133,7 +141,7 @@ def _teaser(option: Option) -> str | None:
     )
 
 
-def _reasons(option: Option, confidence: float, groups: Mapping[object, object]) -> Iterator[str]:
+def _reasons(option: Option, confidence: float) -> Iterator[str]:
     others = len(option.candidate.members) - option.held
     where = "" if option.candidate.way in (TEXT, OWN) else f" in the {option.candidate.way[1:]} attribute"
     examples = "the example" if option.held == 1 else counted(option.held, "example")
@@ -143,5 +151,5 @@ def _reasons(option: Option, confidence: float, groups: Mapping[object, object])
         yield "it has one value in each row of the list"
     if option.doubt:
         yield option.doubt
-    elif confidence < _DOUBTED and len(groups) > 1:
-        yield f"{counted(len(groups) - 1, 'other set')} of elements would fit too: more examples would tell them apart"
+    elif option.held and confidence < _DOUBTED:
+        yield "other elements would fit too, and more examples would tell them apart"

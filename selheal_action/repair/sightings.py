@@ -33,6 +33,7 @@ def sightings(index: PageIndex, example: str, allows: Callable[[str], bool]) -> 
         return set(), False
     holders = list(_holders(index, part))
     values = {(i, way): typed(index.value(i, way)) for way in filter(allows, (TEXT, OWN)) for i in holders}
+    values = {(i, way): value for (i, way), value in values.items() if way == TEXT or values.get((i, TEXT)) != value}
     attributes = {sighting: typed(value) for sighting, value in _attributes(index) if allows(sighting[1])}
     whole = {sighting for sighting, value in (values | attributes).items() if value == wanted}
     if "://" in wanted:

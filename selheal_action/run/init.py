@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,11 +21,9 @@ from selheal_action.repair.diagnosis import diagnose
 from selheal_action.repair.example_evidence import Wish
 from selheal_action.repair.survey import Survey, survey_of
 from selheal_action.repair.visit import Visit
-from selheal_action.report.records import Record
-from selheal_action.report.terminal import confidence, samples
 from selheal_action.run import init_files
 from selheal_action.run.extract_records import records
-from selheal_action.run.init_asking import SURE, Choices, choose
+from selheal_action.run.init_asking import SURE, Choices, choose, quoted
 
 # Out of 100: text this like an example is what its user meant, with a slip of the keys.
 _NEAR_MISS = 70
@@ -46,7 +44,7 @@ class Request:
 class Draft:
     source: bytes
     visit: Visit
-    records: list[Record]
+    records: Sequence[Mapping[str, str | list[str] | None]]
     doubts: dict[str, str]
     """Why a person should look at a field's values."""
     notes: Sequence[str]
@@ -108,11 +106,11 @@ def _why_not(survey: Survey, wish: Wish, choices: Choices, page: PageSpec) -> st
 def _doubts(drawn: Sketch, choices: Choices) -> Iterator[tuple[str, str]]:
     for name, located in drawn.found.items():
         if located.confidence < SURE and name not in choices.by_model:
-            yield name, "; ".join([confidence(located.confidence), *located.reasons])
+            yield name, "; ".join([f"confidence {located.confidence:.2f}", *located.reasons])
 
 
 def _comments(survey: Survey, drawn: Sketch, name: str, doubts: dict[str, str], private: bool) -> Iterator[str]:
     if not private:
-        yield f"Such as {samples(survey.values(drawn.found[name].candidate)[:2])}"
+        yield f"Such as {quoted(survey, drawn.found[name])}"
     if name in doubts:
         yield f"Check this one: {doubts[name]}"

@@ -13,12 +13,12 @@ from selheal_action.repair.examples import Located
 from selheal_action.repair.names import words
 from selheal_action.repair.survey import Survey
 from selheal_action.repair.writing.writer import Style, Target, write_selector
-from selheal_action.report.terminal import samples
 
 # From this confidence a field is taken without a second look. docs/first-selectors.md says how often that is right.
 SURE = 0.7
 # The local order says little of a field that is not a common one, so a model is shown more than in `heal`.
 _OFFERED = 24
+_QUOTED = 60
 
 
 @dataclass
@@ -43,6 +43,11 @@ def choose(
             if not choices.found[wish.name]:
                 choices.refused[wish.name] = _needs(survey, wish, [] if private else found[wish.name], settings)
     return choices
+
+
+def quoted(survey: Survey, located: Located) -> str:
+    value = survey.values(located.candidate)[0]
+    return f'"{value[:_QUOTED]}{"..." * (len(value) > _QUOTED)}"'
 
 
 def _ask(survey: Survey, wishes: Sequence[Wish], choices: Choices, settings: ChooserSettings) -> None:
@@ -78,5 +83,5 @@ def _needs(survey: Survey, wish: Wish, found: Sequence[Located], settings: Choos
     advice = f'Give an example with --field {wish.name}="..."{model}'
     if not wish.role:
         return f"without a model, only common fields such as a title, date or price are known by name. {advice}"
-    guess = f" The best guess is {samples(survey.values(found[0].candidate))}." if found else ""
+    guess = f" The best guess is {quoted(survey, found[0])}." if found else ""
     return f"the page does not make plain which elements these are.{guess} {advice}"
