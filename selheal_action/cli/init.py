@@ -27,8 +27,8 @@ def _named(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
     named: Named = {}
     for text in given:
         name, _, value = map(str.strip, text.partition("="))
-        # The Windows command prompt passes single quotes on, and a word processor's quotes are none to any shell.
-        value = quoted[1].strip() if (quoted := re.fullmatch(r"['“‘](.*)['”’]", value, re.DOTALL)) else value
+        # The Windows command prompt passes single quotes on.
+        value = quoted[1].strip() if (quoted := re.fullmatch(r"'(.*)'", value, re.DOTALL)) else value
         if not name or not value:
             raise click.BadParameter(f"write NAME=TEXT, such as price='$9.50', not {text!r}. Single quotes keep a $.")
         named.setdefault(name, []).append(value)
@@ -118,7 +118,7 @@ def _start(request: Request, dry_run: bool) -> int:
     if not dry_run:
         init_files.save(request.path, draft.source, draft.visit)
         say(f"Wrote {request.path} and its baseline. `selheal extract` prints all the records.", colour="green")
-    return 1 if draft.doubts else 0
+    return 0
 
 
 def _preview(draft: Draft, *, whole_file: bool) -> None:

@@ -37,6 +37,8 @@ _OPENING = 20
 
 def described_options(survey: Survey, wish: Wish) -> list[Option]:
     shortlist = _shortlist(survey, Wish(wish.name, description=wish.description))
+    if wish.role and wish.role not in _WAYS:
+        shortlist = [each for each in shortlist if not survey.index.value(each.members[0], each.way).startswith("http")]
     return compared([Option(candidate, _evidence(survey, wish, candidate)) for candidate in shortlist])
 
 

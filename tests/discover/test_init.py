@@ -62,7 +62,7 @@ def test_a_missing_example_names_the_nearest_text_and_writes_nothing(selheal, sa
 
 
 def test_a_doubtful_field_is_pointed_out(selheal, saved):
-    result = selheal("init", saved(pages.shop()), NAME, "--field=price=89.00", status=1)
+    result = selheal("init", saved(pages.shop()), NAME, "--field=price=89.00")
     assert "Check the values of price" in result.output
     assert "# Check this one" in FILE.read_text("utf-8")
 
@@ -149,6 +149,19 @@ def test_a_models_none_is_final_and_its_failure_is_not(selheal, saved, extracted
     ollama.failure = 500, {"error": "out of memory"}
     assert "The local result stands" in selheal(*arguments).output
     assert extracted() == [{"title": "Works at the orchard"}]
+
+
+def test_a_profiles_address_is_no_author(selheal, saved):
+    page = '<meta property="article:author" content="https://social.example/jo"><body><h1>Soup</h1><p>Stir it well.</p>'
+    assert "social.example" not in selheal("init", saved(page), "--describe=author=Who wrote it", status=1).output
+
+
+def test_the_rows_of_a_table_of_particulars_are_no_list(selheal, saved, extracted):
+    facts = {"Publisher": "Minnow Press", "Language": "Welsh", "Binding": "Cloth", "Edition": "Second"}
+    rows = "".join(f"<dt>{label}</dt><dd>{value}</dd>" for label, value in facts.items())
+    page = saved(f"<body><main><h1>Tides of the west coast</h1><dl class=facts>{rows}</dl></main>")
+    selheal("init", page, "--field=publisher=Minnow Press", "--field=binding=Cloth")
+    assert extracted() == [{"publisher": "Minnow Press", "binding": "Cloth"}]
 
 
 def test_the_workflow_watches_the_new_file_and_is_never_replaced(selheal, saved):
