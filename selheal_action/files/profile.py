@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Profile:
-    """For a private page, the attributes from `values` to `heading` stay empty."""
+    """For a private page, the attributes from `values` to `backdrop` stay empty."""
 
     counts: list[int] = field(default_factory=list)
     """Values on each sampled page."""
@@ -25,10 +25,14 @@ class Profile:
     """The header of its table column."""
     heading: str = ""
     """The nearest heading above it."""
+    backdrop: str = ""
+    """Which other texts and places the page had, as a Bloom filter in Base64."""
     masks: list[str] = field(default_factory=list)
     """Its commonest patterns of letters, digits and marks, such as `Aa 9, 9`."""
     paths: list[str] = field(default_factory=list)
     """The last few steps of tags and lasting classes that lead to it."""
+    places: list[int] = field(default_factory=list)
+    """For a candidate only: digests of such steps, to look up in a backdrop."""
     tags: list[str] = field(default_factory=list)
     """The tags of the elements that show exactly this text, innermost first."""
     ancestry: list[str] = field(default_factory=list)

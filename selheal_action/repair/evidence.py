@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from math import sqrt
-from os.path import commonprefix
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Postfix, Prefix
 
 from selheal_action.files.profile import Profile
 from selheal_action.repair.landmarks import REGIONS
@@ -49,8 +49,8 @@ def known_values(quarry: Quarry, new: Profile) -> Measures:
         sum(snippet in text for snippet in snippets) / len(snippets) if snippets else UNKNOWN,
         overlap(quarry.terms, terms(spread(values, 8))),
         overlap(quarry.numbers, numbers(first)),
-        min(len(commonprefix([old, first])), 30) / 30,
-        min(len(commonprefix([old[::-1], first[::-1]])), 8) / 8,
+        min(Prefix.similarity(old, first), 30) / 30,
+        min(Postfix.similarity(old, first), 8) / 8,
     )
     return dict(zip(names, measured, strict=True))
 
@@ -147,13 +147,29 @@ def metadata(quarry: Quarry, new: Profile) -> Measures:
     }
 
 
+def already_there(quarry: Quarry, new: Profile) -> Measures:
+    """Whether the page had this text, this place or this label before, when they were not the field's."""
+    backdrop, old = quarry.backdrop, quarry.profile
+    if not backdrop:
+        return dict.fromkeys(("old_text", "old_place", "old_label"), UNKNOWN)
+    values = spread(new.values[0], 6)
+    changed = (
+        now for was, now in ((old.label, new.label), (old.column, new.column)) if was and likeness(was, now) < 0.8
+    )
+    return {
+        "old_text": sum(map(backdrop.showed, values)) / len(values),
+        "old_place": sum(map(backdrop.had_place, new.places)) / (len(new.places) or 1),
+        "old_label": any(map(backdrop.showed, changed)),
+    }
+
+
 def structure(quarry: Quarry, new: Profile) -> Measures:
     old = quarry.profile
     return {
         "tags": overlap(old.tags, new.tags),
         "core_tag": old.tags[0] == new.tags[0],
         "ancestry": fuzz.ratio(old.tags + old.ancestry, new.tags + new.ancestry) / 100,
-        "same_ancestry": len(commonprefix([old.ancestry, new.ancestry])) / 8,
+        "same_ancestry": Prefix.similarity(old.ancestry, new.ancestry) / 8,
         **{f"is_{tag}": tag in new.tags for tag in _TAGS},
     }
 
@@ -187,6 +203,7 @@ _WHERE = (
 )
 _LIKE_IT = [f"{kind}_{measure}" for kind in ("style", "path", "tag_path", "family") for measure in ("purity", "share")]
 _EARLIER = [f"{kind}_earlier" for kind in ("style", "path", "tag_path", "family")]
+_TEXT_SHARES = ("span_text_share", "holder_text_share", "region_text_share")
 EVIDENCE = (
     Evidence("values", known_values),
     Evidence("shape", value_shape, SHAPE),
@@ -195,7 +212,12 @@ EVIDENCE = (
     Evidence("meaning", meaning),
     Evidence("labels", labels),
     Evidence("metadata", metadata),
+    Evidence("backdrop", already_there),
     Evidence("structure", structure, tuple(_WITHIN.split())),
     Evidence("place", no_measures, (*_WHERE.split(), *(f"in_{region}" for region in REGIONS))),
-    Evidence("completeness", no_measures, ("parents", "density", *_LIKE_IT, *_EARLIER)),
+    Evidence(
+        "completeness",
+        no_measures,
+        ("parents", "density", "odd_first", "odd_last", *_TEXT_SHARES, *_LIKE_IT, *_EARLIER),
+    ),
 )

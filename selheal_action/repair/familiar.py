@@ -9,7 +9,7 @@ from selheal_action.page.document import Element
 from selheal_action.repair import surroundings
 from selheal_action.repair.names import words
 from selheal_action.repair.roles import roles_in
-from selheal_action.repair.shapes import most_prices, shape, shape_distance, spread
+from selheal_action.repair.shapes import most_prices, rough_shape, shape_distance, spread
 
 # A list's length may move this much before it is looked at more closely.
 _COUNT_FACTOR = 1.8
@@ -17,23 +17,32 @@ _SHAPE_DISTANCE = 0.6
 _SAMPLED = 4
 
 
-def is_familiar(old: Profile, elements: Sequence[Element], values: Sequence[str], *, private: bool = False) -> bool:
-    """False says only that the ranker must judge. True settles it, so every part of the test is strict."""
+def is_familiar(
+    old: Profile, elements: Sequence[Element], values: Sequence[str] | None, *, private: bool = False
+) -> bool:
+    """False says only that the ranker must judge. True settles it, so every part of the test is strict.
+
+    An item has no values of its own.
+    """
     counts = [count for count in old.counts if count]
     if not min(counts) / _COUNT_FACTOR <= len(elements) <= max(counts) * _COUNT_FACTOR:
         return False
     if any(surroundings.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
         return False
-    middle = elements[len(elements) // 2]
+    return values is None or _reads_alike(old, elements[len(elements) // 2], values)
+
+
+def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
     if old.column and surroundings.column(middle) != old.column:
         return False
-    if _is_constant(old.label, old) and surroundings.label(surroundings.outermost(middle)) != old.label:
+    if has_label(old) and surroundings.label(surroundings.outermost(middle)) != old.label:
         return False
-    if len(values) == 1 and old.values and _opening_label(old.values[0][0]) not in ("", _opening_label(values[0])):
+    if len(values) == 1 and old.values and opening_label(old.values[0][0]) not in ("", opening_label(values[0])):
         return False
     if old.traits["priced"] and most_prices(values) > old.traits["prices"]:
         return False
-    return shape_distance(old.traits, shape(values)) < _SHAPE_DISTANCE
+    now = rough_shape(values)
+    return shape_distance(old.traits, now) < _SHAPE_DISTANCE and now["distinct"] > old.traits["distinct"] / 3
 
 
 def _each_kind(elements: Sequence[Element]) -> list[Element]:
@@ -42,14 +51,14 @@ def _each_kind(elements: Sequence[Element]) -> list[Element]:
     return list(dict.fromkeys([*elements[:2], *spread(elements, _SAMPLED), *spread(list(classes.values()), 8)]))
 
 
-def _is_constant(label: str, old: Profile) -> bool:
+def has_label(old: Profile) -> bool:
     """The text before a value may be a label, or just the previous value."""
-    if not label or any(map(str.isdigit, label)):
+    if not (label := old.label) or any(map(str.isdigit, label)):
         return False
     return label[-1] in ":：" or "dd" in old.tags or ("td" in old.tags and old.counts[0] == 1) or _names_a_role(label)
 
 
-def _opening_label(value: str) -> str:
+def opening_label(value: str) -> str:
     """`Prep` in `Prep: 10 min`."""
     label, colon, _ = value[:24].partition(":")
     return label if colon and not any(map(str.isdigit, label)) and _names_a_role(label) else ""

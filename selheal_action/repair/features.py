@@ -22,6 +22,7 @@ _CONTESTED = (
     "found held alike snippets terms numbers mask names words close_words all_words role_own role_near role_label "
     "role_column named_own described label column heading stated stated_as_before tags ancestry"
 ).split()
+_MOSTLY = 0.6
 _OLD_TRAITS = ("count", "length", "dated", "address", "digits", "prose_recall", "heading_level", "in_table", "in_head")
 
 
@@ -51,6 +52,7 @@ def tabulate(quarry: Quarry, profiles: Sequence[Profile], recurring: Mapping[str
     before = np.array([quarry.profile.traits[trait] for _, trait in _TRAITS], dtype=np.float32)
     change = np.abs(traits - before)
     context = _context(quarry, recurring)
+    exact = compared[:, columns.index(("values", "found"))] >= _MOSTLY
     kinds = np.array([[kind == other.name for other in EVIDENCE if other.traits] for kind, _ in _TRAITS])
     distances = np.minimum(change, 1) @ (kinds / kinds.sum(axis=0))
     parts = [
@@ -59,6 +61,8 @@ def tabulate(quarry: Quarry, profiles: Sequence[Profile], recurring: Mapping[str
             [(kind, f"{name}_lag") for kind, name in (columns[place] for place in contested)],
             _lag(compared[:, contested]),
         ),
+        # Rare in training, and decisive: this candidate, or another, has most of the earlier values exactly.
+        ([("values", "exact"), ("values", "outdone")], np.column_stack([exact, exact.any() & ~exact])),
         (_TRAITS, traits),
         ([(kind, f"{trait}_change") for kind, trait in _TRAITS], change),
         ([(kind.name, f"{kind.name}_distance") for kind in EVIDENCE if kind.traits], distances),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from selheal_action.page.document import Document, Element
 from selheal_action.page.text import INVISIBLE, flatten
 from selheal_action.repair.metadata import Metadata
 from selheal_action.repair.names import naming
-from selheal_action.repair.ways import TEXT, string_value
+from selheal_action.repair.ways import OWN, TEXT, string_value
 
 Members = tuple[int, ...]
 
@@ -29,6 +29,7 @@ class PageIndex:
         self.namings = [naming(element) for element in self.elements]
         self.numbers = {element: i for i, element in enumerate(self.elements)}
         self.size = len(self.elements)
+        self._valued: dict[str, list[int]] = {}
         self.lasts = list(range(self.size))
         self.cores = list(range(self.size))
         """The innermost element that shows all of each one's text. Elements with one core have one value."""
@@ -43,7 +44,22 @@ class PageIndex:
         return tuple(sorted({self.numbers[element] for element in elements if element in self.numbers}))
 
     def value(self, i: int, way: str = TEXT) -> str:
-        return self.text[self.starts[i] : self.ends[i]] if way == TEXT else string_value(self.elements[i], way)
+        if way == TEXT or (way == OWN and self.lasts[i] == i and self.lengths[i]):
+            return self.text[self.starts[i] : self.ends[i]]
+        return string_value(self.elements[i], way)
+
+    def valued(self, way: str) -> list[int]:
+        """The elements that yield a value when read this way."""
+        if way not in self._valued:
+            if way[0] == "@":
+                found = [i for i, value in self.attributes.get(way[1:], ()) if value.strip()]
+            elif way == OWN:
+                found = [i for i in self.valued(TEXT) if self.cores[i] == i and self.value(i, way)]
+                found += [i for i, tag in enumerate(self.tags) if tag == "script" and self.value(i, way)]
+            else:
+                found = [i for i, length in enumerate(self.lengths) if length]
+            self._valued[way] = sorted(found)
+        return self._valued[way]
 
     def ancestors(self, i: int) -> Iterator[int]:
         while (i := self.parents[i]) >= 0:
@@ -73,6 +89,15 @@ class PageIndex:
     @cached_property
     def metadata(self) -> Metadata:
         return Metadata(self.document.root)
+
+    @cached_property
+    def attributes(self) -> dict[str, list[tuple[int, str]]]:
+        """For each attribute's name, the elements that have it, and their values."""
+        having = defaultdict(list)
+        for i, element in enumerate(self.elements):
+            for name, value in element.items():
+                having[name].append((i, value))
+        return having
 
     @cached_property
     def inert(self) -> set[int]:

@@ -18,7 +18,15 @@ from selheal_action.repair.shortlist import Shortlist
 from selheal_action.repair.survey import Candidate
 
 _RIVALS = 8
+_RULED_OUT = np.float32(-6)
 _NEARLY_THE_SAME = 0.9
+_PROSE = 120
+# The evidence that the judge sees again, beside the scores.
+_REVIEWED = (
+    "found outdone held recurs others_recur superseded timed_otherwise role_own role_label other_role_own "
+    "same_multiplicity same_count shape_distance place_distance completeness_distance stated old_count old_length "
+    "reads_attribute same_way column label region_text_share path_share old_text old_place old_label asides_change"
+).split()
 
 
 class Anchor(NamedTuple):
@@ -47,8 +55,10 @@ class Contest:
 
     @classmethod
     def of(cls, shortlist: Shortlist, scores: Numbers) -> Contest:
-        odds = np.exp(np.clip(scores, -30, 30).astype(np.float64))
-        shares = (odds / (odds.sum() + 1)).tolist()
+        scores = np.where(shortlist.faulty, np.minimum(scores, _RULED_OUT), scores)
+        best = max(float(scores.max()), 0)
+        odds = np.exp(scores.astype(np.float64) - best)
+        shares = (odds / (odds.sum() + np.exp(-best))).tolist()
         claims = dict.fromkeys(shortlist.fingerprints, 0.0)
         for mark, share in zip(shortlist.fingerprints, shares, strict=True):
             claims[mark] += share
@@ -71,7 +81,10 @@ class Contest:
 
 
 def standing(index: PageIndex, contest: Contest, row: int, anchors: Mapping[str, Anchor]) -> Measures:
-    return {**_against_rivals(index, contest, row), **_among_fields(index, contest.shortlist, row, anchors)}
+    listed = contest.shortlist
+    seen = listed.table.measures(row)
+    evidence = {name: seen[name] for name in _REVIEWED}
+    return {**_against_rivals(index, contest, row), **_among_fields(index, listed, row, anchors), **evidence}
 
 
 def _against_rivals(index: PageIndex, contest: Contest, row: int) -> Measures:
@@ -82,7 +95,7 @@ def _against_rivals(index: PageIndex, contest: Contest, row: int) -> Measures:
         if listed.fingerprints[other] != mark:
             held, holds = coverage(index, own, listed.candidates[other])
             share = contest.shares[other]
-            if 2 * held * holds >= _NEARLY_THE_SAME * (held + holds) > 0:
+            if _nearly_all(held, holds):
                 near += share
             elif held or holds:
                 larger, smaller = larger + share * (held > holds), smaller + share * (held <= holds)
@@ -122,7 +135,9 @@ def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mappin
         if was.interleaved > 0.5:
             ratio = len(members) / len(anchor.candidate.members) / (max(old.counts) / anchor.old_count)
             unaligned.append((weight, max(was.interleaved - now.interleaved, 0)))
-            miscounted.append((weight, min(abs(log(ratio)), 1) ** 0.5))
+            # Two fields that filled different numbers of records are free to do so again.
+            lockstep = min(max(old.counts), anchor.old_count) / max(*old.counts, anchor.old_count)
+            miscounted.append((weight, min(abs(log(ratio)), 1) ** 0.5 * lockstep**2))
     return {
         "claimed": claimed,
         "nested": nested,
@@ -133,8 +148,19 @@ def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mappin
         "miscounted": _weighted(miscounted),
         "in_step": max((weight for weight, miss in miscounted if miss == 0), default=0.0),
         "in_records": bool(miscounted),
+        "others_settled": _weighted([(1, a.certainty == 1) for name, a in anchors.items() if name in old.relations]),
         "others_found": _weighted([(1, a.certainty) for name, a in anchors.items() if name in old.relations]),
     }
+
+
+def nearly_the_same(index: PageIndex, one: Candidate, other: Candidate) -> bool:
+    """Whether two stretches of prose differ so little that either would do."""
+    is_prose = sum(index.lengths[i] for i in one.members) > _PROSE * max(len(one.members), 5)
+    return is_prose and one.way[0] != "@" and _nearly_all(*coverage(index, one, other))
+
+
+def _nearly_all(held: float, holds: float) -> bool:
+    return 2 * held * holds >= _NEARLY_THE_SAME * (held + holds) > 0
 
 
 def coverage(index: PageIndex, one: Candidate, other: Candidate) -> tuple[float, float]:

@@ -23,6 +23,8 @@ class Look:
     def __init__(self, visit: Visit, document: Document) -> None:
         self.visit, self.document = visit, document
         self.page = visit.page
+        self.problems: dict[str, tuple[str, ...]] | None = None
+        """Why each failing field fails here, once that has been worked out."""
 
     @cached_property
     def reading(self) -> Reading:
@@ -62,14 +64,15 @@ class Look:
     @cached_property
     def familiar(self) -> set[str]:
         """The fields that plainly still work here."""
-        private = self.page.settings.private
-        return {
-            name
-            for name, old in self.visit.profiles.items()
-            if is_familiar(old, *self.found[name], private=private) and not self._shows_another(name, old)
-        }
+        return {name for name, old in self.visit.profiles.items() if self._is_familiar(name, old)}
 
-    def _shows_another(self, name: str, old: Profile) -> bool:
+    def _is_familiar(self, name: str, old: Profile) -> bool:
+        (elements, values), private = self.found[name], self.page.settings.private
+        if name not in self.page.fields:
+            return is_familiar(old, elements, None, private=private)
+        return is_familiar(old, elements, values, private=private) and not self._shows_another(name)
+
+    def _shows_another(self, name: str) -> bool:
         """Whether a field now opens with the value that only another field had."""
         first = self.found[name][1][0]
         holders = [other for other, profile in self.visit.profiles.items() if _had(profile, first)]

@@ -13,6 +13,7 @@ _SEGMENT = re.compile(r"[^\W_]+")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\dA-Za-z_]+")
 _NUMBERED_WORD = re.compile(r"[A-Za-z]{3,}\d{1,2}|[a-zA-Z]{1,2}\d{1,3}|\d{1,4}[a-z]{0,4}|\d+x\d+|[a-z]\d\d[a-z]")
 _MODULE_HASH = re.compile(r"(?<=[A-Za-z]{3})(?:_{2,3}|--)(?=[\w-]*[A-Z\d])[\w-]{5}$")
+_MODULE_CLASS = re.compile(r"([A-Z][A-Za-z\d]+_[A-Za-z][\w-]*)__[\w-]{5}")
 _UTILITY = re.compile(
     r".*[:\[/!@]|-?(?:[mp][trblxyse]?|[wh]|z|d|u|g|f[sw]|lh|bg|gap|col|row|min|max|top|left|right|bottom|font|flex|grid|"
     r"items|justify|align|self|border|rounded|shadow|leading|tracking|space|order|overflow|opacity|float|pull|offset|"
@@ -84,6 +85,8 @@ def stem(token: str) -> str:
     """The part of a name before its hash: `Card_title` for `Card_title__x7Gq2`, and nothing for `css-1q2w3e`."""
     if _TOOL_PREFIX.match(token):
         return ""
+    if module := _MODULE_CLASS.fullmatch(token):
+        return module[1]
     cut = len(token)
     if (suffix := _MODULE_HASH.search(token)) and not re.fullmatch(r"[_-]+(?:[A-Z][a-z]+|[a-z]+-?\d?)", suffix[0]):
         cut = suffix.start()

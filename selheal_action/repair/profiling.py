@@ -10,6 +10,7 @@ from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import Kind
 from selheal_action.page.outline import outline
+from selheal_action.repair.backdrop import backdrop
 from selheal_action.repair.names import words
 from selheal_action.repair.relations import relation
 from selheal_action.repair.roles import roles_in
@@ -74,6 +75,8 @@ def profile_of(survey: Survey, name: str, fields: Mapping[str, Candidate], *, pr
         addresses=[index.document.address],
         snippets=_snippets(whole.values[0]),
         paths=sorted({path(index.elements[i], classes=not private) for i in spread(members, 64)})[:_PATHS],
+        places=[],
+        backdrop="" if private else backdrop(index, *fields[name]),
         names=whole.names[:_WORDS],
         words=whole.words[:_WORDS],
         near_words=whole.near_words[:_WORDS],

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import FieldSpec
+from selheal_action.repair.backdrop import Backdrop
 from selheal_action.repair.names import words
 from selheal_action.repair.roles import role_of, roles_in
 from selheal_action.repair.shapes import spread, squash
@@ -26,6 +27,10 @@ class Quarry:
         self.name = field.name
         self.samples = [values for values in (*profile.values, spread(memory, _REMEMBERED)) if values]
         """Earlier values, one list for each page that they came from."""
+
+    @cached_property
+    def backdrop(self) -> Backdrop:
+        return Backdrop(self.profile.backdrop)
 
     @cached_property
     def keys(self) -> list[set[str]]:

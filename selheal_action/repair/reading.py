@@ -8,6 +8,7 @@ from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.page.document import Document, Element
 from selheal_action.page.selector import Match
 from selheal_action.page.text import visible_text
+from selheal_action.repair.derived import derived
 
 
 @dataclass(frozen=True)
@@ -23,27 +24,51 @@ class Reading:
     records: list[Record]
 
 
+class _Matches(dict[object, list[list[Match]]]):
+    """What each selector yields in each of its contexts. A repair reads a document many times, one change at a time."""
+
+
+class _Items(dict[object, list[Element]]):
+    pass
+
+
 def read(page: PageSpec, document: Document) -> Reading:
-    records = _records(page, document)
-    matches = {ITEM: [Match(r.element, visible_text(r.element)) for r in records]} if page.item else {}
+    in_records = [field for name, field in page.fields.items() if page.in_records(name)]
+    records, matches = [], {}
+    if item := page.item:
+        columns = {field.name: _column(field, item, document) for field in in_records}
+        rows = enumerate(item_elements(item, document))
+        records = [Record(element, {name: column[i] for name, column in columns.items()}) for i, element in rows]
+        records = [record for record in records if not in_records or any(record.fields.values())]
+        matches[ITEM] = [Match(record.element, _summary(record, item)) for record in records]
     for name, field in page.fields.items():
         if page.in_records(name):
             matches[name] = [match for record in records for match in record.fields[name]]
         else:
-            matches[name] = field.selector.matches(document.root, field.exclude)
+            matches[name] = _column(field, None, document)[0]
     return Reading(matches, records)
 
 
-def _records(page: PageSpec, document: Document) -> list[Record]:
-    if page.item is None:
-        return []
-    fields = [field for name, field in page.fields.items() if page.in_records(name)]
-    unwanted = {element for selector in page.item.exclude for element in selector.elements(document.root)}
-    elements = [element for element in page.item.selector.elements(document.root) if element not in unwanted]
-    records = [Record(element, {field.name: _within(element, field) for field in fields}) for element in elements]
-    return [record for record in records if not fields or any(record.fields.values())]
+def item_elements(item: FieldSpec, document: Document) -> list[Element]:
+    """What an item selects, including elements in which no field finds a value."""
+    known, key = derived(document, _Items, _Items), (item.selector, item.exclude)
+    if key not in known:
+        unwanted = {element for selector in item.exclude for element in selector.elements(document.root)}
+        known[key] = [element for element in item.selector.elements(document.root) if element not in unwanted]
+    return known[key]
 
 
-def _within(record: Element, field: FieldSpec) -> list[Match]:
-    matches = field.selector.matches(record, field.exclude)
-    return matches if field.many else matches[:1]
+def _column(field: FieldSpec, item: FieldSpec | None, document: Document) -> list[list[Match]]:
+    known = derived(document, _Matches, _Matches)
+    key = (field.selector, field.exclude, item and (item.selector, item.exclude, field.many))
+    if key not in known:
+        contexts, most = (item_elements(item, document), None if field.many else 1) if item else ([document.root], None)
+        known[key] = [field.selector.matches(context, field.exclude)[:most] for context in contexts]
+    return known[key]
+
+
+def _summary(record: Record, item: FieldSpec) -> str:
+    """A record's first value stands for it, unless a pattern is to be searched for in all of its text."""
+    if item.pattern or not record.fields:
+        return visible_text(record.element)
+    return next(found[0].value for found in record.fields.values() if found)

@@ -5,14 +5,16 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
 from selheal_action.repair.evidence import overlap
 from selheal_action.repair.index import Members, PageIndex
+from selheal_action.repair.leads import leads
 from selheal_action.repair.looking import Look
+from selheal_action.repair.reading import item_elements
 from selheal_action.repair.survey import Candidate
 
 # A field this likely to be found helps to place the records.
@@ -34,8 +36,8 @@ def columns(look: Look, broken: Collection[str]) -> dict[str, Column]:
         many = look.page.fields[name].many
         if name not in broken and name in look.current:
             found[name] = Column(look.current[name].members, 1.0, many)
-        elif (verdicts := look.ranking.verdicts(name)) and verdicts[0].confidence >= _TRUSTED:
-            found[name] = Column(verdicts[0].candidate.members, verdicts[0].confidence, many)
+        elif (led := leads(look, name)) and led[0].confidence >= _TRUSTED:
+            found[name] = Column(led[0].candidate.members, led[0].confidence, many)
     return found
 
 
@@ -58,11 +60,8 @@ def fits(index: PageIndex, records: Members, column: Column) -> bool:
 
 
 def matched_records(look: Look) -> Members:
-    """What the item selects today, including elements in which no field finds a value."""
-    item, root = look.page.item, look.document.root
-    assert item
-    unwanted = {element for selector in item.exclude for element in selector.elements(root)}
-    return look.survey.index.members(element for element in item.selector.elements(root) if element not in unwanted)
+    item = look.page.item
+    return look.survey.index.members(item_elements(item, look.document)) if item else ()
 
 
 def misfit(look: Look, broken: Collection[str]) -> str | None:
@@ -90,12 +89,14 @@ class Records(NamedTuple):
 
 
 def find_records(look: Look, broken: Collection[str]) -> list[Records]:
+    return rank_records(look.survey.index, columns(look, broken), look.visit.profiles.get(ITEM, Profile()))
+
+
+def rank_records(index: PageIndex, found: Mapping[str, Column], old: Profile) -> list[Records]:
     """Sets of elements that the fields fill one value each. Best first."""
-    index, found = look.survey.index, columns(look, broken)
     if not found:
         return []
     spine = max(found.values(), key=lambda column: (not column.many, column.confidence * len(column.members)))
-    old = look.visit.profiles.get(ITEM, Profile())
     rated = []
     for records in dict.fromkeys(_ancestor_sets(index, spine.members)):
         if fits(index, records, spine):
@@ -120,11 +121,11 @@ def _ancestor_sets(index: PageIndex, members: Members) -> Iterator[Members]:
             parents = {index.parents[i] for i in group}
             alike = [i for i in range(index.size) if keys[i] == key] if len(group) * 8 > len(members) else []
             for records in (sorted(group), [i for i in alike if index.parents[i] in parents], alike):
-                if records and not any(index.holds(a, b) for a, b in zip(records, records[1:], strict=False)):
+                if records and not any(index.holds(a, b) for a, b in pairwise(records)):
                     yield tuple(records)
     for height in range(_HEIGHT):
         above = [next(islice(index.ancestors(member), height, None), 0) for member in members]
-        if not any(index.holds(a, b) for a, b in zip(above, above[1:], strict=False)):
+        if not any(index.holds(a, b) for a, b in pairwise(above)):
             yield tuple(above)
 
 

@@ -9,22 +9,25 @@ from functools import lru_cache
 from selheal_action.repair.names import Naming, words
 
 _VOCABULARY = {
-    "title": "title headline hed heading titel titre titulo título titolo tytuł rubrik überschrift заголовок "
-    "タイトル 見出し 題名 件名 商品名 标题 標題 제목",
+    "title": "title headline hed heading titel titre titulo título titolo tytuł rubrik "
+    "überschrift заголовок タイトル 見出し 題名 件名 商品名 标题 標題 제목",
     "summary": "summary dek deck subtitle subhed subheadline standfirst lead lede intro excerpt abstract description "
     "desc snippet synopsis perex chapo chapeau strapline tagline vorspann untertitel beschreibung resumen subtitulo "
-    "entradilla descripción resumo sommario ingress описание 概要 要約 説明 リード 摘要 简介 요약",
-    "subheading": "subheading subhead crosshead intertitle zwischentitel zwischenüberschrift 小見出し 小标题",
+    "entradilla descripción resumo sommario ingress "
+    "описание 概要 要約 説明 リード 摘要 简介 요약",
+    "subheading": "subheading subheadline subhead crosshead intertitle zwischentitel zwischenüberschrift "
+    "小見出し 小标题",
     "body": "body content text paragraph para prose richtext inhalt contenu texte cuerpo contenido texto corpo testo "
     "текст 本文 内容 正文 본문",
     "author": "author byline by writer contributor creator reporter journalist autor auteur autore von par por "
     "författare forfatter yazar автор 著者 筆者 作者 記者 執筆 저자 기자",
     "date": "date published publish pubdate posted timestamp datetime dateline created filed decided released issued "
-    "when datum veröffentlicht fecha publicado publié dato tarih дата 日付 日時 公開 投稿日 配信 掲載 日期 发布 날짜 입력",
+    "when datum veröffentlicht fecha publicado publié dato tarih дата "
+    "日付 日時 公開 投稿日 配信 掲載 日期 发布 날짜 입력",
     "updated": "updated update modified edited revised aktualisiert geändert actualizado modifié atualizado aggiornato "
     "обновлено 更新 수정",
-    "image": "image img photo picture thumbnail thumb hero poster cover figure bild foto imagen imagem immagine "
-    "изображение 画像 写真 图片 사진",
+    "image": "image img photo picture thumbnail thumb hero poster cover figure logo bild foto imagen imagem "
+    "immagine изображение 画像 写真 图片 사진",
     "caption": "caption figcaption credit copyright bildunterschrift légende leyenda キャプション",
     "tags": "tag topic keyword themen thema schlagwort stichwort etiqueta tema sujet теги タグ キーワード 标签 태그",
     "section": "section category rubric kicker eyebrow channel genre kategorie ressort categoría catégorie rubrique "
@@ -45,11 +48,13 @@ _VOCABULARY = {
     "total_time": "total ready duration runtime gesamt dauer duración durée 合計 所要",
     "prep_time": "prep active vorbereitung arbeitszeit 準備",
     "cook_time": "cook cooking bake kochzeit cuisson cocción cottura 調理",
-    "yield": "yield serving serve make portion porsjon porcion porç personen personne persone rendimento порци 人分 人前",
+    "yield": "yield serving serve make portion porsjon porcion porç personen personne persone rendimento порци "
+    "人分 人前",
     "difficulty": "difficulty skill level schwierigkeit dificultad difficulté difficoltà 難易度",
 }
 ROLES = tuple(_VOCABULARY)
-_ROLE_OF = {word: role for role, text in _VOCABULARY.items() for word in text.split()}
+_WORDS = {role: text.split() for role, text in _VOCABULARY.items()}
+_ROLE_OF = {word: tuple(r for r in ROLES if word in _WORDS[r]) for found in _WORDS.values() for word in found}
 # Short Latin words hide inside others ("date" in "candidate"), so only long ones count as part of a compound.
 _COMPOUND = re.compile(
     "|".join(sorted((w for w in _ROLE_OF if len(w) > 4 or not w.isascii()), key=lambda w: (-len(w), w)))
@@ -73,13 +78,17 @@ def roles_in(found: frozenset[str]) -> frozenset[str]:
 
 @lru_cache(maxsize=16_384)
 def _roles_of(word: str) -> tuple[str, ...]:
-    return (_ROLE_OF[word],) if word in _ROLE_OF else tuple(_ROLE_OF[part] for part in _COMPOUND.findall(word))
+    return _ROLE_OF.get(word) or tuple(role for part in _COMPOUND.findall(word) for role in _ROLE_OF[part])
 
 
 @lru_cache(maxsize=16_384)
 def is_aside(found: frozenset[str]) -> bool:
     """Whether these words name something beside a page's own content."""
     return any(_ASIDE.search(word) for word in found)
+
+
+def vocabulary(role: str | None) -> list[str]:
+    return _WORDS.get(role or "", [])
 
 
 def is_former(named: Naming) -> bool:
@@ -91,8 +100,9 @@ def role_of(name: str, description: str, hints: Iterable[frozenset[str]]) -> str
     """A field's role: by its name, or else by the first hint that names just one, or else by its description."""
     named = roles_in(words(name))
     if named:
-        # In `updated_date` and `author_link` the narrower word decides.
-        return min(named, key=lambda role: (role != "link", role in _BROAD, ROLES.index(role)))
+        # In `updated_date` and `author_link` the narrower word decides. The description settles a word with two senses.
+        meant = roles_in(words(description))
+        return min(named, key=lambda role: (role != "link", role in _BROAD, role not in meant, ROLES.index(role)))
     described = (roles_in(words(word)) for word in description.split())
     return next((next(iter(roles)) for roles in (*hints, *described) if len(roles) == 1), None)
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from math import log1p
+from math import dist, log1p
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -39,7 +39,8 @@ _DAY = r"(?<!\d)[0-3]?\d(?!\d)"
 _PATTERNS = {
     "dated": re.compile(
         rf"{_YEAR}\D{{1,3}}{_DAY}|{_DAY}\D{{1,16}}{_YEAR}|{_DAY}[./-]{_DAY}[./-]\d\d|\d月\s?\d+日|"
-        rf"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? {_DAY}|\bago\b|\b(?:vor|hace|il y a|há) \d|[分間日]前",
+        rf"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? {_DAY}|"
+        r"\bago\b|\b(?:vor|hace|il y a|há) \d|[分間日]前",
         re.IGNORECASE,
     ),
     "clock": re.compile(r"(?<!\d)[0-2]?\d[:h時]\d\d"),
@@ -79,18 +80,24 @@ def masks(values: Sequence[str]) -> Counter[str]:
 
 def shape(values: Sequence[str]) -> dict[str, float]:
     """The measures named in SHAPE, for one or more values."""
-    lengths = list(map(len, values))
-    sample = spread(values, _SAMPLED_VALUES)
-    rows = [_measure(v if len(v) <= _SAMPLED_CHARACTERS else v[: _SAMPLED_CHARACTERS - 1] + v[-1]) for v in sample]
-    overall = (
-        log1p(sum(lengths) / len(values)),
-        log1p(min(lengths)),
-        log1p(max(lengths)),
-        len(set(values)) / len(values),
-        max(masks(values).values()) / len(sample),
-    )
+    return {
+        **rough_shape(values, _SAMPLED_VALUES),
+        "shortest": log1p(min(map(len, values))),
+        "longest": log1p(max(map(len, values))),
+        "uniform": 1 if len(values) == 1 else max(masks(values).values()) / min(len(values), _SAMPLED_VALUES),
+    }
+
+
+def rough_shape(values: Sequence[str], sampled: int = 4) -> dict[str, float]:
+    """Enough for `shape_distance`."""
+    cut = _SAMPLED_CHARACTERS
+    rows = [_measure(value if len(value) <= cut else value[: cut - 1] + value[-1]) for value in spread(values, sampled)]
     means = rows[0] if len(rows) == 1 else [sum(column) / len(rows) for column in zip(*rows, strict=True)]
-    return dict(zip(SHAPE, (*overall, *means), strict=True))
+    return {
+        "length": log1p(sum(map(len, values)) / len(values)),
+        "distinct": len(set(values)) / len(values),
+        **dict(zip((*_MEASURES, *_PATTERNS), means, strict=True)),
+    }
 
 
 @lru_cache(maxsize=8192)
@@ -112,6 +119,19 @@ def _measure(value: str) -> tuple[float, ...]:
         kinds[0] == "9",
         *(fits and p.search(value) is not None for fits, p in zip(applies, _PATTERNS.values(), strict=True)),
     )
+
+
+def odd_ends(values: Sequence[str]) -> dict[str, float]:
+    """How unlike the rest the first and last values are, as a header or a "more" link is."""
+    if len(values) < 4:
+        return {"odd_first": 0, "odd_last": 0}
+    inner = [_outline(value) for value in spread(values[1:-1], 6)]
+    first, last = (min(dist(_outline(value), other) for other in inner) for value in (values[0], values[-1]))
+    return {"odd_first": min(first, 2), "odd_last": min(last, 2)}
+
+
+def _outline(value: str) -> tuple[float, float]:
+    return log1p(len(value)) / 2, any(map(str.isdigit, value[:20]))
 
 
 def most_prices(values: Sequence[str]) -> int:

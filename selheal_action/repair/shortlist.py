@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import zlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from selheal_action.repair.candidates import identity
+from selheal_action.repair.faults import fault
 from selheal_action.repair.features import Table, tabulate
 from selheal_action.repair.networks import Network
 from selheal_action.repair.pools import Pools
@@ -20,6 +21,9 @@ from selheal_action.repair.survey import Candidate, Survey
 # In cross-validation a longer list holds the right candidate for under 1% more fields.
 LENGTH = 24
 _SAME_VALUES = 3
+# Past the first few, a candidate this far behind the best, in log odds, is not worth describing.
+_FEWEST = 6
+_LAG = 8
 
 
 @dataclass(frozen=True)
@@ -31,18 +35,17 @@ class Shortlist:
     table: Table
     current: int | None
     """The row of what the field's selector finds today, if it finds anything."""
+    faulty: list[bool]
 
 
 def shortlist(
     pools: Pools, sieve: Network, quarry: Quarry, current: Candidate | None, recurring: Mapping[str, float]
 ) -> Shortlist | None:
     survey = pools.survey
-    everything, measures = pools.measures(quarry)
     chosen = {} if current is None else {current: fingerprint(survey, current)}
     same = None if current is None else (identity(survey.index, *current), current.way)
     seen = Counter(chosen.values())
-    for row in np.argsort(-sieve.scores(measures), kind="stable")[: LENGTH * 3] if everything else ():
-        candidate = everything[row]
+    for candidate in _likeliest(pools, sieve, quarry):
         mark = fingerprint(survey, candidate)
         if seen[mark] < _SAME_VALUES and (identity(survey.index, *candidate), candidate.way) != same:
             chosen[candidate] = mark
@@ -52,7 +55,19 @@ def shortlist(
     if not chosen:
         return None
     table = tabulate(quarry, [survey.describe(candidate) for candidate in chosen], recurring)
-    return Shortlist(quarry, list(chosen), list(chosen.values()), table, None if current is None else 0)
+    faulty = [fault(quarry.profile, survey, candidate) is not None for candidate in chosen]
+    return Shortlist(quarry, list(chosen), list(chosen.values()), table, None if current is None else 0, faulty)
+
+
+def _likeliest(pools: Pools, sieve: Network, quarry: Quarry) -> Iterator[Candidate]:
+    best = []
+    for pool, rows in pools.measures(quarry):
+        scores = sieve.scores(rows)
+        best += [(scores[row], pool, row) for row in np.argsort(-scores, kind="stable")[: LENGTH * 3].tolist()]
+    best.sort(key=lambda entry: -entry[0])
+    for place, (score, pool, row) in enumerate(best):
+        if place < _FEWEST or score > best[0][0] - _LAG:
+            yield Candidate(pool.sets[row], pool.way)
 
 
 def fingerprint(survey: Survey, candidate: Candidate) -> int:

@@ -1,28 +1,44 @@
-"""Faults that rule a set of elements out whatever its score. They bind detection and repair alike."""
+"""What a written selector must pass when it is run, whatever its score and whoever chose it."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from selheal_action.files.profile import Profile
+from selheal_action.files.spec import ITEM
+from selheal_action.repair.checks import counted, violation
+from selheal_action.repair.faults import fault
 from selheal_action.repair.index import Members, PageIndex
-from selheal_action.repair.survey import Candidate, Survey
+from selheal_action.repair.looking import Look
+from selheal_action.repair.survey import Candidate
+from selheal_action.repair.ways import OWN
+
+# A field that fills less than this share of what it filled has been found only in part.
+_LEAST_FILL = 0.5
+# As a logarithm, about 150 characters. Longer text comes in pieces as a matter of course.
+_SHORT = 5
 
 
-def fault(old: Profile, survey: Survey, candidate: Candidate) -> str | None:
-    before, now = old.traits, survey.describe(candidate).traits
-    if now["nested"] and not before["nested"]:
-        return "its matches lie inside one another, so values come twice"
-    if before["priced"] > 0.5 or before["prices"] == 1:
-        if now["struck"] and not before["struck"]:
-            return "it takes in a price that is struck out or marked as the former one"
-        if now["prices"] > max(before["prices"], 1):
-            return "a value holds two prices, where there was one"
-    return None
+def objection(name: str, look: Look, tried: Look) -> str | None:
+    """Why a new selector fails. `look` is a document as the old selectors see it, and `tried` as the new one does."""
+    matches, old = tried.reading.matches[name], look.visit.profiles.get(name)
+    if (found := tried.current.get(name)) is None:
+        return "it finds nothing on one of the pages"
+    if (failed := violation(tried.page.fields[name], [match.value for match in matches])) or old is None:
+        return failed
+    settled = {other: look.current[other] for other in look.familiar - {name, ITEM} if other in look.current}
+    return (
+        fault(old, look.survey, found)
+        or takes_another(old, look.survey.index, found, settled)
+        or _underfills(name, tried, found)
+        or _splits(old, found, len(matches))
+    )
 
 
-def takes_another(old: Profile, index: PageIndex, own: Candidate, others: dict[str, Candidate]) -> str | None:
+def takes_another(old: Profile, index: PageIndex, own: Candidate, others: Mapping[str, Candidate]) -> str | None:
     """One element can't serve two fields that were apart."""
-    for name, other in others.items():
-        apart = name not in old.relations or not any(old.relations[name][:2])
+    for name, other in sorted(others.items()):
+        apart = name in old.relations and not any(old.relations[name][:2])
         if apart and own.way == other.way and _shares_most(index, own.members, other.members):
             return f"these are the elements of {name}"
     return None
@@ -31,3 +47,21 @@ def takes_another(old: Profile, index: PageIndex, own: Candidate, others: dict[s
 def _shares_most(index: PageIndex, own: Members, other: Members) -> bool:
     shared = {index.cores[i] for i in own} & {index.cores[i] for i in other}
     return len(shared) * 2 > len(own)
+
+
+def _underfills(name: str, tried: Look, found: Candidate) -> str | None:
+    page, old, records = tried.page, tried.visit.profiles, len(tried.reading.records)
+    if not page.in_records(name) or ITEM not in old or page.fields[name].many:
+        return None
+    before = sum(old[name].counts) / sum(old[ITEM].counts)
+    if before >= _LEAST_FILL and len(found.members) / records < before * _LEAST_FILL:
+        return f"it fills {len(found.members)} of {counted(records, 'record')}, and filled {before:.0%} of them"
+    return None
+
+
+def _splits(old: Profile, found: Candidate, strings: int) -> str | None:
+    """A scraper that took one string for each value would now get only its first part."""
+    came_whole = old.way != OWN or not old.traits["descendants"]
+    if found.way == OWN and strings > len(found.members) and came_whole and old.traits["length"] < _SHORT:
+        return "its values come in several text nodes each, where they came in one"
+    return None

@@ -18,6 +18,7 @@ from selheal_action.repair.ways import TEXT
 from selheal_action.repair.writing.steps import BY_PLACE, BY_SIBLING, PLAIN_NAME, Condition, Step
 
 NAMED, DESCRIPTIVE, PLAIN, UTILITY, PLACE, LABEL, GENERATED = 1.0, 1.8, 2.6, 4.0, 3.2, 7.0, 11.0
+SIMPLE = PLAIN
 _SHIFTING_PLACE = 6.5
 _DIRECT = 3.0
 _LEVELS = 14
@@ -55,23 +56,30 @@ class Clue(NamedTuple):
     names_it: bool = False
 
 
-def clues(index: PageIndex, lineage: Sequence[int], rivals: Sequence[int], style: Style) -> Iterator[Clue]:
-    """For the first of `lineage`, which goes on up its ancestors. `rivals` are a few that it must be told from."""
+def clues(index: PageIndex, lineage: Sequence[int], rivals: Sequence[int] | None, style: Style) -> Iterator[Clue]:
+    """For the first of `lineage`, which goes on up its ancestors. `rivals` are a few that it must be told from.
+
+    Without them, only the clues that cost less than SIMPLE are given.
+    """
     content = words(index.value(lineage[0], style.way)[:200])
     for level, i in enumerate(lineage[:_LEVELS]):
         tag = index.tags[i]
         if tag in ("html", "body", "tbody") or not PLAIN_NAME.match(tag):
             continue
-        found = [*_names(index, i, style, content), *_marks(index, i, level, style)]
-        if level < 3:
+        found: list[tuple[float, Condition | None]] = [
+            *_names(index, i, style, content),
+            *_marks(index, i, level, style),
+        ]
+        if level < 3 and rivals is not None:
             found += _neighbours(index, i, lineage[0], style)
             found += _exclusions(index, i, [_above(index, rival, level) for rival in rivals])
         if level:
             found.append((DESCRIPTIVE if tag in _MEANINGFUL_TAGS else PLAIN, None))
-        else:
+        elif rivals is not None:
             found += _regions(index, rivals)
         for cost, condition in found:
-            yield from _variants(index, lineage, level, cost, condition)
+            if rivals is not None or cost < SIMPLE:
+                yield from _variants(index, lineage, level, cost, condition)
 
 
 def _variants(
@@ -104,7 +112,7 @@ def _names(index: PageIndex, i: int, style: Style, content: frozenset[str]) -> I
         lasting = stem(name)
         found = words(lasting)
         spells_content = found and found <= content and not found & style.hints and not roles_in(found)
-        if spells_content or is_passing(lasting) or not name.isprintable():
+        if spells_content or is_passing(lasting) or not _is_spellable(name):
             continue
         cost += len(lasting) / 60 - 0.45 * _suggests(found, style.hints)
         if lasting == name:
@@ -115,6 +123,11 @@ def _names(index: PageIndex, i: int, style: Style, content: frozenset[str]) -> I
                 yield cost + 0.4, Condition("stem", value=lasting)
         elif not re.search(r"\d{3}", name):
             yield GENERATED, condition
+
+
+def _is_spellable(text: str) -> bool:
+    """CSS parsers disagree on an escaped backslash."""
+    return text.isprintable() and "\\" not in text
 
 
 def _suggests(found: frozenset[str], hints: frozenset[str]) -> bool:
@@ -165,7 +178,7 @@ def _neighbours(index: PageIndex, i: int, leaf: int, style: Style) -> Iterator[t
 
 def _label(text: str, tag: str, style: Style) -> str:
     """The text, if it plainly is a constant label and not content."""
-    if style.private or not 1 < len(text) <= LABEL_LENGTH or re.search(r"\d", text) or not text.isprintable():
+    if style.private or not 1 < len(text) <= LABEL_LENGTH or re.search(r"\d", text) or not _is_spellable(text):
         return ""
     is_label = (
         text[-1] in ":：" or tag in ("dt", "th", "label") or (len(text) < 24 and _suggests(words(text), style.hints))
@@ -176,7 +189,7 @@ def _label(text: str, tag: str, style: Style) -> str:
 def _exclusions(index: PageIndex, i: int, rivals: Sequence[int]) -> Iterator[tuple[float, Condition]]:
     own = index.namings[i].classes
     names = dict.fromkeys(name for rival in rivals for name in index.namings[rival].classes[:4] if name not in own)
-    for name in [name for name in names if name.isprintable() and not is_generated(name) and not is_passing(name)][:8]:
+    for name in [name for name in names if _is_spellable(name) and not is_generated(name) and not is_passing(name)][:8]:
         yield PLACE + is_utility(name), Condition("not class", name)
     if not own:
         yield PLACE, Condition("without", "class")
@@ -202,7 +215,7 @@ def _regions(index: PageIndex, rivals: Sequence[int]) -> Iterator[tuple[float, C
         ):
             yield UTILITY, Condition("outside", tag)
     for name in dict.fromkeys(name for i in above for name in index.namings[i].classes):
-        if is_aside(words(name)) and name.isprintable() and not is_generated(name) and not is_passing(name):
+        if is_aside(words(name)) and _is_spellable(name) and not is_generated(name) and not is_passing(name):
             yield UTILITY + 0.5, Condition("outside class", name)
 
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
-from typing import TypeAlias
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selheal_action.repair.derived import derived
 from selheal_action.repair.index import PageIndex
-from selheal_action.repair.ways import TEXT
 from selheal_action.repair.writing.steps import Condition, Step
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -38,7 +37,7 @@ class Reach:
         """One bit for each element that the last step matches."""
         if steps not in self._bits:
             mask = self._matching(steps[0])
-            for above, step in zip(steps, steps[1:], strict=False):
+            for above, step in pairwise(steps):
                 mask = (self.children(mask) if above.direct else self.under(mask)) & self._matching(step)
             self._bits[steps] = as_bits(mask)
         return self._bits[steps]
@@ -50,9 +49,7 @@ class Reach:
 
     def valued(self, way: str) -> Mask:
         if way not in self._valued:
-            index = self.index
-            having = (i for i in range(index.size) if (index.lengths[i] if way == TEXT else index.value(i, way)))
-            self._valued[way] = self.mask(having)
+            self._valued[way] = self.mask(self.index.valued(way))
         return self._valued[way]
 
     def children(self, mask: Mask) -> Mask:
@@ -75,7 +72,7 @@ class Reach:
             self._met[key] = self.mask(self._tagged.get(tag, ())) if tag else np.ones(self.index.size, dtype=np.bool_)
         return self._met[key]
 
-    def _meeting(self, condition: Condition) -> Mask:
+    def _meeting(self, condition: Condition) -> Any:
         kind, name, value = condition
         index = self.index
         match kind:
@@ -84,18 +81,18 @@ class Reach:
             case "stem":
                 return self.mask(i for token, having in self._classed.items() if value in token for i in having)
             case "equals":
-                return self.mask(i for i, text in self._attributes.get(name, ()) if text == value)
+                return self.mask(i for i, text in index.attributes.get(name, ()) if text == value)
             case "starts":
-                return self.mask(i for i, text in self._attributes.get(name, ()) if text.startswith(value))
+                return self.mask(i for i, text in index.attributes.get(name, ()) if text.startswith(value))
             case "with" | "without":
-                return self.mask(i for i, _ in self._attributes.get(name, ())) ^ (kind == "without")
+                return self.mask(i for i, _ in index.attributes.get(name, ())) ^ (kind == "without")
             case "place" | "not first":
-                return np.equal(self._places, int(name or 1)) ^ (kind == "not first")
+                return np.logical_xor(self._places == int(name or 1), kind == "not first")
             case "last" | "not last":
-                return np.equal(self._places, self._of_type) ^ (kind == "not last")
+                return np.logical_xor(self._places == self._of_type, kind == "not last")
             case "has" | "has no":
                 seen = np.cumsum(self._tag(name))
-                return (seen[self._lasts] > seen) ^ (kind == "has no")
+                return np.logical_xor(seen[self._lasts] > seen, kind == "has no")
             case "outside":
                 return ~self.under(self._tag(name))
             case "outside class":
@@ -108,14 +105,6 @@ class Reach:
 
     def _shows(self, i: int, text: str) -> bool:
         return self.index.text.find(text, self.index.starts[i], self.index.ends[i]) >= 0
-
-    @cached_property
-    def _attributes(self) -> dict[str, list[tuple[int, str]]]:
-        having = defaultdict(list)
-        for i, element in enumerate(self.index.elements):
-            for name, value in element.items():
-                having[name].append((i, value))
-        return having
 
 
 def reach_of(index: PageIndex) -> Reach:

@@ -23,7 +23,8 @@ def covers(rivals: int, options: Sequence[tuple[Clue, int]]) -> Iterator[tuple[f
     if hopeless:
         return
     queue: list[tuple[float, int, int, tuple[Clue, ...]]] = [(0.0, 0, rivals, ())]
-    done, order = set(), 0
+    done: set[int] = set()
+    order = 0
     while queue and len(done) < _TRIES:
         cost, _, left, chosen = heapq.heappop(queue)
         if not left:

@@ -1,0 +1,202 @@
+"""Edits that make a labelled page into a further lesson. Each takes the tree and every field's elements."""
+
+import copy
+import re
+import string
+
+from lxml import etree
+
+from selheal_action.page.document import storable
+from selheal_action.page.text import visible_text
+
+_PLAIN_TAGS = ("h1", "h2", "h3", "h4", "h5", "p", "time", "div", "span", "b", "strong", "em", "small")
+
+
+def hash_names(root, _fields, rng):
+    fresh = {}
+
+    def hashed(name):
+        return fresh.setdefault(name, "sc-" + "".join(rng.choices(string.ascii_lowercase + string.digits, k=6)))
+
+    for element in root.iter("*"):
+        for attribute in ("class", "id"):
+            if names := element.get(attribute):
+                element.set(attribute, " ".join(map(hashed, names.split())))
+
+
+def add_wrappers(root, fields, rng):
+    hash_names(root, fields, rng)
+    height = rng.choice((0, 1, 1, 2))
+    lineages = ([e, *e.iterancestors("div", "section", "article", "ul")] for found in fields.values() for e in found)
+    for block in dict.fromkeys(lineage[height] for lineage in lineages if len(lineage) > height):
+        if block.tag not in ("td", "tr", "li", "meta", "title", "body"):
+            wrapper = etree.Element("div")
+            block.addprevious(wrapper)
+            wrapper.tail, block.tail = block.tail, None
+            wrapper.append(block)
+
+
+def strip_markup(_root, fields, rng):
+    for found in fields.values():
+        tag = rng.choice(("span", "span", "div", "p"))
+        for element in found:
+            if element.tag in _PLAIN_TAGS:
+                element.tag = tag
+                for attribute in ("class", "id", "itemprop"):
+                    element.attrib.pop(attribute, None)
+
+
+def trade_places(_root, fields, rng):
+    """Two fields trade classes, or two columns of a table trade places."""
+    names = [name for name in fields if _stands_alone(name, fields) or _cells(fields[name])]
+    pairs = [(a, b) for a in names for b in names if a < b and len(fields[a]) == len(fields[b])]
+    if not pairs:
+        return
+    one, other = (fields[name] for name in rng.choice(pairs))
+    if _cells(one) and _cells(other):
+        for a, b in zip(_cells(one), _cells(other), strict=False):
+            if a is not b and a.getparent() is b.getparent():
+                marker = etree.Element("td")
+                a.addprevious(marker)
+                b.addprevious(a)
+                marker.getparent().replace(marker, b)
+        return
+    for a, b in zip(one, other, strict=True):
+        classes = a.get("class", ""), b.get("class", "")
+        a.set("class", classes[1])
+        b.set("class", classes[0])
+
+
+def remove_field(_root, fields, rng):
+    names = [name for name in fields if _stands_alone(name, fields)]
+    chosen = [fields[name] for name in rng.sample(names, min(len(names), rng.choice((1, 1, 2))))]
+    for element in [e for found in chosen for e in (rng.random() < 0.7 and _cells(found)) or found]:
+        _drop(element)
+
+
+def empty_list(_root, fields, _rng):
+    """No results today, while the rest of the page stays."""
+    for found in fields.values():
+        for element in found:
+            _drop(next(element.iterancestors("tr", "li", "article"), element) if len(found) > 2 else element)
+
+
+def add_sidebar(root, fields, rng):
+    """A short list of the same kind of thing, as "most read" is. Its values are like the rows'."""
+    tag, name = rng.choice(
+        (("aside", "col"), ("aside", "sidebar"), ("div", "sidebar"), ("div", "popular"), ("div", "box"))
+    )
+    rows = etree.SubElement(etree.SubElement(root.find("body"), tag, {"class": name}), rng.choice(("ul", "ol")))
+    columns = [(found, rng.choice(("span", "b", "p", "h4"))) for found in fields.values() if len(found) > 2]
+    for place in range(rng.randrange(4, 11)):
+        row = etree.SubElement(rows, "li", {"class": "entry"})
+        for found, cell_tag in columns:
+            model = found[-1 - place % len(found)]
+            kept = {key: _other(model.get(key)) for key in ("href", "src", "datetime") if model.get(key)}
+            etree.SubElement(row, model.tag if kept else cell_tag, kept).text = _other(visible_text(model))
+
+
+def reword(root):
+    """Another item in the same layout: other words in every value, and in the metadata that repeats them."""
+    for element in root.iter("*"):
+        if element.get("type") == "application/ld+json":
+            element.text = re.sub(r'(?<=:)\s*"[^"\\]*"', lambda found: _other(found[0]), storable(element.text or ""))
+        elif element.tag != "script":
+            element.text = element.text and _other(element.text)
+        element.tail = element.tail and _other(element.tail)
+        for key in {"content", "datetime"} & set(element.attrib):
+            element.set(key, _other(element.get(key)))
+
+
+def _other(text):
+    """Labels stay, as they do from one item to the next."""
+    is_label = len(text.strip()) < 14 and not any(map(str.isdigit, text)) and " " not in text.strip()
+    return storable(text) if is_label else storable(text).translate(str.maketrans("345aeoのにを", "453eoaにをの"))
+
+
+def decorate(root, fields, rng):
+    """A bullet, number or icon joins each value in a wrapper that takes over its markup."""
+    mark = rng.choice(("• ", "{}. ", "{} ", "▢", "icon ", "> "))
+    for place, element in enumerate(rng.choice(list(fields.values())), start=1):
+        if element.tag in (*_PLAIN_TAGS, "li") and element.getparent() is not None:
+            wrapper = etree.Element(element.tag, {"class": storable(element.get("class", ""))})
+            etree.SubElement(wrapper, "span").text = mark.format(place)
+            element.addprevious(wrapper)
+            wrapper.append(element)
+            element.tag, element.tail = rng.choice(("span", "div")), None
+            element.attrib.clear()
+    if rng.random() < 0.7:
+        hash_names(root, fields, rng)
+
+
+def split_list(_root, fields, rng):
+    """The later rows move into a container of their own, so that a part of the list looks whole."""
+    longest = max(fields.values(), key=len)
+    if len(longest) < 4:
+        return
+    cut = rng.randrange(1, len(longest) - 1)
+    earlier = set(longest[cut - 1].iterancestors())
+    row = next((e for e in (longest[cut], *longest[cut].iterancestors()) if e.getparent() in earlier), None)
+    if row is not None and (holder := row.getparent()).tag not in ("body", "html", "tr"):
+        second = etree.Element(holder.tag, {"class": storable(rng.choice((holder.get("class", ""), "", "continued")))})
+        second.extend([row, *row.itersiblings()])
+        holder.addnext(second)
+        if holder.tag not in ("tbody", "thead") and rng.random() < 0.5:
+            wrapper = etree.Element("div")
+            second.addprevious(wrapper)
+            wrapper.append(second)
+
+
+def tease(root, old_values, rng):
+    """Yesterday's item turns up in a teaser."""
+    body = root.find("body")
+    if body is None:
+        return
+    box = etree.Element(rng.choice(("aside", "div", "section")), {"class": rng.choice(("related", "box", "more"))})
+    for _ in range(rng.choice((1, 1, 3))):
+        card = etree.SubElement(box, "div", {"class": "card"})
+        for value in old_values:
+            etree.SubElement(card, rng.choice(("a", "span", "h3", "p"))).text = storable(value)
+        old_values = [value[::-1] for value in old_values]
+    body.insert(rng.choice((len(body), len(body), len(body) // 2)), box)
+
+
+def repeat_elsewhere(root, fields, rng):
+    """A sidebar reuses a field's markup for other content, so the old selector matches too much."""
+    body, found = root.find("body"), rng.choice(list(fields.values()))
+    if body is None or found[0].tag in ("meta", "title", "td", "body"):
+        return
+    box = etree.SubElement(body, rng.choice(("aside", "div")), {"class": rng.choice(("sidebar", "rail", "box"))})
+    for _ in range(rng.choice((1, 3, 8))):
+        twin = copy.deepcopy(rng.choice(found))
+        for part in twin.iter("*"):
+            part.text = part.text and storable(part.text)[::-1]
+        etree.SubElement(box, "div").append(twin)
+
+
+def _cells(elements):
+    """The whole table column that holds these elements, header included."""
+    cells = [cell for e in elements if (cell := e if e.tag == "td" else next(e.iterancestors("td"), None)) is not None]
+    if len(cells) < 3:
+        return []
+    neighbours = list(cells[1].getparent().iterchildren("td", "th"))
+    tables = dict.fromkeys(next(cell.iterancestors("table"), cell) for cell in cells)
+    rows = (list(row.iterchildren("td", "th")) for table in tables for row in table.iter("tr"))
+    return [row[neighbours.index(cells[1])] for row in rows if len(row) == len(neighbours)]
+
+
+def _stands_alone(name, fields):
+    own = set(fields[name])
+    others = {element for other, found in fields.items() if other != name for element in found}
+    return not any(element in own for other in others for element in (other, *other.iterancestors()))
+
+
+def _drop(element):
+    parent, previous = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    tail = storable(element.tail or "")
+    if tail.strip():
+        holder, place = (parent, "text") if previous is None else (previous, "tail")
+        setattr(holder, place, storable(getattr(holder, place) or "") + tail)
+    parent.remove(element)

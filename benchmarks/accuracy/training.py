@@ -1,0 +1,117 @@
+"""Trains a ranker on some folds of sites. The judge learns from scores that were given to sites not trained on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.accuracy import networks
+from benchmarks.accuracy.networks import Lesson
+from selheal_action.repair.joint import Anchor, Contest, standing
+from selheal_action.repair.ranker import Ranker
+from selheal_action.repair.ranking import FINALISTS
+
+# How much each source of scenes counts.
+SCORER_WEIGHTS = {"real": 1, "reversed": 1, "variant": 0.3, "stranger": 0.2, "gone": 0.5, "edited": 0.3, "drift": 0.4}
+JUDGE_WEIGHTS = {"real": 1, "reversed": 0.5, "variant": 0.2, "stranger": 0.1, "gone": 0.15, "edited": 0.1, "drift": 0.3}
+CALIBRATION_WEIGHTS = {"real": 1, "drift": 0.25}
+SIEVE = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
+SCORER = {"members": 4, "hidden": 64, "epochs": 8, "dropout": 0.22, "decay": 0.5}
+JUDGE = {"members": 3, "hidden": 16, "epochs": 8, "dropout": 0.0, "batch": 128, "rate": 1e-2, "decay": 0.3}
+THRESHOLD = 0.87
+
+
+@dataclass
+class Hearing:
+    """One field's finalists as the judge sees them."""
+
+    round: object
+    name: str
+    rows: list[int]
+    standings: np.ndarray
+    current: np.ndarray
+
+    @property
+    def trial(self):
+        return self.round.trials[self.name]
+
+    @property
+    def right(self):
+        return self.trial.right[self.rows]
+
+
+def fit_sieve(taught, folds):
+    return networks.fit([lesson for fold, lessons in taught if fold in folds for lesson in lessons], **SIEVE)
+
+
+def fit_scorer(rounds, folds):
+    lessons = [
+        Lesson(trial.shortlist.table.rows, trial.merits, SCORER_WEIGHTS[each.source])
+        for each in rounds
+        if each.fold in folds
+        for trial in each.trials.values()
+        if trial.shortlist.table is not None and (trial.gone or each.source != "gone")
+    ]
+    return networks.fit(lessons, **SCORER)
+
+
+def hearings(rounds, scorer):
+    found = []
+    for each in rounds:
+        contests, anchors = {}, {}
+        for name, trial in each.trials.items():
+            listed = trial.shortlist
+            if trial.familiar:
+                anchors[name] = Anchor.settled(listed.quarry, listed.candidates[0], listed.fingerprints[0])
+            else:
+                contests[name] = Contest.of(listed, scorer.scores(listed.table.rows))
+                anchors[name] = contests[name].anchor()
+        for name, contest in contests.items():
+            rows = contest.finalists(FINALISTS)
+            standings = [standing(each.index, contest, row, anchors) for row in rows]
+            table = np.array([list(measures.values()) for measures in standings], dtype=np.float32)
+            found.append(Hearing(each, name, rows, table, np.array([bool(s["is_current"]) for s in standings])))
+    return found
+
+
+def fit_judge(heard):
+    lessons = [
+        Lesson(
+            each.standings[place : place + 1],
+            each.right[place : place + 1].astype(np.float32),
+            JUDGE_WEIGHTS[each.round.source],
+        )
+        for each in heard
+        for place in range(len(each.rows))
+    ]
+    return networks.fit(lessons, **JUDGE)
+
+
+def calibrate(judge, heard):
+    """A logistic line from the judge's score to how often its best repair was right, in redesigns and drift alike."""
+    scores, right, weights = [], [], []
+    for each in heard:
+        if each.round.source in CALIBRATION_WEIGHTS and each.trial.broken and not each.current.all():
+            judged = np.where(each.current, -np.inf, judge.scores(each.standings))
+            scores.append(judged.max())
+            weights.append(CALIBRATION_WEIGHTS[each.round.source])
+            right.append(each.right[judged.argmax()])
+    inputs, line = np.column_stack([scores, np.ones(len(scores))]), np.array([1.0, 0.0])
+    prior = 5.0 * np.eye(2)
+    for _ in range(20):
+        guess = 1 / (1 + np.exp(-inputs @ line))
+        gradient = inputs.T @ ((guess - right) * weights) + prior @ (line - [1, 0])
+        line -= np.linalg.solve((inputs.T * (guess * (1 - guess) * weights)) @ inputs + prior, gradient)
+    return line.tolist()
+
+
+def assemble(rounds, folds, sieve, scorers):
+    heard = [
+        h for fold in sorted(folds) for h in hearings([r for r in rounds if r.fold == fold], scorers[folds - {fold}])
+    ]
+    judge = fit_judge(heard)
+    return Ranker(sieve, scorers[folds], judge, *calibrate(judge, heard), THRESHOLD)
+
+
+def save(ranker, path):
+    arrays = ranker.arrays()
+    np.savez_compressed(path, **{n: a.astype(np.float16) if a.ndim == 2 else a for n, a in arrays.items()})

@@ -1,0 +1,112 @@
+"""What else a page showed when a field was recorded, as a Bloom filter.
+
+A sidebar, a site's name or the next column was there all along and was not the field, so it is not the field now.
+"""
+
+from __future__ import annotations
+
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from selheal_action.repair.derived import derived
+from selheal_action.repair.index import Members, PageIndex
+from selheal_action.repair.shapes import spread, squash
+from selheal_action.repair.ways import TEXT
+
+# With this many entries in this many bits, about one stranger in thirty is taken for an entry.
+_BITS = 6144
+_TEXTS = 500
+_PLACES = 250
+_OPENING = 40
+_STEPS = 4
+
+
+class _Places(dict[int, int]):
+    """For each element, a digest of the tags and lasting classes of its last few steps."""
+
+    def __init__(self, index: PageIndex) -> None:
+        self.index = index
+        self.by_path: dict[int, int] = {}
+
+    def __missing__(self, i: int) -> int:
+        index = self.index
+        if (path := index.paths[i]) not in self.by_path:
+            steps = (i, *islice(index.ancestors(i), _STEPS - 1))
+            self.by_path[path] = _digest(str([(index.tags[j], index.namings[j].lasting) for j in steps]))
+        return self.by_path[path]
+
+
+class _Texts(dict[str, dict[int, int]]):
+    """For each way of reading, a digest of each element's value."""
+
+
+class Backdrop:
+    def __init__(self, stored: str) -> None:
+        try:
+            self._bits = int.from_bytes(b64decode(stored), "little")
+        except ValueError:
+            self._bits = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._bits)
+
+    def showed(self, text: str) -> bool:
+        return bool(text) and self._has(_text_digest(text))
+
+    def had_place(self, digest: int) -> bool:
+        return self._has(digest)
+
+    def _has(self, digest: int) -> bool:
+        return all(self._bits >> bit & 1 for bit in _bits(digest))
+
+
+def place_digests(index: PageIndex, members: Iterable[int], way: str) -> list[int]:
+    places = derived(index.document, _Places, lambda: _Places(index))
+    return [places[i if way[0] == "@" else index.cores[i]] for i in members]
+
+
+def backdrop(index: PageIndex, members: Members, way: str) -> str:
+    """The texts and places of the elements that are no part of this field."""
+    way = way if way[0] == "@" else TEXT
+    texts = _texts(index, way)
+    own = {j for i in members for j in range(i, index.lasts[i] + 1)} & texts.keys()
+    others = [i for i in texts if i not in own]
+    other_texts = _without([texts[i] for i in others], (texts[i] for i in own))
+    other_places = _without(place_digests(index, others, way), place_digests(index, own, way))
+    stored = bytearray(_BITS // 8)
+    # A long list crowds out the rest, which lies at the two ends of the page.
+    ends = other_texts[: _TEXTS // 2] + other_texts[-_TEXTS // 2 :]
+    for digest in (*ends, *spread(other_places, _PLACES)):
+        for bit in _bits(digest):
+            stored[bit >> 3] |= 1 << (bit & 7)
+    return b64encode(stored).decode()
+
+
+def _texts(index: PageIndex, way: str) -> dict[int, int]:
+    known = derived(index.document, _Texts, _Texts)
+    if way not in known:
+        shown = (i for i in index.valued(way) if way != TEXT or index.cores[i] == i)
+        known[way] = {i: _text_digest(index.value(i, way)) for i in shown}
+    return known[way]
+
+
+def _without(digests: list[int], own: Iterable[int]) -> list[int]:
+    excluded = set(own)
+    return [digest for digest in dict.fromkeys(digests) if digest not in excluded]
+
+
+def _text_digest(text: str) -> int:
+    return _digest(
+        squash(text[:_OPENING] + text[-_OPENING:]) if len(text) > 2 * _OPENING else squash(text).rstrip(":：")
+    )
+
+
+def _digest(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace"))
+
+
+def _bits(digest: int) -> Iterator[int]:
+    step = digest // _BITS | 1
+    return ((digest + n * step) % _BITS for n in range(4))

@@ -1,0 +1,120 @@
+"""Where a set of elements lies on its page, and how many elements like its own it leaves out."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import copysign, log1p
+
+from selheal_action.repair.index import Members, PageIndex
+from selheal_action.repair.landmarks import Landmarks
+from selheal_action.repair.ways import TEXT
+
+
+class Placement:
+    def __init__(self, index: PageIndex, landmarks: Landmarks) -> None:
+        self.index, self.landmarks = index, landmarks
+        self._tag_texts: dict[str, tuple[list[int], list[int]]] = {}
+
+    def of(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        return self._position(members) | self._company(members, values)
+
+    def _position(self, members: Members) -> dict[str, float]:
+        """Where the set lies: on the page, and against its headline and main text."""
+        index, marks = self.index, self.landmarks
+        first, last, headline, prose = members[0], members[-1], marks.headline, marks.prose or [0]
+        start, end = index.starts[first], index.ends[last]
+        covered = sum(index.lengths[i] for i in members)
+        in_prose = sum(self._prose_within(i) for i in members)
+        return {
+            "position": start / (len(index.text) or 1),
+            "extent": (end - start) / (len(index.text) or 1),
+            "density": min(covered / max(end - start, 1), 1),
+            "from_headline": _signed_log(start - index.starts[headline]),
+            "is_headline": float(index.cores[headline] == index.cores[first]),
+            "holds_headline": float(index.holds(first, headline)),
+            "climb_from_headline": log1p(index.climb(headline, first)),
+            "climb_to_headline": log1p(index.climb(first, headline)),
+            "from_prose": _signed_log(start - index.starts[prose[0]]),
+            "past_prose": _signed_log(end - index.ends[prose[-1]]),
+            "climb_from_prose": log1p(max(index.climb(prose[len(prose) // 2], i) for i in (first, last))),
+            "prose_recall": min(in_prose / (marks.prose_length or 1), 1),
+            "prose_precision": min(in_prose / (covered or 1), 1),
+        }
+
+    def _prose_within(self, i: int) -> int:
+        prose, index = self.landmarks.prose, self.index
+        outer = index.shell(i)[-1]
+        return self._prose_sums[bisect_left(prose, index.lasts[i] + 1)] - self._prose_sums[bisect_left(prose, outer)]
+
+    @cached_property
+    def _prose_sums(self) -> list[int]:
+        return list(accumulate((self.index.lengths[i] for i in self.landmarks.prose), initial=0))
+
+    def _company(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        """Whether the set is of one piece, and how many elements like its own it leaves out."""
+        index, count = self.index, len(members)
+        traits = {"parents": len({index.parents[i] for i in members}) / count}
+        for name, (keys, groups) in self._likenesses.items():
+            held = Counter([keys[i] for i in members]) if count > 1 else {keys[members[0]]: 1}
+            alike = sum(len(groups.get(key, ())) for key in held)
+            traits[f"{name}_purity"] = max(held.values()) / count
+            traits[f"{name}_share"] = count / max(alike, count)
+            traits[f"{name}_earlier"] = log1p(bisect_left(groups.get(keys[members[0]], ()), members[0]))
+        traits |= self._left_out(members)
+        traits["nested"] = any(index.holds(a, b) for a, b in pairwise(members))
+        traits["echoes"] = log1p(index.text.count(values[0])) if 3 < len(values[0]) < 200 else 0
+        return traits
+
+    def _left_out(self, members: Members) -> dict[str, float]:
+        """The set's share of the text in its own tag, outside asides: between its ends, and a little further out."""
+        index = self.index
+        having, sums = self._text_by_tag(index.tags[members[len(members) // 2]])
+        own = sum(index.lengths[i] for i in members) + 1
+        holder = members[0]
+        for _ in range(max(index.climb(members[0], members[-1]), 1)):
+            holder = max(index.parents[holder], 0)
+        further = max(index.parents[max(index.parents[index.shell(holder)[-1]], 0)], 0)
+        spans = {
+            "span": (members[0], members[-1]),
+            "holder": (holder, index.lasts[holder]),
+            "region": (further, index.lasts[further]),
+        }
+        texts = {
+            name: sums[bisect_left(having, end + 1)] - sums[bisect_left(having, start)]
+            for name, (start, end) in spans.items()
+        }
+        return {f"{name}_text_share": own / max(text, own) for name, text in texts.items()}
+
+    def _text_by_tag(self, tag: str) -> tuple[list[int], list[int]]:
+        if tag not in self._tag_texts:
+            index, asides = self.index, self.landmarks.asides
+            having = [i for i in index.valued(TEXT) if index.tags[i] == tag and not asides[i]]
+            self._tag_texts[tag] = having, list(accumulate((index.lengths[i] for i in having), initial=0))
+        return self._tag_texts[tag]
+
+    @cached_property
+    def _likenesses(self) -> dict[str, tuple[Sequence[object], dict[object, list[int]]]]:
+        index = self.index
+        family = list(zip(index.parents, index.tags, strict=True))
+        kinds: dict[str, Sequence[object]] = {
+            "style": index.styles,
+            "path": index.paths,
+            "tag_path": index.tag_paths,
+            "family": family,
+        }
+        valued = [i for i, tag in enumerate(index.tags) if index.lengths[i] or tag in ("img", "meta", "a", "time")]
+        likenesses: dict[str, tuple[Sequence[object], dict[object, list[int]]]] = {}
+        for name, keys in kinds.items():
+            groups = defaultdict(list)
+            for i in valued:
+                groups[keys[i]].append(i)
+            likenesses[name] = keys, groups
+        return likenesses
+
+
+def _signed_log(distance: int) -> float:
+    return copysign(log1p(abs(distance)), distance)

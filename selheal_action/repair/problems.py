@@ -1,0 +1,106 @@
+"""What is wrong with each of a page's selectors on one document."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from selheal_action.files.spec import ITEM, FieldSpec
+from selheal_action.page.pasted import advice
+from selheal_action.repair.checks import violation
+from selheal_action.repair.looking import Look
+from selheal_action.repair.reading import item_elements
+
+# A selector that matches is broken when it is more likely wrong than right.
+STILL_RIGHT = 0.5
+# An optional field is broken when it filled this share of the records and now fills none.
+_USUALLY_FILLED = 0.5
+_NOTHING = "it matches nothing"
+
+Problems = dict[str, tuple[str, ...]]
+
+
+def problems_on(look: Look) -> Problems:
+    """Why each field that fails on this document does."""
+    if look.problems is None:
+        page = look.page
+        look.problems = {name: found for name in page.fields if (found := _field_problems(look, name))}
+        if page.item and (found := _item_problems(look, page.item, look.problems)):
+            look.problems[ITEM] = found
+    return look.problems
+
+
+def _field_problems(look: Look, name: str) -> tuple[str, ...]:
+    field, values = look.page.fields[name], [match.value for match in look.reading.matches[name]]
+    if not values:
+        return _absence(look, name)
+    if failed := violation(field, values):
+        return (failed,)
+    if name in look.familiar or name not in look.visit.profiles or name not in look.current:
+        return ()
+    from selheal_action.repair.faults import fault
+    from selheal_action.repair.reasons import against_current
+
+    if found := fault(look.visit.profiles[name], look.survey, look.current[name]):
+        return (found,)
+    verdicts = look.ranking.verdicts(name)
+    current = next(verdict for verdict in verdicts if verdict.is_current)
+    return () if current.confidence >= STILL_RIGHT else against_current(look.ranking, current, verdicts[0])
+
+
+def _absence(look: Look, name: str) -> tuple[str, ...]:
+    page, field = look.page, look.page.fields[name]
+    if page.item and page.in_records(name) and not item_elements(page.item, look.document):
+        if page.item.optional:
+            return ("the records have moved",) if is_elsewhere(look, name) else ()
+        return ("the item matches nothing",)
+    if not field.optional:
+        return (_NOTHING, *filter(None, [advice(field.selector, look.document)]))
+    if name not in look.visit.profiles:
+        return ()
+    if _usually_filled(look, name):
+        return ("it filled at least half of the records, and now fills none",)
+    if not any(other.found[name][0] for other in look.visit.looks) and is_elsewhere(look, name, plainly=True):
+        return (f"{_NOTHING}, though the page still shows it",)
+    return ()
+
+
+def _usually_filled(look: Look, name: str) -> bool:
+    visit, page = look.visit, look.page
+    if not visit.baseline or visit.baseline.kind != "list" or (page.item and not page.in_records(name)):
+        return False
+    before = max(sum(profile.counts) for other, profile in visit.profiles.items() if not page.item or other == ITEM)
+    if page.item:
+        has_rows = bool(item_elements(page.item, look.document))
+    else:
+        has_rows = any(len(elements) > 1 for elements, _ in look.found.values())
+    return has_rows and sum(visit.profiles[name].counts) >= max(before * _USUALLY_FILLED, 2)
+
+
+def is_elsewhere(look: Look, name: str, *, plainly: bool = False) -> bool:
+    """The ranker expects a field to be there. For one that may be absent, its old name, label or value must be too."""
+    if name not in look.visit.profiles or not (verdicts := look.ranking.verdicts(name)):
+        return False
+    best = verdicts[0]
+    seen = best.contest.shortlist.table.measures(best.row)
+    recognised = max(seen["words"], seen["found"], seen["role_own"]) >= 0.5 or max(seen["label"], seen["column"]) > 0.9
+    return best.confidence >= look.ranking.ranker.threshold and not best.is_current and (recognised or not plainly)
+
+
+def _item_problems(look: Look, item: FieldSpec, problems: Problems) -> tuple[str, ...]:
+    """An item is judged by its fields: it is right if its records hold them."""
+    page = look.page
+    names = list(filter(page.in_records, page.fields))
+    if not item_elements(item, look.document):
+        if item.optional and not any(name in problems for name in names):
+            return ()
+        return (_NOTHING, *filter(None, [advice(item.selector, look.document)]))
+    if look.reading.records and (failed := violation(item, [m.value for m in look.reading.matches[ITEM]])):
+        return (failed,)
+    neighbours = ((one.fields[n], two.fields[n]) for one, two in pairwise(look.reading.records) for n in names)
+    if any(one and two and one[0].element is two[0].element for one, two in neighbours):
+        return ("its records overlap, so values come twice",)
+    if ITEM in look.familiar or ITEM not in look.visit.profiles or not any(name in problems for name in names):
+        return ()
+    from selheal_action.repair.records import misfit
+
+    return tuple(filter(None, [misfit(look, [name for name in names if name in problems])]))
