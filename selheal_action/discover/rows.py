@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from selheal_action.files.profile import Profile
 from selheal_action.repair.examples import Located
 from selheal_action.repair.index import Members, PageIndex
-from selheal_action.repair.records import Column, _ancestor_sets, _rating, fits, owners
+from selheal_action.repair.records import Column, owners, rank_records
 
 
-def record_sets(index: PageIndex, fields: Mapping[str, Located]) -> Iterator[Members]:
+def record_sets(index: PageIndex, fields: Mapping[str, Located]) -> list[Members]:
     """Elements that each hold one value of some field, and with it as many of the others as can be. Best first."""
-    columns = {name: Column(each.candidate.members, each.confidence + 1, True) for name, each in fields.items()}
-    rated = {}
-    for spine in columns.values():
-        for records in dict.fromkeys(_ancestor_sets(index, spine.members) if len(spine.members) > 1 else ()):
-            if records not in rated and fits(index, records, spine._replace(many=False)):
-                held = {name: column for name, column in columns.items() if fits(index, records, column)}
-                rated[records] = _rating(index, records, held, Profile())
-    yield from sorted(rated, key=rated.__getitem__, reverse=True)
+    rankings = []
+    for spine in (name for name, each in fields.items() if len(each.candidate.members) > 1):
+        columns = {name: Column(x.candidate.members, x.confidence, many=name != spine) for name, x in fields.items()}
+        rankings.append(rank_records(index, columns, Profile()))
+    best = max(filter(None, rankings), key=lambda r: (len(r[0].holding), len(r[0].candidate.members)), default=[])
+    return [records.candidate.members for records in best]
 
 
 def within(index: PageIndex, records: Members, members: Members) -> dict[int, int]:

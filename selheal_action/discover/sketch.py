@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from selheal_action.discover.described import described_options
 from selheal_action.discover.described_weights import WEIGHTS
@@ -55,7 +54,7 @@ def kind_of(survey: Survey, wishes: Sequence[Wish], found: Findings) -> Kind:
     """A list, if two of the fields, or most, come row by row. A recipe's steps or a body's paragraphs make none."""
     voters = [wish for wish in wishes if wish.role != "next" and found[wish.name]]
     rows = {wish.name: found[wish.name][0] for wish in voters if wish.role not in (*PLURAL_ROLES, "body")}
-    records = next(record_sets(survey.index, rows), ())
+    records = next(iter(record_sets(survey.index, rows)), ())
     filled = (set(within(survey.index, records, each.candidate.members).values()) for each in rows.values())
     columns = sum(len(held) > 1 for held in filled)
     return "list" if columns > 1 or columns * 2 > len(voters) else "detail"
@@ -64,7 +63,7 @@ def kind_of(survey: Survey, wishes: Sequence[Wish], found: Findings) -> Kind:
 def sketch(survey: Survey, wishes: Sequence[Wish], found: Findings, kind: Kind, *, private: bool = False) -> Sketch:
     best = {name: located[0] for name, located in found.items() if located}
     style, sketches = Style(hints=_ITEM_HINTS, many=True, exact=True, private=private), []
-    for records in islice(record_sets(survey.index, best), _TRIED) if kind == "list" else ():
+    for records in record_sets(survey.index, best)[:_TRIED] if kind == "list" else ():
         if item := write_selector([Target(survey.index, records)], style):
             sketches.append(_filled(Sketch(kind, item), survey, wishes, found, records, private))
             if sketches[-1].found == best:

@@ -119,7 +119,7 @@ class _Sets(dict[str, list[Members]]):
 def sets_of(survey: Survey, way: str) -> list[Members]:
     known = derived(survey.index.document, _Sets, _Sets)
     if way not in known:
-        known[way] = [tuple(dict.fromkeys(members)) for members in candidate_sets(survey.index, way)]
+        known[way] = candidate_sets(survey.index, way)
     return known[way]
 
 
