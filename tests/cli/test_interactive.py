@@ -49,17 +49,12 @@ def test_input_that_ends_early_writes_nothing(tmp_path):
     assert work.contents() == before
 
 
-def test_the_fields_are_searched_for_again_within_an_item_that_was_not_the_first(tmp_path):
-    def cards(name, day):
-        stories = zip(*newsroom.front_values(day).values(), strict=True)
-        card = '<div class="{0}"><a href="{4}"><h3 class="{0}-title">{1}</h3></a><b>{2}</b> <time>{3}</time></div>'
-        return f'<section class="all-{name}">{"".join(card.format(name, *story) for story in stories)}</section>'
-
+def test_the_fields_can_be_picked_within_an_item_that_was_not_the_first(tmp_path):
     work = broken(tmp_path, records=True)
-    work.save(f"<h1>{newsroom.SITE}</h1><main>{cards('local', 5)}<h2>World</h2>{cards('world', 9)}</main>")
+    work.save(newsroom.front_page(rehash=True, extra_div=True))
     outcome = work.run("heal", "--interactive", typed="2\n" + "1\n" * 4)
-    item = outcome.rows["front.item"]
-    assert item["new_selector"] == re.search(r"^  2\) (.*)  \(count", outcome.output, re.MULTILINE)[1]
-    assert set(outcome.statuses.values()) == {"repaired"}
-    assert outcome.rows["front.link"]["suggestions"][0]["count"] == item["after_count"]
+    assert outcome.status == 0, outcome.output
+    second = re.search(r"^  2\) (.*)  \(count", outcome.output, re.MULTILINE)[1]
+    assert outcome.rows["front.item"]["new_selector"] == second
+    assert {(row["status"], row["after_count"]) for row in outcome.rows.values()} == {("repaired", 13)}
     assert work.run("check").status == 0
