@@ -62,7 +62,7 @@ def measure(folder, held_out, failures):
             for label, values, confidence in attempt(page):
                 results[use].append((right := label.accepts(values), confidence, page.kind))
                 if failures and not right:
-                    wanted = [match.value[:30] for match in label.answers[0]]
+                    wanted = [value[:30] for value in label.answers[0].shown]
                     got = [value[:30] for value in values]
                     print(use, page.case, label.name, confidence, len(got), got[:2], "for", len(wanted), wanted[:2])
     print("| | Right | On lists | " + " | ".join(f"Confidence from {low}" for low in BANDS) + " |")

@@ -27,7 +27,7 @@ def lessons(page):
     for label in page.labels:
         is_list, bare = page.kind == "list", way_of(label.selector) == TEXT
         others = companions(page, label) if is_list else []
-        answers = [{index.cores[i] for i in index.members(m.element for m in answer)} for answer in label.answers]
+        answers = [{index.cores[i] for i in index.members(answer.elements)} for answer in label.answers]
         for wish, allows in (
             (Wish(label.name, [label.example], rivals=rivals), lambda way: True),
             (
@@ -49,7 +49,7 @@ def lessons(page):
             if wish.companions and any(right) and len(part := max(parts, key=len, default=())) > 1:
                 misled = options(survey, replace(wish, companions=[part]), allows)
                 yield MISLED, [option.evidence for option in misled], right
-            if len(answers[0]) > 2 and not label.is_prose:
+            if len(answers[0]) > 2 and not label.answers[0].prose:
                 inside = {j for i in answers[0] for j in range(index.shell(i)[-1] - 3, index.lasts[i] + 4)}
                 if stale := [option.evidence for option in found if inside.isdisjoint(option.candidate.members)]:
                     yield STALE, stale, [False] * len(stale)
@@ -68,7 +68,7 @@ def described_lessons(page):
 
 def companions(page, label):
     index = survey_of(page.document).index
-    others = (index.members(match.element for match in other.answers[0]) for other in page.labels if other is not label)
+    others = (index.members(other.answers[0].elements) for other in page.labels if other is not label)
     return [members for members in others if len(members) > 1]
 
 
