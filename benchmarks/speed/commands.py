@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from shutil import rmtree
 
 from benchmarks.speed import pages
 from benchmarks.speed.ratios import Row, single
@@ -45,4 +46,4 @@ def _costs(scratch: Path, size: int) -> Iterator[tuple[str, Cost]]:
         "Python: `load`, then `extract` 100 times": (sys.executable, "-c", API),
     }
     for work, command in commands.items():
-        yield work, cost(folder, *command, repeats=3, before=lambda: [p.unlink() for p in folder.glob("first/*")])
+        yield work, cost(folder, *command, repeats=3, before=lambda: rmtree(folder / "first", ignore_errors=True))

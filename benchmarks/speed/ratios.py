@@ -84,7 +84,7 @@ def growth(scratch: Path, count: int) -> Iterator[Row]:
 
 def one_page(scratch: Path, shape: dict[str, int]) -> dict[str, Cost]:
     """`check` on a healthy page of this shape, and `heal` after its redesign."""
-    folder = single(scratch, pages.listing(0, **shape))
+    folder = single(scratch, pages.listing(0, redesigned=False, **shape))
     check = cost(folder, SELHEAL, "check", repeats=3)
     (folder / "pages" / "0.html").write_text(pages.listing(0, redesigned=True, **shape), "utf-8")
     files = {path: path.read_bytes() for path in (folder / "selectors").iterdir()}

@@ -97,8 +97,7 @@ class Healing:
             self.rows[name] = row
         return len(failed) < len(adopted)
 
-    def _decide(self, proposals: dict[str, Proposal]) -> dict[str, Decision]:
-        """When a person picks another item, the proposals for its fields are replaced by ones written for that."""
+    def _decide(self, proposals: Mapping[str, Proposal]) -> dict[str, Decision]:
         held = {
             name: local_decision(proposals[name]).held(why)
             for name, why in self._protected.items()
@@ -107,11 +106,7 @@ class Healing:
         free = {name: proposal for name, proposal in proposals.items() if name not in held}
         decided = decide(self.page.visit, free, self.task.settings.chooser, resuming.rejected(self.task))
         self._notes += decided.notes
-        if not self.task.settings.picker:
-            return held | decided.fields
-        decisions, asked = ask(self.task, self.page, free, decided.fields, self._row)
-        proposals.update(asked)
-        return held | decisions
+        return held | (ask(self.task, free, decided.fields, self._row) if self.task.settings.picker else decided.fields)
 
     def _row(self, name: str, proposal: Proposal, decision: Decision) -> FieldResult:
         row = replace(because(self._found[name], *decision.reasons), status="review")

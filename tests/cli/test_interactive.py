@@ -47,14 +47,3 @@ def test_input_that_ends_early_writes_nothing(tmp_path):
     before = work.contents()
     assert work.run("heal", "--interactive", typed="1\n").status == 130
     assert work.contents() == before
-
-
-def test_the_fields_can_be_picked_within_an_item_that_was_not_the_first(tmp_path):
-    work = broken(tmp_path, records=True)
-    work.save(newsroom.front_page(rehash=True, extra_div=True))
-    outcome = work.run("heal", "--interactive", typed="2\n" + "1\n" * 4)
-    assert outcome.status == 0, outcome.output
-    second = re.search(r"^  2\) (.*)  \(count", outcome.output, re.MULTILINE)[1]
-    assert outcome.rows["front.item"]["new_selector"] == second
-    assert {(row["status"], row["after_count"]) for row in outcome.rows.values()} == {("repaired", 13)}
-    assert work.run("check").status == 0
