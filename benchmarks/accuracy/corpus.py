@@ -1,5 +1,6 @@
 """A corpus folder: one subfolder a case, with case.json and the pages from before and after a redesign."""
 
+import copy
 import gzip
 import hashlib
 import json
@@ -8,8 +9,9 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from benchmarks.accuracy import edits
 from selheal_action.files.spec import FieldSpec
-from selheal_action.page.document import parse
+from selheal_action.page.document import Document, parse
 from selheal_action.page.selector import Selector
 from selheal_action.page.text import tidy
 from selheal_action.repair.shapes import squash
@@ -94,6 +96,14 @@ class Answer:
 def answers(field, document):
     found = (Selector.parse(selector).matches(document.root) for selector in field.answers)
     return [Answer(matches, field.prose) for matches in found if matches]
+
+
+def another_item(fields, document, rng):
+    """The same layout with other values."""
+    root = copy.deepcopy(document.root)
+    values = [value for field in fields for answer in answers(field, document)[:1] for value in answer.shown]
+    edits.reword(root, values, rng)
+    return Document("another", root)
 
 
 def _plain(values):

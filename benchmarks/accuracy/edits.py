@@ -8,7 +8,11 @@ from lxml import etree
 
 from selheal_action.page.document import storable
 from selheal_action.page.text import visible_text
+from selheal_action.repair.names import words
+from selheal_action.repair.roles import roles_in
 
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_OTHER_DIGITS = str.maketrans("3456789", "4537896")
 _PLAIN_TAGS = ("h1", "h2", "h3", "h4", "h5", "p", "time", "div", "span", "b", "strong", "em", "small")
 
 
@@ -37,7 +41,8 @@ def add_wrappers(root, fields, rng):
 
 
 def strip_markup(_root, fields, rng):
-    for found in fields.values():
+    share = rng.choice((0.4, 1))
+    for found in (found for found in fields.values() if rng.random() < share):
         tag = rng.choice(("span", "span", "div", "p"))
         for element in found:
             if element.tag in _PLAIN_TAGS:
@@ -96,22 +101,35 @@ def add_sidebar(root, fields, rng):
             etree.SubElement(row, model.tag if kept else cell_tag, kept).text = _other(visible_text(model))
 
 
-def reword(root):
-    """Another item in the same layout: other words in every value, and in the metadata that repeats them."""
+def reword(root, values, rng):
+    """Another item in the same layout: other words and digits in the values, and wherever the page repeats them."""
+    wordy = (value for value in values if len(value) > 40 or not any(map(str.isdigit, value)))
+    found = sorted({word for value in wordy for word in _WORD.findall(value) if not roles_in(words(word))})
+    fresh = {word: _anagram(word, rng) for word in found}
+
+    def changed(text):
+        return _WORD.sub(lambda word: fresh.get(word[0], word[0]), storable(text)).translate(_OTHER_DIGITS)
+
     for element in root.iter("*"):
         if element.get("type") == "application/ld+json":
-            element.text = re.sub(r'(?<=:)\s*"[^"\\]*"', lambda found: _other(found[0]), storable(element.text or ""))
-        elif element.tag != "script":
-            element.text = element.text and _other(element.text)
-        element.tail = element.tail and _other(element.tail)
-        for key in {"content", "datetime"} & set(element.attrib):
-            element.set(key, _other(element.get(key)))
+            element.text = re.sub(
+                r'(?<=:)\s*"[^"\\]*"', lambda string: changed(string[0]), storable(element.text or "")
+            )
+        elif element.tag not in ("script", "style"):
+            element.text = element.text and changed(element.text)
+        element.tail = element.tail and changed(element.tail)
+        for key in ("content", "datetime", "src", "href"):
+            if text := element.get(key):
+                element.set(key, changed(text) if key == "content" else storable(text).translate(_OTHER_DIGITS))
+
+
+def _anagram(word, rng):
+    letters = "".join(rng.choices(word.lower(), k=max(round(len(word) * rng.uniform(0.6, 1.4)), 2)))
+    return letters.upper() if word.isupper() else letters.title() if word[0].isupper() else letters
 
 
 def _other(text):
-    """Labels stay, as they do from one item to the next."""
-    is_label = len(text.strip()) < 14 and not any(map(str.isdigit, text)) and " " not in text.strip()
-    return storable(text) if is_label else storable(text).translate(str.maketrans("345aeoのにを", "453eoaにをの"))
+    return storable(text).translate(_OTHER_DIGITS | str.maketrans("aeo", "eoa"))
 
 
 def decorate(root, fields, rng):

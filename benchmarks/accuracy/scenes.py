@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from benchmarks.accuracy import edits
-from benchmarks.accuracy.corpus import PROSE_F1, answers
+from benchmarks.accuracy.corpus import PROSE_F1, another_item, answers
 from selheal_action.files.spec import PageSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Selector
@@ -59,10 +59,14 @@ def scenes(case, peers, brief=False):
         for stranger in _strangers(new, peers, rng):
             shared = [quarry for quarry in _quarries(stranger, rng) if page.has(quarry, stranger)]
             yield page.scene("stranger", shared, broken=True)
-        changes = [rng.choice(DRIFTS), edits.trade_places, edits.decorate, edits.remove_field, edits.remove_field]
+        changes = [rng.choice(DRIFTS), edits.trade_places, edits.decorate, edits.remove_field]
         own = _quarries(replace(new, paths=new.paths[:1]), rng)
         for edit in changes[:1] if brief else changes + [edits.empty_list] * (case.kind == "list"):
             yield page.edited("drift", own, edit, rng)
+        fresh = _Page(new.fields, another_item(new.fields, page.document, rng))
+        own = [quarry for quarry in own if fresh.sizes(quarry.name) == page.sizes(quarry.name)]
+        for edit in [edits.strip_markup] if brief else [edits.strip_markup, rng.choice(changes), edits.remove_field]:
+            yield fresh.edited("drift", own, edit, rng)
         if not brief:
             yield from _complications(case, page, _quarries(old), rng)
         if not brief and case.kind == "list":
@@ -136,6 +140,9 @@ class _Page:
         self.fields, self.document = {field.name: field for field in fields}, document
         self.survey = survey_of(document)
         self.answers = {field.name: answers(field, document) for field in fields}
+
+    def sizes(self, name):
+        return [len(answer.elements) for answer in self.answers[name]]
 
     def has(self, quarry, side):
         """Whether another site's field means the same as one of this page's, and is read as one of its answers is."""

@@ -1,16 +1,14 @@
 """Repairs a case as `heal` would, and tallies the outcomes: plainly, and with an `item`, memory or a refetch."""
 
-import copy
+import random
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from benchmarks.accuracy import edits
-from benchmarks.accuracy.corpus import PROSE_F1, answers
+from benchmarks.accuracy.corpus import PROSE_F1, another_item, answers
 from selheal_action.choosers.deciding import decide
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
-from selheal_action.page.document import Document
 from selheal_action.repair.diagnosis import diagnose
 from selheal_action.repair.profiling import record
 from selheal_action.repair.proposals import propose
@@ -52,7 +50,7 @@ def score(case, ranker):
             "lists, with an item", case, Visit(itemised, after, record(Visit(itemised, before)), ranker=ranker)
         )
     if case.kind == "detail" and case.content == "same":
-        fresh = replace(visit, documents=[_another_item(after[0])])
+        fresh = replace(visit, documents=[another_item(case.after.fields, after[0], random.Random(case.id))])
         outcomes += _healed("another item", case, fresh)
         outcomes += _healed("another item, with a refetch", case, replace(fresh, revisited=after[:1]))
     return outcomes
@@ -63,7 +61,9 @@ def _healed(trial, case, visit):
     decisions = decide(visit, propose(visit, diagnoses), ChooserSettings()).fields
     suggested = visit.page.with_selectors({n: d.suggestion.selector for n, d in decisions.items() if d.suggestion})
     outcomes = []
-    for field in (field for field in case.after.fields if field.name in visit.page.fields):
+    for field in case.after.fields:
+        if field.name not in visit.page.fields or (field.answers and not answers(field, visit.documents[0])):
+            continue
         decision, intact = decisions.get(field.name), _is_right(visit.page, field, visit.documents)
         adopted, confidence = bool(decision and decision.adopted), decision and decision.confidence
         right = confidence is not None and _is_right(suggested, field, visit.documents)
@@ -97,12 +97,6 @@ def _with_item(page, document):
         if selector := write_selector([target], Style(way=way_of(rows[name].selector))):
             fields[name] = replace(rows[name], selector=selector)
     return replace(page, item=FieldSpec(ITEM, item), fields=fields) if fields else None
-
-
-def _another_item(document):
-    root = copy.deepcopy(document.root)
-    edits.reword(root)
-    return Document("fresh", root)
 
 
 def table(outcomes):

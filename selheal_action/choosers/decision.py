@@ -50,7 +50,11 @@ def local_decision(proposal: Proposal) -> Decision:
     cause = (
         best.objection or f"confidence {best.confidence:.2f} is below the {proposal.threshold:.2f} that a repair needs"
     )
-    return Decision(False, best, tuple(dict.fromkeys((cause, *proposal.doubts, *best.reasons))))
+    return Decision(False, best, tuple(dict.fromkeys((cause, *proposal.doubts, *_in_favour(best)))))
+
+
+def _in_favour(suggestion: Suggestion) -> list[str]:
+    return [f"in its favour, {', and '.join(suggestion.reasons[:2])}"] if suggestion.reasons else []
 
 
 def lowest_carried(threshold: float) -> float:

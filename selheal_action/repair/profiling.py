@@ -75,6 +75,7 @@ def profile_of(survey: Survey, name: str, fields: Mapping[str, Candidate], *, pr
         addresses=[index.document.address],
         snippets=_snippets(whole.values[0]),
         paths=sorted({path(index.elements[i], classes=not private) for i in spread(members, 64)})[:_PATHS],
+        label="" if any(whole.label == index.value(fields[o].members[0]) for o in others) else whole.label,
         places=[],
         backdrop="" if private else backdrop(index, *fields[name]),
         names=whole.names[:_WORDS],

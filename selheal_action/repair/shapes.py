@@ -40,7 +40,7 @@ _PATTERNS = {
     "dated": re.compile(
         rf"{_YEAR}\D{{1,3}}{_DAY}|{_DAY}\D{{1,16}}{_YEAR}|{_DAY}[./-]{_DAY}[./-]\d\d|\d月\s?\d+日|"
         rf"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? {_DAY}|"
-        r"\bago\b|\b(?:vor|hace|il y a|há) \d|[分間日]前",
+        rf"{_DAY}/{_DAY}(?:\s?[(（]| \d\d?:)|\bago\b|\b(?:vor|hace|il y a|há) \d|[分間日]前",
         re.IGNORECASE,
     ),
     "clock": re.compile(r"(?<!\d)[0-2]?\d[:h時]\d\d"),

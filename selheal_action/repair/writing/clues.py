@@ -28,6 +28,8 @@ _MEANINGFUL_TAGS = frozenset(
 )
 # A wrapper or a banner can't go between these and their parents.
 _FIXED_IN_PLACE = frozenset({"td", "th", "tr", "li", "dt", "dd"})
+# These hold the whole page, and so say nothing.
+_PAGE_IDS = frozenset({"root", "app", "page", "wrapper", "container"})
 _DESCRIBING = re.compile(r"data-.*(?:type|name|role|component|test|module|block|kind|slot|element|area|zone)")
 _FOLDER = re.compile(r"/[A-Za-z_-]{3,20}/")
 
@@ -106,7 +108,7 @@ def _names(index: PageIndex, i: int, style: Style, content: frozenset[str]) -> I
     for key, value in named.hooks:
         if PLAIN_NAME.match(key) and (key in HOOKS or key == "id" or _DESCRIBING.match(key)):
             numbered = key == "id" and (style.many or any(map(str.isdigit, value)))
-            cost = UTILITY if numbered else NAMED if key in HOOKS or key == "id" else DESCRIPTIVE
+            cost = UTILITY if numbered or value in _PAGE_IDS else NAMED if key in HOOKS or key == "id" else DESCRIPTIVE
             options.append((value, cost, Condition("equals", key, value)))
     for name, cost, condition in options[:12]:
         lasting = stem(name)
