@@ -43,11 +43,12 @@ def add_wrappers(root, fields, rng):
 def strip_markup(_root, fields, rng):
     share = rng.choice((0.4, 1))
     for found in (found for found in fields.values() if rng.random() < share):
-        tag = rng.choice(("span", "span", "div", "p"))
+        tag = rng.choice(("span", "span", "span", "div", "p", "h3"))
+        stripped = ("class", "id", "itemprop") if rng.random() < 0.8 else ()
         for element in found:
             if element.tag in _PLAIN_TAGS:
                 element.tag = tag
-                for attribute in ("class", "id", "itemprop"):
+                for attribute in stripped:
                     element.attrib.pop(attribute, None)
 
 

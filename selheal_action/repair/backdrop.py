@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import zlib
 from base64 import b64decode, b64encode
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -23,19 +24,24 @@ _OPENING = 40
 _STEPS = 4
 
 
-class _Places(dict[int, int]):
-    """For each element, a digest of the tags and lasting classes of its last few steps."""
+class _Places:
+    """Digests of the tags and lasting classes of an element's last few steps, and of whether it has twins beside it.
+
+    A second `span` where there was one is not the `span` that was there.
+    """
 
     def __init__(self, index: PageIndex) -> None:
-        self.index = index
-        self.by_path: dict[int, int] = {}
+        self._index = index
+        self._twins = Counter(zip(index.parents, index.signatures, strict=True))
+        self._known: dict[tuple[int, bool], int] = {}
 
-    def __missing__(self, i: int) -> int:
-        index = self.index
-        if (path := index.paths[i]) not in self.by_path:
+    def __getitem__(self, i: int) -> int:
+        index = self._index
+        key = (index.paths[i], self._twins[index.parents[i], index.signatures[i]] > 1)
+        if key not in self._known:
             steps = (i, *islice(index.ancestors(i), _STEPS - 1))
-            self.by_path[path] = _digest(str([(index.tags[j], index.namings[j].lasting) for j in steps]))
-        return self.by_path[path]
+            self._known[key] = _digest(str([key[1], *((index.tags[j], index.namings[j].lasting) for j in steps)]))
+        return self._known[key]
 
 
 class _Texts(dict[str, dict[int, int]]):

@@ -40,6 +40,8 @@ def recurrence(survey: Survey, quarries: Sequence[Quarry]) -> dict[str, float]:
     """How much of each field's earlier text is anywhere on the page. Together they tell whether it is the same item."""
     text = squash(survey.index.text)
     shown = (quarry for quarry in quarries if quarry.samples and quarry.profile.way[0] != "@")
+    # A column of a few categories has the same values every day.
+    shown = (quarry for quarry in shown if quarry.profile.traits["distinct"] > _MOSTLY)
     return {quarry.name: max(share_held(known, text) for known in quarry.keys) for quarry in shown}
 
 

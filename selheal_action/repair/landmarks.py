@@ -108,4 +108,4 @@ class Landmarks:
             sizes = ((i, index.lengths[i] - self.linked[i] if index.tags[i] == "p" else self.own[i]) for i in group)
             return sum(size * (0.2 if self.asides[i] else 1) for i, size in sizes if size >= _SENTENCE)
 
-        return max(groups.values(), key=weight, default=[])
+        return max(filter(weight, groups.values()), key=weight, default=[])

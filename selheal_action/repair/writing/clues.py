@@ -89,7 +89,7 @@ def _variants(
 ) -> Iterator[Clue]:
     tag, conditions = index.tags[lineage[level]], (condition,) if condition else ()
     by_name = condition is not None and condition.kind in ("class", "stem", "equals")
-    names_it = (by_name and cost < PLAIN) or (condition is not None and condition.kind == "starts")
+    names_it = (by_name and cost < PLAIN) or (condition.kind == "starts" if condition else tag in ("main", "article"))
     cost += 0.25 * bool(level) + 0.08 * level
     if level and by_name:
         yield Clue(cost, level, Step(None, conditions), names_it)
