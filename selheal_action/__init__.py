@@ -9,8 +9,8 @@ from selheal_action.errors import BrokenFieldError, FileError, SelhealError, Wal
 __all__ = ["BrokenFieldError", "Field", "FileError", "Page", "Record", "SelhealError", "WallError", "load"]
 
 if TYPE_CHECKING:
-    from selheal_action.report.records import Record
     from selheal_action.run.extract_api import Field, Page, load
+    from selheal_action.run.results import Record
 else:
 
     def __getattr__(name: str) -> object:

@@ -7,15 +7,13 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from selheal_action.report.plain import plain
+from selheal_action.run.results import ORIGIN, Record, Value
 
-Value: TypeAlias = str | list[str] | None
-Record: TypeAlias = dict[str, Value]
 Format = Literal["json", "jsonl", "csv"]
 
-ORIGIN = ("_page", "_url")
 # Without it, Excel reads UTF-8 in the machine's own code page.
 BYTE_ORDER_MARK = "\ufeff"
 # Spreadsheets for East Asian users also start a formula at the full-width signs.

@@ -12,9 +12,8 @@ from selheal_action.files.loading import load
 from selheal_action.repair.diagnosis import diagnose
 from selheal_action.repair.profiling import kind_of
 from selheal_action.repair.visit import Visit
-from selheal_action.report.records import ORIGIN, Record
 from selheal_action.run.extract_records import records
-from selheal_action.run.results import FieldResult, FileResult
+from selheal_action.run.results import ORIGIN, FieldResult, FileResult, Record
 from selheal_action.run.rows import diagnosed_row, unchecked_rows
 from selheal_action.run.settings import RunSettings
 from selheal_action.run.task import Task

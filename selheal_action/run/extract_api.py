@@ -18,8 +18,8 @@ from selheal_action.page.walls import wall
 from selheal_action.repair.diagnosis import diagnose
 from selheal_action.repair.profiling import kind_of
 from selheal_action.repair.visit import Visit
-from selheal_action.report.records import Record
 from selheal_action.run.extract_records import records
+from selheal_action.run.results import Record
 
 # One for each selector of a list such as `old::text, new::text`.
 _SUFFIX = re.compile(r"::(?:text|attr\([^)]*\))(?=\s*(?:,|$))")

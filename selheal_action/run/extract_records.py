@@ -11,7 +11,7 @@ from selheal_action.page.document import Element
 from selheal_action.page.selector import Match
 from selheal_action.repair.findings import Diagnosis
 from selheal_action.repair.visit import Visit
-from selheal_action.report.records import Record, Value
+from selheal_action.run.results import Record, Value
 
 Row = dict[str, list[Match]]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from selheal_action.repair.visit import Visit
 from selheal_action.run import init_files
 from selheal_action.run.extract_records import records
 from selheal_action.run.init_asking import SURE, Choices, choose, quoted
+from selheal_action.run.results import Record
 
 # Out of 100: text this like an example is what its user meant, with a slip of the keys.
 _NEAR_MISS = 70
@@ -44,7 +45,7 @@ class Request:
 class Draft:
     source: bytes
     visit: Visit
-    records: Sequence[Mapping[str, str | list[str] | None]]
+    records: Sequence[Record]
     doubts: dict[str, str]
     """Why a person should look at a field's values."""
     notes: Sequence[str]

@@ -13,6 +13,10 @@ from selheal_action.files.spec import PageSpec
 from selheal_action.repair.findings import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
+Value = str | list[str] | None
+Record = dict[str, Value]
+# The keys under which `extract` says where a record came from.
+ORIGIN = ("_page", "_url")
 
 
 @dataclass(frozen=True)
