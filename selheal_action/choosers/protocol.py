@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from selheal_action.repair.checks import counted
+
 Facts = Mapping[str, Any]
 """Anything that JSON can hold."""
 
@@ -45,7 +47,7 @@ class Usage:
         self.output_tokens += output_tokens or 0
 
     def __str__(self) -> str:
-        requests = f"{self.requests} request{'' if self.requests == 1 else 's'}"
+        requests = counted(self.requests, "request")
         tokens = f"{requests}, {self.input_tokens:,} input and {self.output_tokens:,} output tokens"
         if self.dollars_a_million is None:
             return tokens

@@ -12,7 +12,7 @@ import click
 from selheal_action.cli.main import main
 from selheal_action.cli.publishing import TOLD
 from selheal_action.errors import SelhealError
-from selheal_action.files.finding import selector_files
+from selheal_action.files.finding import DEFAULT_FOLDER, selector_files
 from selheal_action.files.loading import load
 
 
@@ -69,7 +69,7 @@ def _items(name: str, separator: str) -> list[str]:
 
 
 def _paths() -> list[str]:
-    return _items("paths", "\n") or ["selectors"]
+    return _items("paths", "\n") or [str(DEFAULT_FOLDER)]
 
 
 if __name__ == "__main__":

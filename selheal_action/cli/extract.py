@@ -30,13 +30,10 @@ def command(
     PATHS are selector files or folders (default: selectors). An address on which a field is broken gives no records
     and an error, and the others are still printed.
     """
-    from selheal_action.files.finding import selector_files
     from selheal_action.run.extract import exit_status, extract
-    from selheal_action.run.validation import require_known_names
+    from selheal_action.run.validation import named_files
 
-    files = selector_files(paths)
-    require_known_names(files, only, saved_pages)
-    found = extract(files, RunSettings("check", only, saved_pages))
+    found = extract(named_files(paths, only, saved_pages), RunSettings("check", only, saved_pages))
     records = [record for each in found for record in each.records]
     # As bytes: the output is UTF-8, with its own line ends, whatever the console's settings are.
     click.echo(render(records, (name for each in found for name in each.columns), form).encode(), nl=False)
@@ -44,8 +41,8 @@ def command(
     for file in result.files:
         for note in file.notes:
             complain(f"{file.path}: {note}")
-    for error in result.errors:
-        complain(str(error))
+    for error in result.complaints:
+        complain(error)
     if result.counts["broken"]:
         say("Run `selheal heal` to repair the broken fields.", err=True)
     if json_path:

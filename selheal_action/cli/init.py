@@ -14,6 +14,8 @@ from selheal_action.cli.choosing import chooser_options
 from selheal_action.cli.console import complain, say
 from selheal_action.errors import UsageError
 from selheal_action.files.spec import Kind
+from selheal_action.repair.checks import counted
+from selheal_action.run.phrases import shortened
 
 if TYPE_CHECKING:
     from selheal_action.run.init import Draft, Request
@@ -87,7 +89,7 @@ def command(
     wishes = [Wish(each, examples.get(each, ()), " ".join(descriptions.get(each, ()))) for each in names]
     status = 0
     if url and wishes:
-        path = path or default_path(url, options.DEFAULT_FOLDER)
+        path = path or default_path(url)
         status = _start(Request(url, wishes, path, name, kind, render, chooser), dry_run)
     elif url or wishes or not workflow:
         raise UsageError("give a page and at least one field: selheal init URL --field title='a title on that page'")
@@ -122,8 +124,6 @@ def _start(request: Request, dry_run: bool) -> int:
 
 
 def _preview(draft: Draft, *, whole_file: bool) -> None:
-    from selheal_action.repair.checks import counted
-
     page, matches = draft.visit.page, draft.visit.readings[0].matches
     width = max(map(len, page.all_fields))
     selectors = (f"{n:<{width}}  {f.selector}  ({len(matches[n])})" for n, f in page.all_fields.items())
@@ -135,5 +135,5 @@ def _preview(draft: Draft, *, whole_file: bool) -> None:
     for record in shown:
         for name, value in record.items():
             text = " | ".join(value) if isinstance(value, list) else value or "(none)"
-            say(f"  {name:<{width}}  {text[:VALUE_LENGTH]}{'...' * (len(text) > VALUE_LENGTH)}")
+            say(f"  {name:<{width}}  {shortened(text, VALUE_LENGTH)}")
         say()

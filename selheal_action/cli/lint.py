@@ -9,6 +9,7 @@ import click
 
 from selheal_action.cli import options
 from selheal_action.cli.console import say, write_json
+from selheal_action.repair.checks import counted
 from selheal_action.run.scope import Only
 
 if TYPE_CHECKING:
@@ -24,13 +25,10 @@ def command(paths: tuple[Path, ...], only: Only, json_path: Path | None) -> int:
 
     PATHS are selector files or folders (default: selectors). Warnings alone leave the exit status at 0.
     """
-    from selheal_action.files.finding import selector_files
     from selheal_action.run.lint import lint
-    from selheal_action.run.validation import require_known_names
+    from selheal_action.run.validation import named_files
 
-    files = selector_files(paths)
-    require_known_names(files, only, ())
-    linted = lint(files, only)
+    linted = lint(named_files(paths, only), only)
     _show(linted)
     if json_path:
         from selheal_action.report.json_report import report
@@ -41,12 +39,11 @@ def command(paths: tuple[Path, ...], only: Only, json_path: Path | None) -> int:
 
 
 def _show(linted: Linted) -> None:
-    from selheal_action.repair.checks import counted
     from selheal_action.report.terminal import COLOURS
 
     for path, finding in linted.findings:
         say(_line(path, finding), colour="yellow" if finding.level == "warning" else COLOURS[finding.level])
-    errors = dict.fromkeys(map(str, linted.result.errors))  # a bad `_defaults.yml` fails each file in its folder
+    errors = linted.result.complaints
     for error in errors:
         say(error, colour="red", err=True)
     warnings = sum(finding.level == "warning" for _, finding in linted.findings)

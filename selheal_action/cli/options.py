@@ -7,10 +7,9 @@ from pathlib import Path
 
 import click
 
-from selheal_action.files.finding import BASELINE_SUFFIX, SUFFIXES
+from selheal_action.files.finding import BASELINE_SUFFIX, DEFAULT_FOLDER, SUFFIXES
 from selheal_action.run.scope import Only, Shard
 
-DEFAULT_FOLDER = Path("selectors")
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 

@@ -8,7 +8,8 @@ import click
 
 from selheal_action.cli.console import say
 from selheal_action.repair.findings import Suggestion
-from selheal_action.report.terminal import confidence, samples
+from selheal_action.report.terminal import samples
+from selheal_action.run.phrases import share
 from selheal_action.run.results import FieldResult
 
 SKIP = "s"
@@ -20,7 +21,7 @@ def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion
     _values(row.before_values)
     choices = {str(number): suggestion for number, suggestion in enumerate(row.suggestions, start=1)}
     for number, suggestion in choices.items():
-        facts = f"count {suggestion.count}; {confidence(suggestion.confidence)}"
+        facts = f"count {suggestion.count}; confidence {share(suggestion.confidence)}"
         say(f"  {number}) {suggestion.selector}  ({facts})", colour="cyan")
         _values(suggestion.values)
         if suggestion.objection:

@@ -6,18 +6,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from selheal_action.cli.console import progress, say, write_json
-from selheal_action.files.finding import selector_files
 from selheal_action.report import json_report, terminal
 from selheal_action.run.results import History, RunResult
 from selheal_action.run.runner import run
 from selheal_action.run.scope import Shard
 from selheal_action.run.settings import RunSettings
-from selheal_action.run.validation import require_known_names
+from selheal_action.run.validation import named_files
 
 
 def files_of(paths: Sequence[Path], settings: RunSettings, shard: Shard | None = None) -> list[Path]:
-    files = selector_files(paths)
-    require_known_names(files, settings.only, settings.saved_pages)
+    files = named_files(paths, settings.only, settings.saved_pages)
     ours = [path for path in files if shard is None or path in shard]
     if not ours:
         say(f"Shard {shard} has none of the {len(files)} selector files." if shard else "No selector files.")
@@ -42,7 +40,7 @@ def run_and_report(
 def _print(result: RunResult, settings: RunSettings) -> None:
     for line in terminal.lines(result, recording=settings.command == "baseline"):
         say(line.text, colour=line.colour)
-    for error in dict.fromkeys(map(str, result.errors)):  # a bad `_defaults.yml` fails each file in its folder
+    for error in result.complaints:
         say(error, colour="red", err=True)
     if result.counts["new"]:
         say("Run `selheal baseline` to record the new fields.")

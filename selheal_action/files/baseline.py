@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import Kind
@@ -27,3 +27,8 @@ class PageBaseline:
 @dataclass(frozen=True)
 class Baseline:
     pages: dict[str, PageBaseline] = field(default_factory=dict)
+
+    def with_entry(self, page: str, name: str, recorded: PageBaseline) -> Baseline:
+        """With the page's kind and outline, and one field's entry, taken from `recorded`."""
+        kept = self.pages[page].fields if page in self.pages else {}
+        return Baseline(self.pages | {page: replace(recorded, fields=kept | {name: recorded.fields[name]})})

@@ -10,8 +10,8 @@ from typing import Any
 from selheal_action.errors import FileError
 from selheal_action.files import writing
 from selheal_action.files.baseline import Baseline
-from selheal_action.files.typed_json import Misfit, as_data, reader
-from selheal_action.files.typos import CONFLICT_MARKER
+from selheal_action.files.typed_json import Misfit, as_data, escaped, reader
+from selheal_action.files.typos import conflict_line
 
 FORMAT = 1
 # The file, "pages", a page, "fields", a field and its profile are spread over lines. Whatever is deeper takes one.
@@ -23,7 +23,7 @@ _RECORD_AGAIN = "Restore it from git, or delete it and run `selheal baseline`."
 
 def dumps(baseline: Baseline) -> bytes:
     text = _layout({"format": FORMAT, **as_data(baseline)}, 0) + "\n"
-    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
+    return escaped(_UNSEEN, text).encode()
 
 
 def read(path: Path) -> tuple[bytes | None, Baseline]:
@@ -51,10 +51,8 @@ def _json(content: bytes, path: Path) -> Any:
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:
-        text = content.decode(errors="replace")
-        if marker := CONFLICT_MARKER.search(text):
+        if line := conflict_line(content.decode(errors="replace")):
             advice = "Take either side whole (`git checkout --ours` or `--theirs`), then run `selheal baseline`."
-            line = text.count("\n", 0, marker.start()) + 1
             raise FileError(path, line, f"the baseline holds merge-conflict markers. {advice}") from None
         raise FileError(path, getattr(error, "lineno", None), f"the baseline is not JSON. {_RECORD_AGAIN}") from None
 

@@ -9,17 +9,16 @@ from selheal_action.files import tree
 from selheal_action.files.keys import SELECTOR_KEYS, USERS_OWN
 from selheal_action.files.pasted import lookalike
 from selheal_action.files.scalars import Splice, rewritten
-from selheal_action.files.spec import ITEM
+from selheal_action.files.spec import ITEM, FieldKey
 from selheal_action.files.tree import Mistakes, Node
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
-Name = tuple[str, str]
 Route = tuple[str | int, ...]
 
 
 class Edited(NamedTuple):
     source: bytes
-    refused: dict[Name, str]
+    refused: dict[FieldKey, str]
     """The changes that were left out, each with its reason."""
 
 
@@ -31,7 +30,7 @@ class _Use(NamedTuple):
     """Whether the scalar is written here, under a key of the user's own, for others to use."""
 
 
-def edit(source: bytes, changes: Mapping[Name, Selector]) -> Edited:
+def edit(source: bytes, changes: Mapping[FieldKey, Selector]) -> Edited:
     """`source` is a selector file that loads, and each name a page's and a field's."""
     root = tree.parse(source)
     uses = _uses(root)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
 
+DEFAULT_FOLDER = Path("selectors")
 SUFFIXES = (".yml", ".yaml")
 DEFAULTS = tuple(f"_defaults{suffix}" for suffix in SUFFIXES)
 BASELINE_SUFFIX = ".lock.json"

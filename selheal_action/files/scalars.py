@@ -25,15 +25,11 @@ class Splice(NamedTuple):
 
 def scalar(text: str, style: str = "", *, in_flow: bool = False) -> str:
     """`style` is the quote to prefer. Without one, the text is quoted only where it must be."""
-    if not text.isprintable():
-        return '"' + "".join(map(_escaped, text)) + '"'
-    is_plain = (
-        _PLAIN.fullmatch(text) and not _KEYWORD.fullmatch(text) and not (in_flow and _FLOW_INDICATOR.search(text))
-    )
-    if is_plain and not style:
-        return text
-    if style == "'" or (not style and ('"' in text or "\\" in text)):
-        return "'" + text.replace("'", "''") + "'"
+    if text.isprintable():
+        if not style and _is_plain(text, in_flow):
+            return text
+        if style == "'" or (not style and ('"' in text or "\\" in text)):
+            return "'" + text.replace("'", "''") + "'"
     return '"' + "".join(map(_escaped, text)) + '"'
 
 
@@ -47,6 +43,10 @@ def rewritten(node: Node, text: str) -> Splice:
     if node.style in ("|", ">") and (block := _BLOCK.match(node.source, start, node.end)):
         return Splice(block.start(1), block.end(1), text)
     return Splice(start, node.end, scalar(text, style, in_flow=node.in_flow))
+
+
+def _is_plain(text: str, in_flow: bool) -> bool:
+    return bool(_PLAIN.fullmatch(text)) and not (_KEYWORD.fullmatch(text) or (in_flow and _FLOW_INDICATOR.search(text)))
 
 
 def _escaped(character: str) -> str:

@@ -12,6 +12,8 @@ from selheal_action.page.selector import Selector
 
 ITEM = "item"
 Kind = Literal["list", "detail"]
+FieldKey = tuple[str, str]
+"""A page's name and its field's."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
@@ -26,6 +27,11 @@ def as_data(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: as_data(entry) for key, entry in value.items()}
     return [as_data(entry) for entry in value] if isinstance(value, list | tuple) else value
+
+
+def escaped(characters: re.Pattern[str], text: str) -> str:
+    """JSON text with these characters written as escapes."""
+    return characters.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 @cache

@@ -6,7 +6,7 @@ import re
 
 from ruamel.yaml.error import MarkedYAMLError
 
-CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
 BACKSLASH = "YAML reads a backslash between double quotes as an escape. Use single quotes."
 # Advice looks no further along a line than this, which keeps its patterns quick on any input.
 LONGEST_LINE = 500
@@ -29,9 +29,15 @@ def odd_space(text: str) -> str | None:
     return found and f"U+{ord(found[0]):04X} only looks like a space. Type a plain space in its place."
 
 
+def conflict_line(text: str) -> int | None:
+    """Where git's first merge-conflict marker stands."""
+    marker = _CONFLICT_MARKER.search(text)
+    return text.count("\n", 0, marker.start()) + 1 if marker else None
+
+
 def syntax_advice(error: MarkedYAMLError, source: str) -> tuple[int, str]:
-    if marker := CONFLICT_MARKER.search(source):
-        return source.count("\n", 0, marker.start()) + 1, "the file holds merge-conflict markers. Finish the merge."
+    if conflict := conflict_line(source):
+        return conflict, "the file holds merge-conflict markers. Finish the merge."
     place = error.problem_mark
     if source[place.index : place.index + 1] == "\t":
         return place.line + 1, "YAML does not allow a tab here. Use spaces."

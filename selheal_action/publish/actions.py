@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
-from selheal_action.fetch.secrets import redact
 from selheal_action.publish.settings import Published
 from selheal_action.report.markdown import summary
 from selheal_action.report.markdown_text import prose
@@ -59,7 +58,7 @@ def _command(level: str, message: str, **properties: object) -> str:
 
 
 def _escape(text: str) -> str:
-    return plain(redact(text))[:ANNOTATION_LIMIT].replace("%", "%25")
+    return plain(text)[:ANNOTATION_LIMIT].replace("%", "%25")
 
 
 def _in_workspace(path: Path) -> str:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from selheal_action.files.digests import digest
+from selheal_action.files.finding import baseline_of
 from selheal_action.publish.checkout import Checkout, Commit
-from selheal_action.publish.versions import Version, baseline_path
-from selheal_action.report.markdown import share
+from selheal_action.publish.versions import Version
+from selheal_action.report.markdown import share_if_known
 from selheal_action.run.results import FieldResult
 
 PREFIX = "selheal/"
@@ -21,21 +22,21 @@ _CONFIDENCE = re.compile(r"^- (.+): confidence (0\.\d+)$", re.MULTILINE)
 def branch_name(file: str, other_base: str | None) -> str:
     """`selheal/` and the file's path. A path that git or an address can't hold, or another base, adds a digest."""
     safe = re.sub(r"[^\w./-]+|\.(?=\.|lock/)|(?:^|(?<=/))\.", "-", file, flags=re.ASCII)[:NAME_LIMIT]
-    return PREFIX + (safe if safe == file and not other_base else f"{safe}-{_digest(file, other_base or '')[:8]}")
+    return PREFIX + (safe if safe == file and not other_base else f"{safe}-{digest(file, other_base or '', length=8)}")
 
 
 def version_at(checkout: Checkout, commit: str, path: Path) -> Version:
-    return Version(path, *(checkout.read(commit, checkout.name(p)) for p in (path, baseline_path(path))))
+    return Version(path, *(checkout.read(commit, checkout.name(p)) for p in (path, baseline_of(path))))
 
 
 def write_commit(
     checkout: Checkout, parent: str, base: Version, repaired: Version, title: str, rows: Sequence[FieldResult]
 ) -> str:
-    contents = {base.path: repaired.source, baseline_path(base.path): repaired.lock}
+    contents = {base.path: repaired.source, baseline_of(base.path): repaired.baseline_content}
     tree = checkout.write_tree(parent, {checkout.name(path): content or b"" for path, content in contents.items()})
     # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
-    fields = "\n".join(f"- {row.page}.{row.field}: confidence {share(row.confidence)}" for row in rows)
-    seal = f"Selheal-Seal: {_digest(tree, parent)} {base.digest}"
+    fields = "\n".join(f"- {row.page}.{row.field}: confidence {share_if_known(row.confidence)}" for row in rows)
+    seal = f"Selheal-Seal: {digest(tree, parent)} {base.digest}"
     message = f"{title}\n\nThe site changed, and these fields stopped working:\n\n{fields}\n\n{seal}"
     return checkout.write_commit(Commit(tree, (parent,), message))
 
@@ -47,13 +48,9 @@ def made_from(checkout: Checkout, commit: str) -> str | None:
     """
     tree, parents, message = checkout.commit(commit)
     seal = _SEAL.search(message)
-    return seal[2] if seal and seal[1] == _digest(tree, *parents) else None
+    return seal[2] if seal and seal[1] == digest(tree, *parents) else None
 
 
 def confidences(checkout: Checkout, commit: str) -> dict[str, float]:
     """By PAGE.FIELD. If a run died before it wrote the pull request, they are nowhere else."""
     return {name: float(figure) for name, figure in _CONFIDENCE.findall(checkout.commit(commit).message)}
-
-
-def _digest(*parts: str) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]

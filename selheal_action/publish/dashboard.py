@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from selheal_action.errors import PublishError
 from selheal_action.publish.forge import Forge, Issue
+from selheal_action.publish.memo import MEMO_LIMIT, pack, unpack
 from selheal_action.publish.news import Entry
-from selheal_action.publish.record import RECORD_LIMIT, pack, unpack
 from selheal_action.publish.settings import Published
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit
 
@@ -70,10 +70,10 @@ def _find(forge: Forge, name: str) -> tuple[Issue | None, list[Entry]]:
 
 def _within_limit(board: Board) -> Board:
     """Too many entries become one a file, which only a check of that whole file clears."""
-    if len(pack(board)) <= RECORD_LIMIT:
+    if len(pack(board)) <= MEMO_LIMIT:
         return board
     entries = [Entry(file, "", "", "", CONDENSED) for file in dict.fromkeys(entry.file for entry in board.entries)]
-    while len(pack(board := Board(name=board.name, entries=entries))) > RECORD_LIMIT:
+    while len(pack(board := Board(name=board.name, entries=entries))) > MEMO_LIMIT:
         entries = entries[: len(entries) * 3 // 4]
     return board
 

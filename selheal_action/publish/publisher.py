@@ -7,6 +7,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from selheal_action.errors import PublishError
+from selheal_action.files.finding import baseline_of
+from selheal_action.files.spec import FieldKey
 from selheal_action.publish import dashboard
 from selheal_action.publish.api import Api
 from selheal_action.publish.branches import version_at
@@ -16,8 +18,8 @@ from selheal_action.publish.locating import locate, read_token
 from selheal_action.publish.news import News
 from selheal_action.publish.pull_requests import BranchMoved, PullRequests
 from selheal_action.publish.settings import Published, PullRequestSettings
-from selheal_action.publish.survey import Standing, survey
-from selheal_action.publish.versions import Key, Version, baseline_path, key_of
+from selheal_action.publish.standing import Standing, look_up
+from selheal_action.publish.versions import Version, key_of
 from selheal_action.run.results import FieldResult, FileResult, History, RunResult
 
 
@@ -38,7 +40,7 @@ class Publisher:
                 self._checkout.authorize(token)
             self._forge = Forge(self._resources.enter_context(closing(Api(location.api, token))), location)
             self._base = settings.base or self._forge.default_branch
-            self._base_commit, self._standings = survey(self._checkout, self._forge, self._base, paths)
+            self._base_commit, self._standings = look_up(self._checkout, self._forge, self._base, paths)
         except PublishError as error:
             self._published.failures.append(str(error))
 
@@ -58,7 +60,7 @@ class Publisher:
     def _publish(self, files: Sequence[FileResult]) -> None:
         # A run takes a while, and meanwhile people merge, close and commit.
         active = [file.path for file in files if file.rewrite or self._standings[file.path].pull]
-        current = survey(self._checkout, self._forge, self._base, active)[1] if active else {}
+        current = look_up(self._checkout, self._forge, self._base, active)[1] if active else {}
         for file in files:
             self._publish_file(file, current.get(file.path) or self._standings[file.path])
         other_base = self._base != self._forge.default_branch
@@ -88,7 +90,7 @@ class Publisher:
             whole_file = not file.partial and local.same_text(standing.base)
             self._news.add_checked(standing.name, checked.values(), whole_file=whole_file)
 
-    def _true_of_base(self, file: FileResult, local: Version, standing: Standing) -> dict[Key, FieldResult]:
+    def _true_of_base(self, file: FileResult, local: Version, standing: Standing) -> dict[FieldKey, FieldResult]:
         """The results of the pages that the checkout and the base describe alike. The rest say nothing of the base."""
         pages = {field.page for field in file.fields}
         differing = (
@@ -101,7 +103,7 @@ class Publisher:
             )
         return {key_of(field): field for field in file.fields if field.page not in differing}
 
-    def _whole_records(self, checked: dict[Key, FieldResult], standing: Standing) -> dict[Key, FieldResult]:
+    def _whole_records(self, checked: dict[FieldKey, FieldResult], standing: Standing) -> dict[FieldKey, FieldResult]:
         """The repairs of an item and its fields hold only together, so a check of some of them says nothing."""
         left_out = {repair.page for repair in standing.history.offered if key_of(repair) not in checked}
         pages = {page for page, _ in checked if page in left_out and standing.base.pages[page].item}
@@ -111,7 +113,7 @@ class Publisher:
         ]
         return {key: field for key, field in checked.items() if field.page not in pages}
 
-    def _settle(self, file: FileResult, standing: Standing, checked: Mapping[Key, FieldResult]) -> None:
+    def _settle(self, file: FileResult, standing: Standing, checked: Mapping[FieldKey, FieldResult]) -> None:
         pulls = PullRequests(self._checkout, self._forge, self._base, self._settings, self._published)
         repaired = Version(file.path, file.rewrite.source, file.rewrite.baseline) if file.rewrite else standing.base
         try:
@@ -129,4 +131,4 @@ class Publisher:
 def _local_version(file: FileResult) -> Version:
     if file.rewrite:
         return Version(file.path, file.rewrite.old_source, file.rewrite.old_baseline)
-    return Version(file.path, *(p.read_bytes() if p.is_file() else None for p in (file.path, baseline_path(file.path))))
+    return Version(file.path, *(p.read_bytes() if p.is_file() else None for p in (file.path, baseline_of(file.path))))

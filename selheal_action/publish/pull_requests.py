@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from selheal_action.errors import PublishError
+from selheal_action.files.spec import FieldKey
 from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
 from selheal_action.publish.forge import Forge, PullRequest
-from selheal_action.publish.record import RECORD_LIMIT, pack
+from selheal_action.publish.memo import MEMO_LIMIT, pack
 from selheal_action.publish.settings import Published, PullRequestSettings
-from selheal_action.publish.survey import Offer, Standing, repair_of
-from selheal_action.publish.versions import Key, Version, key_of
+from selheal_action.publish.standing import Offer, Standing, repair_of
+from selheal_action.publish.versions import Version, key_of
 from selheal_action.report.markdown import SAMPLES, pull_request_body, pull_request_title
 from selheal_action.run.results import FieldResult, FileResult, Repair
 
@@ -40,7 +41,9 @@ class PullRequests:
     settings: PullRequestSettings
     published: Published
 
-    def settle(self, standing: Standing, checked: Mapping[Key, FieldResult], repaired: Version) -> list[FieldResult]:
+    def settle(
+        self, standing: Standing, checked: Mapping[FieldKey, FieldResult], repaired: Version
+    ) -> list[FieldResult]:
         """Bring a file's pull request in line with what was `checked`. Returns the repairs that it can't take."""
         # An optional field that is absent today is `ok`, but has not been seen to work.
         checked = {key: f for key, f in checked.items() if f.status != "ok" or f.after_count or f.after_values}
@@ -55,11 +58,15 @@ class PullRequests:
         return []
 
     def _offer(
-        self, standing: Standing, rows: Sequence[FieldResult], checked: Mapping[Key, FieldResult], repaired: Version
+        self,
+        standing: Standing,
+        rows: Sequence[FieldResult],
+        checked: Mapping[FieldKey, FieldResult],
+        repaired: Version,
     ) -> None:
         others = [field for field in checked.values() if field.status != "repaired"]
         shown = FileResult(Path(standing.name), (*rows, *others))
-        title, body = pull_request_title(shown), pull_request_body(shown) + _record(rows, standing.offer.dropped)
+        title, body = pull_request_title(shown), pull_request_body(shown) + _memo(rows, standing.offer.dropped)
         repairs = frozenset(map(repair_of, rows))
         must_push = repairs != standing.pushed or standing.made_from != standing.base.digest
         if must_push:
@@ -96,13 +103,13 @@ class PullRequests:
         for reviewer in self.settings.reviewers:  # one at a time, since a wrong name would void the whole request
             self._try(f"{reviewer} was not asked to review", partial(self.forge.request_review, pull, reviewer))
 
-    def _retire(self, standing: Standing, pull: PullRequest, checked: Mapping[Key, FieldResult]) -> None:
+    def _retire(self, standing: Standing, pull: PullRequest, checked: Mapping[FieldKey, FieldResult]) -> None:
         """It has no repair left to offer, but closes only if its fields were seen to work, or are not wanted."""
         offered = {*map(repair_of, standing.offer.rows), *standing.pushed} - standing.rejected
         keys = [key_of(repair) for repair in offered if key_of(repair) in standing.base.fields]
         statuses = {checked[key].status if key in checked else "unchecked" for key in keys}
         if statuses <= {"ok"} and standing.base.pages:
-            body = (RECOVERED if offered else DROPPED) + _record([], standing.offer.dropped)
+            body = (RECOVERED if offered else DROPPED) + _memo([], standing.offer.dropped)
             self.forge.edit_pull_request(pull, body, close=True)
             self.published.pull_requests.remove(pull.url)
             self.published.events.append(f"Closed {pull.url}")
@@ -120,7 +127,7 @@ class PullRequests:
 
 
 def _rows(
-    standing: Standing, checked: Mapping[Key, FieldResult], confidences: Mapping[str, float]
+    standing: Standing, checked: Mapping[FieldKey, FieldResult], confidences: Mapping[str, float]
 ) -> list[FieldResult]:
     """Today's repairs, and the offered ones that this run says nothing about. One that is listed keeps its row."""
     judged = {key: field for key, field in checked.items() if field.status != "unchecked"}
@@ -135,7 +142,7 @@ def _rows(
     return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]
 
 
-def _record(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
+def _memo(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
     def packed(samples: int) -> str:
         kept = [
             replace(
@@ -149,5 +156,5 @@ def _record(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
         ]
         return pack(Offer(rows=kept, dropped=dropped))
 
-    record = packed(SAMPLES)
-    return record if len(record) <= RECORD_LIMIT else packed(0)
+    memo = packed(SAMPLES)
+    return memo if len(memo) <= MEMO_LIMIT else packed(0)

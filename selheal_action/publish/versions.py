@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,22 +10,16 @@ from pathlib import Path
 from selheal_action.errors import FileError, PublishError
 from selheal_action.files import baseline_file, loading
 from selheal_action.files.baseline import Baseline
+from selheal_action.files.digests import digest
 from selheal_action.files.editing import edit
-from selheal_action.files.finding import BASELINE_SUFFIX
-from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.files.finding import baseline_of
+from selheal_action.files.spec import FieldKey, FieldSpec, PageSpec
 from selheal_action.page.selector import Selector
 from selheal_action.run.results import FieldResult, Repair
 
-Key = tuple[str, str]
-"""A page's name and its field's."""
 
-
-def key_of(about: Repair | FieldResult) -> Key:
+def key_of(about: Repair | FieldResult) -> FieldKey:
     return about.page, about.field
-
-
-def baseline_path(path: Path) -> Path:
-    return path.with_suffix(BASELINE_SUFFIX)
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ class Version:
 
     path: Path
     source: bytes | None
-    lock: bytes | None
+    baseline_content: bytes | None
 
     @cached_property
     def pages(self) -> Mapping[str, PageSpec]:
@@ -47,21 +40,25 @@ class Version:
     @cached_property
     def baseline(self) -> Baseline:
         try:
-            return baseline_file.loads(self.lock, baseline_path(self.path)) if self.lock else Baseline()
+            return (
+                baseline_file.loads(self.baseline_content, baseline_of(self.path))
+                if self.baseline_content
+                else Baseline()
+            )
         except FileError:
             return Baseline()
 
     @cached_property
-    def fields(self) -> dict[Key, FieldSpec]:
+    def fields(self) -> dict[FieldKey, FieldSpec]:
         return {(page.name, name): field for page in self.pages.values() for name, field in page.all_fields.items()}
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr((self.source, self.lock)).encode()).hexdigest()[:16]
+        return digest(self.source, self.baseline_content)
 
     def same_text(self, other: Version) -> bool:
         """Line endings aside, which git may change on checkout."""
-        pairs = ((self.source, other.source), (self.lock, other.lock))
+        pairs = ((self.source, other.source), (self.baseline_content, other.baseline_content))
         return all((ours or b"").splitlines() == (theirs or b"").splitlines() for ours, theirs in pairs)
 
     def same_page(self, other: Version, name: str) -> bool:
@@ -73,7 +70,7 @@ class Version:
             and self.baseline.pages.get(name) == other.baseline.pages.get(name)
         )
 
-    def replaced(self, key: Key) -> str | None:
+    def replaced(self, key: FieldKey) -> str | None:
         """The selector that this field's last repair took the place of."""
         page = self.baseline.pages.get(key[0])
         return page.fields[key[1]].replaces if page and key[1] in page.fields else None
@@ -101,17 +98,14 @@ class Version:
         edited = edit(self.source or b"", changes)
         for (page, field), reason in edited.refused.items():
             raise PublishError(f"{page}.{field} can't be edited on the base branch: {reason}")
-        if self.lock and not self.baseline.pages:
+        if self.baseline_content and not self.baseline.pages:
             raise PublishError("its baseline on the base branch is empty or unusable. Run `selheal lint` there.")
-        pages = dict(self.baseline.pages)
+        baseline = self.baseline
         for repair, recorded in repairs.items():
-            theirs = recorded.baseline.pages[repair.page]
-            kept = pages[repair.page].fields if repair.page in pages else {}
-            pages[repair.page] = replace(theirs, fields={**kept, repair.field: theirs.fields[repair.field]})
-        lock = baseline_file.dumps(Baseline(pages))
-        return Version(
-            self.path, edited.source, lock.replace(b"\n", b"\r\n") if b"\r\n" in (self.lock or b"") else lock
-        )
+            baseline = baseline.with_entry(repair.page, repair.field, recorded.baseline.pages[repair.page])
+        content = baseline_file.dumps(baseline)
+        is_crlf = b"\r\n" in (self.baseline_content or b"")
+        return Version(self.path, edited.source, content.replace(b"\n", b"\r\n") if is_crlf else content)
 
 
 def _placeless(page: PageSpec) -> tuple[object, ...]:

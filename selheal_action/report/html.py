@@ -15,6 +15,7 @@ from selheal_action.fetch.secrets import redact_tree
 from selheal_action.page.document import parse
 from selheal_action.report.html_boxes import Box, boxed
 from selheal_action.report.plain import plain
+from selheal_action.run.phrases import share
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Snapshot
 
 # In the order that they are shown: first what needs a person.
@@ -85,4 +86,5 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
 )
 _environment.filters["plain"] = lambda value: plain(str(value))
+_environment.filters["share"] = share
 _template = _environment.get_template

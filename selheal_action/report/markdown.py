@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from selheal_action.errors import FileError
+from selheal_action.files.digests import digest
+from selheal_action.repair.checks import counted
 from selheal_action.repair.findings import Suggestion
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, prose, table
+from selheal_action.run.phrases import share
 from selheal_action.run.results import FieldResult, FileResult, RunResult
 
 SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
@@ -23,8 +25,7 @@ _TICKED = re.compile(r"^[-*] \[[xX]\] .*<!-- drop (\w+) -->\s*$", re.MULTILINE)
 
 
 def pull_request_title(file: FileResult) -> str:
-    count = len(_repaired(file))
-    return f"Repair {count} selector{'' if count == 1 else 's'} in {file.path.as_posix()}"
+    return f"Repair {counted(len(_repaired(file)), 'selector')} in {file.path.as_posix()}"
 
 
 def pull_request_body(file: FileResult) -> str:
@@ -64,7 +65,8 @@ def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]
 
 def waiting(field: FieldResult, why: str) -> str:
     """A list item for a repair that is in no pull request."""
-    change = f"{code(field.old_selector)} to {code(field.new_selector or '')}, confidence {share(field.confidence)}"
+    change = f"{code(field.old_selector)} to {code(field.new_selector or '')}"
+    change += f", confidence {share_if_known(field.confidence)}"
     return f"- {_name(field)} has a repair ({change}) but no pull request{_because([why])}"
 
 
@@ -101,7 +103,7 @@ def _repair_row(field: FieldResult) -> list[str]:
         code(field.old_selector),
         code(field.new_selector or ""),
         *(UNKNOWN if count is None else str(count) for count in counts),
-        share(field.confidence),
+        share_if_known(field.confidence),
     ]
 
 
@@ -142,8 +144,7 @@ def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator
 
 
 def _drop_key(field: FieldResult) -> str:
-    repair = (field.page, field.field, field.old_selector, field.new_selector)
-    return hashlib.sha256(ascii(repair).encode()).hexdigest()[:12]
+    return digest(field.page, field.field, field.old_selector, field.new_selector, length=12)
 
 
 def _name(field: FieldResult) -> str:
@@ -154,6 +155,5 @@ def _because(reasons: Sequence[str]) -> str:
     return ": " + "; ".join(prose(reason.rstrip(".")) for reason in reasons) + "." if reasons else "."
 
 
-def share(confidence: float | None) -> str:
-    # No repair is certain, so rounding must not say that one is.
-    return UNKNOWN if confidence is None else f"{min(confidence, 0.99):.2f}"
+def share_if_known(confidence: float | None) -> str:
+    return UNKNOWN if confidence is None else share(confidence)

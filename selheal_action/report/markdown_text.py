@@ -10,10 +10,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from selheal_action.fetch.secrets import redact
 from selheal_action.report.plain import plain
 
-# GitHub refuses a body of more than 65,536 characters. The rest is left for the hidden record.
+# GitHub refuses a body of more than 65,536 characters. The rest is left for the hidden memo.
 VISIBLE_LIMIT = 32_000
 CODE_LIMIT = 400
 PROSE_LIMIT = 1_000
@@ -49,7 +48,7 @@ def _as_code(words: str) -> str:
 
 
 def _line(text: str, limit: int) -> str:
-    line = plain(redact(text)).strip()
+    line = plain(text).strip()
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 

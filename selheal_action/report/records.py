@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from selheal_action.files.typed_json import escaped
 from selheal_action.report.plain import plain
 from selheal_action.run.results import ORIGIN, Record, Value
 
@@ -33,7 +34,7 @@ def render(records: Sequence[Record], columns: Iterable[str], form: Format) -> s
 
 
 def _json(data: object, indent: int | None = None) -> str:
-    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(data, ensure_ascii=False, indent=indent))
+    return escaped(_ACTIVE, json.dumps(data, ensure_ascii=False, indent=indent))
 
 
 def _csv(records: Sequence[Record], columns: Sequence[str]) -> str:

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from selheal_action.page.text import tidy
+from selheal_action.run.phrases import share, shortened
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
 
 COLOURS: dict[Status, str] = {
@@ -39,13 +41,9 @@ def lines(result: RunResult, *, recording: bool = False) -> Iterator[Line]:
 
 
 def samples(values: Iterable[str]) -> str:
-    shown = [" ".join(value.split()) for value in list(values)[:SAMPLES]]
+    shown = [tidy(value) for value in list(values)[:SAMPLES]]
     most = SAMPLES_WIDTH // max(len(shown), 1)
-    return ", ".join(f'"{v}"' if len(v) <= most else f'"{v[:most]}..."' for v in shown)
-
-
-def confidence(share: float) -> str:
-    return f"confidence {min(share, 0.99):.2f}"  # no repair is certain, so rounding must not say that one is
+    return ", ".join(f'"{shortened(value, most)}"' for value in shown)
 
 
 def _file(file: FileResult, recording: bool) -> Iterator[Line]:
@@ -72,7 +70,7 @@ def _field(row: FieldResult) -> Iterator[Line]:
     if row.status != "new":
         facts.append("count " + ", ".join(f"{count} {when}" for when, count in counts.items() if count is not None))
     if row.confidence is not None:
-        facts.append(confidence(row.confidence))
+        facts.append(f"confidence {share(row.confidence)}")
     yield Line(f"  {row.status:<9}  {row.page}.{row.field}  ({'; '.join(facts)})", COLOURS[row.status])
     details = {
         "selector": row.old_selector,

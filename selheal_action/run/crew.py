@@ -9,15 +9,16 @@ from selheal_action.fetch import feeds
 from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.results import Fetched, Unchecked
 from selheal_action.fetch.targets import Target, is_saved
+from selheal_action.files.pair import Pair, load_pair
 from selheal_action.files.spec import PageSpec
+from selheal_action.run.ordering import followers, waves
 from selheal_action.run.pages import run_page
 from selheal_action.run.results import FileResult, History
-from selheal_action.run.rewriting import Loaded, load_pair
 from selheal_action.run.settings import RunSettings
 from selheal_action.run.summing import sum_up
 from selheal_action.run.task import PageResult, Task
 from selheal_action.run.threads import Threads
-from selheal_action.run.visiting import Visitor, followers, waves
+from selheal_action.run.visiting import Visitor
 from selheal_action.run.workers import MAX_WORKERS, Workers
 
 
@@ -28,11 +29,11 @@ class Crew:
         self.settings, self.threads, self.workers = settings, threads, workers
         self._fetcher = Fetcher()
 
-    def judge_file(self, loaded: Loaded, history: History, page_done: Callable[[], None]) -> FileResult:
-        file = loaded.file
+    def judge_file(self, pair: Pair, history: History, page_done: Callable[[], None]) -> FileResult:
+        file = pair.file
         visitor = Visitor(self._fetcher, self.threads, self.settings.saved_pages, self._entries)
         tasks = {
-            name: Task(file.path, page, loaded.baseline.pages.get(name), self.settings, history, followers(file, page))
+            name: Task(file.path, page, pair.baseline.pages.get(name), self.settings, history, followers(file, page))
             for name, page in file.pages.items()
         }
         links: dict[str, list[Target]] = {}
@@ -45,7 +46,7 @@ class Crew:
 
         for wave in waves(file, self.settings.only, self.settings.saved_pages):
             self.threads.map(judge_page, wave)
-        return sum_up(loaded, [(task, results[name]) for name, task in tasks.items()], self.workers)
+        return sum_up(pair, [(task, results[name]) for name, task in tasks.items()], self.workers)
 
     def close(self) -> None:
         self.threads.close()
@@ -56,13 +57,13 @@ class Crew:
         return self.workers.call(feeds.entries, feed)
 
 
-def load_or_judge(path: Path, settings: RunSettings, history: History) -> Loaded | FileResult:
+def load_or_judge(path: Path, settings: RunSettings, history: History) -> Pair | FileResult:
     """A few saved pages are judged where their file is loaded: sending them between processes adds a third."""
-    loaded = load_pair(path)
-    pages = loaded.file.pages.values()
+    pair = load_pair(path)
+    pages = pair.file.pages.values()
     if len(pages) > MAX_WORKERS or not all(map(_is_offline, pages)):
-        return loaded
-    return Crew(settings, Threads(0), Workers(0)).judge_file(loaded, history, lambda: None)
+        return pair
+    return Crew(settings, Threads(0), Workers(0)).judge_file(pair, history, lambda: None)
 
 
 def _is_offline(page: PageSpec) -> bool:

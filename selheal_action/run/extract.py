@@ -8,7 +8,7 @@ from pathlib import Path
 
 from selheal_action.errors import BrokenFieldError, FileError, LimitError, SelectorError
 from selheal_action.fetch.fetcher import Fetcher
-from selheal_action.files.loading import load
+from selheal_action.files.pair import load_pair
 from selheal_action.repair.diagnosis import diagnose
 from selheal_action.repair.profiling import kind_of
 from selheal_action.repair.visit import Visit
@@ -57,7 +57,7 @@ def exit_status(extractions: Sequence[Extraction]) -> int:
 def _file(path: Path, visitor: Visitor, settings: RunSettings) -> Extraction:
     found = Extraction(path)
     try:
-        for visited in visits(load(path), visitor, settings.only):
+        for visited in visits(load_pair(path), visitor, settings.only):
             baseline = visited.visit.baseline if visited.visit else None
             _page(found, Task(path, visited.page, baseline, settings), visited)
     except FileError as error:

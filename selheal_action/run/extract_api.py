@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from selheal_action.errors import WallError
-from selheal_action.files import baseline_file, loading
 from selheal_action.files.baseline import PageBaseline
+from selheal_action.files.pair import load_pair
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse
 from selheal_action.page.walls import wall
@@ -66,9 +66,8 @@ class Page:
 
 def load(path: str | os.PathLike[str]) -> dict[str, Page]:
     """A selector file's pages by name, with the baseline beside it if there is one. Raises FileError."""
-    file = loading.load(Path(path))
-    baselines = baseline_file.read(file.baseline_path)[1].pages
-    return {name: _page(spec, baselines.get(name)) for name, spec in file.pages.items()}
+    pair = load_pair(Path(path))
+    return {name: _page(spec, pair.baseline.pages.get(name)) for name, spec in pair.file.pages.items()}
 
 
 def _page(spec: PageSpec, baseline: PageBaseline | None) -> Page:

@@ -15,6 +15,7 @@ from selheal_action.errors import UsageError
 from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.results import Unchecked, examine
 from selheal_action.fetch.targets import Origin, is_saved, written
+from selheal_action.files.finding import DEFAULT_FOLDER
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.repair.diagnosis import diagnose
@@ -59,10 +60,10 @@ class NotFound:
     notes: Sequence[str]
 
 
-def default_path(address: str, folder: Path) -> Path:
+def default_path(address: str) -> Path:
     origin = Origin.of(address.strip())
     site = origin.host.removeprefix("www.") if origin else Path(address).stem if is_saved(address) else ""
-    return folder / ((re.sub(r"[^\w-]+", "-", site).strip("-_") or "site") + ".yml")
+    return DEFAULT_FOLDER / ((re.sub(r"[^\w-]+", "-", site).strip("-_") or "site") + ".yml")
 
 
 def first_draft(request: Request) -> Draft | NotFound | Unchecked:

@@ -13,6 +13,7 @@ from selheal_action.repair.examples import Located
 from selheal_action.repair.names import words
 from selheal_action.repair.survey import Survey
 from selheal_action.repair.writing.writer import Style, Target, write_selector
+from selheal_action.run.phrases import shortened
 
 # From this confidence a field is taken without a second look. docs/first-selectors.md says how often that is right.
 SURE = 0.7
@@ -46,8 +47,7 @@ def choose(
 
 
 def quoted(survey: Survey, located: Located) -> str:
-    value = survey.values(located.candidate)[0]
-    return f'"{value[:_QUOTED]}{"..." * (len(value) > _QUOTED)}"'
+    return f'"{shortened(survey.values(located.candidate)[0], _QUOTED)}"'
 
 
 def _ask(survey: Survey, wishes: Sequence[Wish], choices: Choices, settings: ChooserSettings) -> None:

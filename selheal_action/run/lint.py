@@ -10,10 +10,9 @@ from typing import Literal, NamedTuple
 from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import names
 from selheal_action.fetch.targets import is_saved, written
-from selheal_action.files import baseline_file
 from selheal_action.files.baseline import Baseline, FieldBaseline
 from selheal_action.files.finding import baseline_of
-from selheal_action.files.loading import load
+from selheal_action.files.pair import load_pair
 from selheal_action.files.spec import FieldSpec, PageSpec, SelectorFile
 from selheal_action.run.lint_git import untracked
 from selheal_action.run.lint_selectors import weaknesses
@@ -48,23 +47,21 @@ def lint(paths: Sequence[Path], only: Only) -> Linted:
     unknown_to_git = untracked(map(baseline_of, paths))
     linted = Linted(RunResult(), [])
     for path in paths:
-        try:
-            file = load(path)
-            baseline = baseline_file.read(file.baseline_path)[1]
-        except FileError as error:
-            linted.result.files.append(FileResult(path, error=error))
-            continue
-        fields = [(page, field) for page in file.pages.values() for field in page.all_fields.values()]
-        fields = [(page, field) for page, field in fields if only.includes(page.name, field.name)]
-        findings = sorted(
-            _findings(file, baseline, fields, only, is_untracked=file.baseline_path in unknown_to_git)
-            if fields
-            else (),
-            key=lambda finding: finding.line or 0,
-        )
-        linted.result.files.append(FileResult(path, tuple(_row(page, field, findings) for page, field in fields)))
+        result, findings = _file(path, only, is_untracked=baseline_of(path) in unknown_to_git)
+        linted.result.files.append(result)
         linted.findings.extend((path, finding) for finding in findings)
     return linted
+
+
+def _file(path: Path, only: Only, *, is_untracked: bool) -> tuple[FileResult, list[Finding]]:
+    try:
+        pair = load_pair(path)
+    except FileError as error:
+        return FileResult(path, error=error), []
+    fields = [(page, page.all_fields[name]) for page in pair.file.pages.values() for name in only.fields_of(page)]
+    found = _findings(pair.file, pair.baseline, fields, only, is_untracked=is_untracked) if fields else ()
+    findings = sorted(found, key=lambda finding: finding.line or 0)
+    return FileResult(path, tuple(_row(page, field, findings) for page, field in fields)), findings
 
 
 def _findings(

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
+from selheal_action.files.digests import digest
 from selheal_action.page.text import tidy
 from selheal_action.repair.visit import Visit
 from selheal_action.run.scope import path_digest
@@ -19,6 +19,7 @@ from selheal_action.run.task import Task
 # Enough to recognise a list again, at a few KB a field.
 MAX_VALUES = 200
 MAX_LENGTH = 300
+_DIGEST_LENGTH = 24
 
 
 def recall(task: Task) -> dict[str, list[str]]:
@@ -52,12 +53,10 @@ def _values(visit: Visit, name: str) -> list[str]:
 
 def _keys(task: Task) -> dict[str, str]:
     entries = task.baseline.fields if task.baseline else {}
-    return {name: _digest((name, entries[name])) for name in task.page.all_fields if name in entries}
+    return {
+        name: digest(name, entries[name], length=_DIGEST_LENGTH) for name in task.page.all_fields if name in entries
+    }
 
 
 def _file(folder: Path, task: Task) -> Path:
-    return folder / f"{_digest((path_digest(task.path), task.page.name))}.json"
-
-
-def _digest(value: object) -> str:
-    return sha256(ascii(value).encode()).hexdigest()[:24]
+    return folder / f"{digest(path_digest(task.path), task.page.name, length=_DIGEST_LENGTH)}.json"

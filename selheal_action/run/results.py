@@ -107,6 +107,11 @@ class RunResult:
         return [each for file in self.files if file.error for each in (file.error, *file.error.more)]
 
     @property
+    def complaints(self) -> list[str]:
+        """Each error's message once: a bad `_defaults.yml` fails every file in its folder."""
+        return list(dict.fromkeys(map(str, self.errors)))
+
+    @property
     def counts(self) -> Counter[Status]:
         return Counter(row.status for file in self.files for row in file.fields)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from selheal_action.errors import FileError
+from selheal_action.files.pair import load_pair
 from selheal_action.run import rewriting
 from selheal_action.run.crew import Crew, load_or_judge
 from selheal_action.run.failures import explain
@@ -58,7 +59,7 @@ class _Runner:
 
     def _judged(self, path: Path, history: History) -> FileResult:
         crew, call = self._crew, self._crew.workers.call
-        found = call(load_or_judge, path, crew.settings, history) if self._by_file else call(rewriting.load_pair, path)
+        found = call(load_or_judge, path, crew.settings, history) if self._by_file else call(load_pair, path)
         if isinstance(found, FileResult):
             self._count(pages=len({row.page for row in found.fields}))
             return found

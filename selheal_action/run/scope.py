@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
-from hashlib import sha256
 from pathlib import Path
 
-from selheal_action.errors import UsageError
+from selheal_action.files.digests import sha256
 from selheal_action.files.finding import repository
+from selheal_action.files.spec import PageSpec
 
 
 @dataclass(frozen=True)
@@ -25,17 +23,8 @@ class Only:
     def includes(self, page: str, field: str) -> bool:
         return not self.names or page in self.names or f"{page}.{field}" in self.names
 
-    def require_known(self, fields: Iterable[tuple[str, str]]) -> None:
-        """Raise UsageError for a name that is none of these pages and fields: a typing slip must not pass as well."""
-        known = {name for page, field in fields for name in (page, f"{page}.{field}")}
-        for name in self.names:
-            if name not in known:
-                raise UsageError(f"--only {name}: no selector file has such a page or field.{nearest(name, known)}")
-
-
-def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence to end an error with, when a known name is close."""
-    return "".join(f" Did you mean {close}?" for close in get_close_matches(name, sorted(known), n=1))
+    def fields_of(self, page: PageSpec) -> list[str]:
+        return [name for name in page.all_fields if self.includes(page.name, name)]
 
 
 @dataclass(frozen=True)
@@ -57,4 +46,4 @@ def path_digest(path: Path) -> str:
     folder = path.absolute().parent.resolve()
     top = repository(folder) or Path.cwd()
     inside = (folder.relative_to(top) if folder.is_relative_to(top) else folder) / path.name
-    return sha256(os.fsencode(inside.as_posix())).hexdigest()
+    return sha256(os.fsencode(inside.as_posix()))

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from selheal_action.files.baseline import PageBaseline
+from selheal_action.files.pair import Pair
 from selheal_action.run import resuming, rewriting
 from selheal_action.run.results import FieldResult, FileResult
-from selheal_action.run.rewriting import Loaded
 from selheal_action.run.rows import withdrawn
 from selheal_action.run.task import PageResult, Task
 from selheal_action.run.workers import Workers
 
 
-def sum_up(loaded: Loaded, pages: Sequence[tuple[Task, PageResult]], workers: Workers) -> FileResult:
+def sum_up(pair: Pair, pages: Sequence[tuple[Task, PageResult]], workers: Workers) -> FileResult:
     """`pages` has every page of the file. One that was not visited has no rows."""
     results = [result for _, result in pages]
     rows = {(row.page, row.field): row for result in results for row in result.rows.values()}
@@ -23,13 +23,13 @@ def sum_up(loaded: Loaded, pages: Sequence[tuple[Task, PageResult]], workers: Wo
     settings = pages[0][0].settings
     if settings.command == "baseline":
         recorded = {task.page.name: result.baseline for task, result in pages if result.baseline}
-        rewrite = workers.call(rewriting.recorded, loaded, recorded, prune=not settings.only)
+        rewrite = workers.call(rewriting.recorded, pair, recorded, prune=not settings.only)
     elif repairs := {task.page.name: found for task, result in pages if (found := _repairs(task, result))}:
         rows |= {name: _kept_standing(row, repairs.get(row.page)) for name, row in rows.items()}
-        rewrite, refused = workers.call(rewriting.repaired, loaded, repairs)
+        rewrite, refused = workers.call(rewriting.repaired, pair, repairs)
         rows |= {name: withdrawn(rows[name], why) for name, why in refused.items() if name in rows}
     return FileResult(
-        loaded.file.path,
+        pair.file.path,
         tuple(rows.values()),
         error=next((result.error for result in results if result.error), None),
         rewrite=rewrite,

@@ -27,7 +27,7 @@ class Task:
     @property
     def names(self) -> list[str]:
         """The fields that the run is about."""
-        return [name for name in self.page.all_fields if self.settings.only.includes(self.page.name, name)]
+        return self.settings.only.fields_of(self.page)
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,22 @@
-"""A selector file's pages as Visits: in what order, from which addresses, and what to say of those that fail."""
+"""A selector file's pages as Visits: from which addresses, and what to say of those that fail."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 
 from selheal_action.fetch import feeds, saved
 from selheal_action.fetch.fetcher import Fetcher
-from selheal_action.fetch.links import links, sample, site
+from selheal_action.fetch.links import links, sample
 from selheal_action.fetch.results import Fetched, Unchecked, examine
 from selheal_action.fetch.targets import Target, written
-from selheal_action.files import baseline_file
 from selheal_action.files.baseline import PageBaseline
-from selheal_action.files.spec import PageSpec, SelectorFile
+from selheal_action.files.pair import Pair
+from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document
 from selheal_action.repair.visit import Visit
+from selheal_action.run.ordering import followers, waves
 from selheal_action.run.scope import Only
 from selheal_action.run.threads import THREADS, Threads
 
@@ -62,9 +62,9 @@ class Visitor:
         return self.threads.map(self.fetcher.fetch, followed or targets)
 
 
-def visits(file: SelectorFile, visitor: Visitor, only: Only) -> Iterator[Visited]:
-    """Each page that `only` includes, after the page that it follows. Raises FileError for a damaged baseline."""
-    baseline = baseline_file.read(file.baseline_path)[1]
+def visits(pair: Pair, visitor: Visitor, only: Only) -> Iterator[Visited]:
+    """Each page that `only` includes, after the page that it follows."""
+    file, baseline = pair.file, pair.baseline
     followed: dict[str, list[Target]] = {}
     order = waves(file, only, visitor.saved_pages)
     for batch in (wave[start : start + THREADS] for wave in order for start in range(0, len(wave), THREADS)):
@@ -73,27 +73,8 @@ def visits(file: SelectorFile, visitor: Visitor, only: Only) -> Iterator[Visited
             visited = open_page(page, baseline.pages.get(page.name), results)
             if visit := visited.visit:
                 followed.update({each.name: follow(visit, visited.sources, each) for each in followers(file, page)})
-            if any(only.includes(page.name, name) for name in page.all_fields):
+            if only.fields_of(page):
                 yield visited
-
-
-def waves(file: SelectorFile, only: Only, saved_pages: SavedPages) -> list[list[PageSpec]]:
-    """The pages to visit, with those that they follow. A wave needs only the waves before it."""
-    depths: dict[str, int] = {}
-
-    def depth(page: PageSpec) -> int:
-        follows = page.follow[0] if page.follow and page.name not in saved_pages else None
-        return depths.setdefault(page.name, depth(file.pages[follows]) + 1 if follows else 0)
-
-    for page in file.pages.values():
-        if any(only.includes(page.name, name) for name in page.all_fields):
-            depth(page)
-    levels = sorted(set(depths.values()))
-    return [_interleaved([file.pages[name] for name in depths if depths[name] == level]) for level in levels]
-
-
-def followers(file: SelectorFile, page: PageSpec) -> tuple[PageSpec, ...]:
-    return tuple(other for other in file.pages.values() if other.follow and other.follow[0] == page.name)
 
 
 def open_page(page: PageSpec, baseline: PageBaseline | None, results: Results, *, any_size: bool = False) -> Visited:
@@ -129,11 +110,3 @@ def _problem(page: PageSpec, failure: Unchecked) -> str:
     """A private page's links are part of its text, and a message may quote one."""
     own = (*page.urls, page.feed, ".".join(page.follow or ()))
     return f"one of its links: {failure.kind}" if page.settings.private and failure.address not in own else str(failure)
-
-
-def _interleaved(pages: list[PageSpec]) -> list[PageSpec]:
-    """One page of each site in turn, so that the threads do not all queue for the same one."""
-    by_site: dict[str, list[PageSpec]] = {}
-    for page in pages:
-        by_site.setdefault(site(page.feed or next(iter(page.urls), "")), []).append(page)
-    return [page for turn in zip_longest(*by_site.values()) for page in turn if page]

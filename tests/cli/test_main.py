@@ -18,7 +18,7 @@ def test_every_listed_command_loads(name):
 
 
 def test_a_bug_is_one_line_unless_a_traceback_is_asked_for(monkeypatch):
-    monkeypatch.setattr("selheal_action.cli.running.selector_files", fail)
+    monkeypatch.setattr("selheal_action.cli.running.named_files", fail)
     result = CliRunner().invoke(main, ["check"])
     assert (result.exit_code, result.output.count("\n"), "which is a bug" in result.output) == (2, 1, True)
     assert isinstance(CliRunner().invoke(main, ["--traceback", "check"]).exception, KeyError)

@@ -62,6 +62,11 @@ def test_counts_values_and_reasons_stand_beside_the_page():
     assert "value of h2" in card
 
 
+def test_no_repair_is_shown_as_certain():
+    report = review([replace(row("title", "h1"), confidence=0.999)], "<h1>x</h1>")
+    assert "confidence 0.99" in report
+
+
 def test_a_field_is_boxed_only_where_its_records_read_it():
     source = "<li><b>1</b><b>extra</b></li><li><b>2</b></li><b>outside</b>"
     assert boxed(review([row("n", "b")], source, spec=page(item="li", n="b")), "adopted") == ["1", "2"]

@@ -2,8 +2,8 @@ from contextlib import chdir
 
 import pytest
 
+from selheal_action.files.pair import load_pair
 from selheal_action.run.memory import recall
-from selheal_action.run.rewriting import load_pair
 from selheal_action.run.settings import RunSettings
 from selheal_action.run.task import Task
 from tests.support import newsroom

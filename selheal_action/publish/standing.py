@@ -12,14 +12,14 @@ from selheal_action.errors import PublishError
 from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
 from selheal_action.publish.forge import Forge, PullRequest
-from selheal_action.publish.record import unpack
+from selheal_action.publish.memo import unpack
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.report.markdown import ticked
 from selheal_action.run.results import FieldResult, History, Repair
 
 
 class Offer(BaseModel):
-    """A pull request's record. One that selheal closed itself has no rows, so that it rejects nothing."""
+    """A pull request's memo. One that selheal closed itself has no rows, so that it rejects nothing."""
 
     rows: list[FieldResult] = []
     dropped: list[Repair] = []
@@ -60,7 +60,7 @@ def repair_of(row: FieldResult) -> Repair:
     return Repair(row.page, row.field, row.old_selector, row.new_selector or "")
 
 
-def survey(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -> tuple[str, dict[Path, Standing]]:
+def look_up(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -> tuple[str, dict[Path, Standing]]:
     """The base's commit, and each file's standing."""
     other_base = None if base == forge.default_branch else base
     names = {path: branches.branch_name(checkout.name(path), other_base) for path in paths}
@@ -105,7 +105,7 @@ def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> b
 
 
 def _offer(pull: PullRequest) -> Offer:
-    """Its record, with the repairs whose boxes are ticked moved to the dropped."""
+    """Its memo, with the repairs whose boxes are ticked moved to the dropped."""
     offer = unpack(pull.body, Offer) or Offer()
     return Offer(rows=offer.rows, dropped=[*offer.dropped, *map(repair_of, ticked(pull.body, offer.rows))])
 

@@ -10,22 +10,22 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 # With the visible text, this stays under GitHub's 65,536 characters.
-RECORD_LIMIT = 32_000
+MEMO_LIMIT = 32_000
 UNPACKED_LIMIT = 10_000_000
 # A page's text never starts a line, so it can't pass for one.
-_RECORD = re.compile(r"^<!-- selheal ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
+_MEMO = re.compile(r"^<!-- selheal ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def pack(record: BaseModel) -> str:
-    packed = zlib.compress(record.model_dump_json(exclude_defaults=True).encode(), 9)
+def pack(memo: BaseModel) -> str:
+    packed = zlib.compress(memo.model_dump_json(exclude_defaults=True).encode(), 9)
     return f"\n\n<!-- selheal {base64.b64encode(packed).decode()} -->\n"
 
 
 def unpack(body: str, model: type[Model]) -> Model | None:
     try:
-        packed = base64.b64decode(_RECORD.findall(body)[-1])
+        packed = base64.b64decode(_MEMO.findall(body)[-1])
         return model.model_validate_json(zlib.decompressobj().decompress(packed, UNPACKED_LIMIT))
     except (IndexError, ValueError, zlib.error):
         return None
