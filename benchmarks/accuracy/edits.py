@@ -10,6 +10,7 @@ from selheal_action.page.document import storable
 from selheal_action.page.text import visible_text
 from selheal_action.repair.names import words
 from selheal_action.repair.roles import roles_in
+from selheal_action.repair.surroundings import label, outermost
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OTHER_DIGITS = str.maketrans("3456789", "4537896")
@@ -71,6 +72,25 @@ def trade_places(_root, fields, rng):
         classes = a.get("class", ""), b.get("class", "")
         a.set("class", classes[1])
         b.set("class", classes[0])
+
+
+def insert_lookalike(_root, fields, rng):
+    """A new column, or a new labelled row, of the same kind of value comes in before a field."""
+    for found in rng.sample(list(fields.values()), min(len(fields), 3)):
+        for model in _cells(found) or (_labelled_row(found[0]) if len(found) == 1 else []):
+            twin = copy.deepcopy(model)
+            for part in twin.iter("*"):
+                part.text, part.tail = (text and _other(text) for text in (part.text, part.tail))
+            (model.getprevious() if model.tag == "dd" else model).addprevious(twin)
+
+
+def _labelled_row(element):
+    """The elements that hold a short value together with its label."""
+    value = outermost(element)
+    if value.tag == "dd" and value.getprevious() is not None:
+        return [value.getprevious(), value]
+    row = value.getparent()
+    return [outermost(row)] if row is not None and label(value) and len(visible_text(row)) < 60 else []
 
 
 def remove_field(_root, fields, rng):

@@ -65,7 +65,11 @@ def scenes(case, peers, brief=False):
             yield page.edited("drift", own, edit, rng)
         fresh = _Page(new.fields, another_item(new.fields, page.document, rng))
         own = [quarry for quarry in own if fresh.sizes(quarry.name) == page.sizes(quarry.name)]
-        for edit in [edits.strip_markup] if brief else [edits.strip_markup, rng.choice(changes), edits.remove_field]:
+        for edit in (
+            [edits.strip_markup]
+            if brief
+            else [edits.strip_markup, rng.choice(changes), edits.remove_field, edits.insert_lookalike]
+        ):
             yield fresh.edited("drift", own, edit, rng)
         if not brief:
             yield from _complications(case, page, _quarries(old), rng)

@@ -23,7 +23,7 @@ XPATH_OPENINGS = ("/", "./", "(")
 MAX_CHARACTERS = 2 * MAX_BYTES
 _CSS_SUFFIX = re.compile(r"""::(?:text|attr\(\s*["']?([^)"']+?)["']?\s*\))\s*$""", re.IGNORECASE)
 _XPATH_SUFFIX = re.compile(r"(?:\b(?:text|comment)\(\s*\)|(?:@|attribute::)(?:([\w:.-]+)|\*))[\s\[\])]*$")
-_ONE_STRING = re.compile(r"\s*(?:string|normalize-space)\s*\((.+)\)\s*", re.DOTALL)
+_ONE_STRING = re.compile(r"\s*(string|normalize-space)\s*\((.+)\)\s*", re.DOTALL)
 _PASTING_HINTS = {
     r"querySelector|^\$[$x]?\(": "This is JavaScript: keep only the selector between its quotes",
     r"^\s*>": "To start from the record's own children, write :scope before the >",
@@ -58,12 +58,28 @@ class Selector:
     @property
     def reads_strings(self) -> bool:
         """Whether it yields strings, not elements, as `::text`, `::attr()`, `/text()`, `/@name` and `string()` do."""
-        return self._suffix() is not None or (self.is_xpath and _is_scalar(self.text))
+        return self._suffix() is not None or self.is_scalar
 
     @property
     def attribute(self) -> str | None:
         suffix = self._suffix()
         return suffix[1] if suffix else None
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether it is an XPath that computes one string, number or truth value."""
+        return self.is_xpath and _is_scalar(self.text)
+
+    @property
+    def call(self) -> tuple[str, Selector] | None:
+        """The function and the path of `string(path)` or `normalize-space(path)`."""
+        if not self.is_xpath or not (found := _ONE_STRING.fullmatch(self.text)):
+            return None
+        try:
+            path = Selector.parse(found[2].strip(), xpath=True)
+        except SelectorError:
+            return None
+        return None if path.is_scalar else (found[1], path)
 
     def _suffix(self) -> re.Match[str] | None:
         return _xpath_suffix(self.text) if self.is_xpath else _CSS_SUFFIX.search(self.text)
@@ -104,11 +120,7 @@ class Selector:
 
     def _source(self, context: Element) -> Element:
         """The element that `string(path)` or `normalize-space(path)` reads, or else the context."""
-        call = _ONE_STRING.fullmatch(self.text)
-        try:
-            return next(iter(Selector(call[1], True).elements(context)), context) if call else context
-        except SelectorError:
-            return context
+        return next(iter(call[1].elements(context)), context) if (call := self.call) else context
 
 
 def _owner(found: Any, context: Element) -> Element:

@@ -54,4 +54,8 @@ def odd_pages(visit: Visit) -> list[Look]:
     failing = [look for look in visit.looks if problems_on(look)]
     if not visit.is_sampled or len(failing) * 2 > len(visit.looks):
         return []
-    return [look for look in failing if not all(is_elsewhere(look, name) for name in problems_on(look).keys() - {ITEM})]
+    return [
+        look
+        for look in failing
+        if not all(is_elsewhere(look, name, plainly=True) for name in problems_on(look).keys() - {ITEM})
+    ]

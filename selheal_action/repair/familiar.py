@@ -9,7 +9,8 @@ from selheal_action.page.document import Element
 from selheal_action.repair import surroundings
 from selheal_action.repair.names import words
 from selheal_action.repair.roles import roles_in
-from selheal_action.repair.shapes import most_prices, rough_shape, shape_distance, spread
+from selheal_action.repair.shapes import mask, most_prices, rough_shape, shape_distance, spread
+from selheal_action.repair.ways import OWN
 
 # A list's length may move this much before it is looked at more closely.
 _COUNT_FACTOR = 1.8
@@ -29,7 +30,12 @@ def is_familiar(
         return False
     if any(surroundings.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
         return False
-    return values is None or _reads_alike(old, elements[len(elements) // 2], values)
+    middle = elements[len(elements) // 2]
+    if any(not old.traits[f"in_{region.tag}"] for region in middle.iterancestors("aside", "nav", "footer")):
+        return False
+    if old.way == OWN and not old.traits["descendants"] and any(map(len, elements)):
+        return False
+    return values is None or _reads_alike(old, middle, values)
 
 
 def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
@@ -39,15 +45,19 @@ def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
         return False
     if len(values) == 1 and old.values and opening_label(old.values[0][0]) not in ("", opening_label(values[0])):
         return False
-    if old.traits["priced"] and most_prices(values) > old.traits["prices"]:
+    if old.traits["priced"] and (mask(values[0][:40]) not in old.masks or most_prices(values) > old.traits["prices"]):
         return False
     now = rough_shape(values)
-    return shape_distance(old.traits, now) < _SHAPE_DISTANCE and now["distinct"] > old.traits["distinct"] / 3
+    return shape_distance(old.traits, now) < _SHAPE_DISTANCE and now["distinct"] > old.traits["distinct"] * (
+        0.7 if now["address"] else 0.3
+    )
 
 
 def _each_kind(elements: Sequence[Element]) -> list[Element]:
-    """A spread of them, two neighbours, and one for each class that any has."""
-    classes = {(element.tag, element.get("class")): element for element in elements}
+    """A spread of them, two neighbours, and one for each class, or tag of parent, that any has."""
+    classes = {
+        (element.tag, element.get("class"), getattr(element.getparent(), "tag", None)): element for element in elements
+    }
     return list(dict.fromkeys([*elements[:2], *spread(elements, _SAMPLED), *spread(list(classes.values()), 8)]))
 
 

@@ -11,6 +11,7 @@ from selheal_action.repair.joint import nearly_the_same
 from selheal_action.repair.looking import Look
 from selheal_action.repair.shapes import shape_distance
 from selheal_action.repair.shortlist import fingerprint
+from selheal_action.repair.surroundings import path
 from selheal_action.repair.survey import Candidate
 
 # Examples age. What holds one must still be the kind of value that the baseline knows.
@@ -21,6 +22,9 @@ class Lead(NamedTuple):
     candidate: Candidate
     confidence: float
     fingerprint: int
+    layout: str
+    recognised: bool
+    """Whether the field's old name, label or values mark it out, and not just its shape and place."""
     reasons: Callable[[], tuple[str, ...]]
     doubts: Callable[[], tuple[str, ...]]
 
@@ -46,6 +50,8 @@ def _ranked(look: Look, name: str, most: int) -> list[Lead]:
                     # Different values can't both be right, so a runner-up has only what the others leave.
                     min(verdict.confidence, max(1 - sum(rivals), 0)),
                     verdict.contest.shortlist.fingerprints[verdict.row],
+                    _layout(look, verdict.candidate),
+                    verdict.is_recognised,
                     partial(reasons.in_favour, ranking, verdict),
                     partial(reasons.against, ranking, verdict),
                 )
@@ -53,12 +59,24 @@ def _ranked(look: Look, name: str, most: int) -> list[Lead]:
     return found
 
 
+def _layout(look: Look, candidate: Candidate) -> str:
+    return path(look.survey.index.elements[candidate.members[0]], classes=False)
+
+
 def _exemplified(look: Look, name: str) -> list[Lead]:
     from selheal_action.repair.examples import locate
 
     survey, old = look.survey, look.visit.profiles.get(name)
     return [
-        Lead(each.candidate, each.confidence, fingerprint(survey, each.candidate), partial(tuple, each.reasons), tuple)
+        Lead(
+            each.candidate,
+            each.confidence,
+            fingerprint(survey, each.candidate),
+            _layout(look, each.candidate),
+            True,
+            partial(tuple, each.reasons),
+            tuple,
+        )
         for each in locate(look, name)
         if old is None or shape_distance(old.traits, survey.describe(each.candidate).traits) < _SAME_KIND
     ]

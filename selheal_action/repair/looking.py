@@ -12,7 +12,7 @@ from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.quarry import Quarry, key
 from selheal_action.repair.reading import Reading, read
 from selheal_action.repair.survey import Candidate, Survey, survey_of
-from selheal_action.repair.ways import OWN, of_whole_elements, string_value, way_of
+from selheal_action.repair.ways import OWN, is_computed, of_whole_elements, string_value, way_of
 
 if TYPE_CHECKING:
     from selheal_action.repair.ranking import Ranking
@@ -39,7 +39,7 @@ class Look:
         reading = self.reading if whole == self.page else read(whole, self.document)
         found = {}
         for name, matches in reading.matches.items():
-            if (way := way_of(fields[name].selector)) == OWN:
+            if (way := way_of(fields[name].selector)) == OWN and not is_computed(fields[name].selector):
                 owners = dict.fromkeys(match.element for match in matches)
                 valued = {element: value for element in owners if (value := string_value(element, way))}
                 found[name] = list(valued), list(valued.values())
@@ -57,7 +57,8 @@ class Look:
         index, current = self.survey.index, {}
         for name, field in self.page.all_fields.items():
             way = way_of(field.selector)
-            if members := tuple(i for i in index.members(self.found[name][0]) if index.value(i, way)):
+            members = tuple(i for i in index.members(self.found[name][0]) if index.value(i, way))
+            if members and not is_computed(field.selector):
                 current[name] = Candidate(members, way)
         return current
 
@@ -84,13 +85,13 @@ class Look:
         from selheal_action.repair.ranker import load_ranker
         from selheal_action.repair.ranking import Ranking
 
+        return Ranking(self.survey, load_ranker(self.visit.ranker), self.quarries, self.current, self.familiar)
+
+    @cached_property
+    def quarries(self) -> dict[str, Quarry]:
         visit = self.visit
-        quarries = {
-            name: Quarry(field, visit.profiles[name], visit.memory.get(name, ()))
-            for name, field in self.page.fields.items()
-            if name in visit.profiles
-        }
-        return Ranking(self.survey, load_ranker(visit.ranker), quarries, self.current, self.familiar)
+        known = (field for name, field in self.page.fields.items() if name in visit.profiles)
+        return {f.name: Quarry(f, visit.profiles[f.name], visit.memory.get(f.name, ())) for f in known}
 
 
 def _had(profile: Profile, value: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.pasted import advice
-from selheal_action.repair.checks import violation
+from selheal_action.repair.checks import counted, violation
 from selheal_action.repair.looking import Look
 from selheal_action.repair.reading import item_elements
 
@@ -14,6 +14,9 @@ from selheal_action.repair.reading import item_elements
 STILL_RIGHT = 0.5
 # An optional field is broken when it filled this share of the records and now fills none.
 _USUALLY_FILLED = 0.5
+# A required field that filled every record may miss a few, but not more than a quarter.
+_ALWAYS_FILLED = 0.75
+_FEW = 2
 _NOTHING = "it matches nothing"
 
 Problems = dict[str, tuple[str, ...]]
@@ -33,18 +36,36 @@ def _field_problems(look: Look, name: str) -> tuple[str, ...]:
     field, values = look.page.fields[name], [match.value for match in look.reading.matches[name]]
     if not values:
         return _absence(look, name)
-    if failed := violation(field, values):
+    if failed := violation(field, values) or underfill(look, name):
         return (failed,)
     if name in look.familiar or name not in look.visit.profiles or name not in look.current:
         return ()
-    from selheal_action.repair.faults import fault
+    from selheal_action.repair.faults import cut_short, fault
     from selheal_action.repair.reasons import against_current
+    from selheal_action.repair.standins import stand_in
 
-    if found := fault(look.visit.profiles[name], look.survey, look.current[name]):
+    old, today = look.visit.profiles[name], look.current[name]
+    if (
+        found := fault(old, look.survey, today)
+        or cut_short(old, look.survey.describe(today))
+        or stand_in(look, name, today)
+    ):
         return (found,)
     verdicts = look.ranking.verdicts(name)
     current = next(verdict for verdict in verdicts if verdict.is_current)
     return () if current.confidence >= STILL_RIGHT else against_current(look.ranking, current, verdicts[0])
+
+
+def underfill(look: Look, name: str) -> str | None:
+    """Whether a field has left many of the records that it used to fill."""
+    page, old, records = look.page, look.visit.profiles.get(name), look.reading.records
+    if old is None or not page.in_records(name) or (before := old.traits["fill"]) < _USUALLY_FILLED:
+        return None
+    filled = sum(bool(record.fields[name]) for record in records)
+    least = _ALWAYS_FILLED if before == 1 and not page.fields[name].optional else before * _USUALLY_FILLED
+    if len(records) - filled > _FEW and filled < least * len(records):
+        return f"it fills {filled} of {counted(len(records), 'record')}, and filled {before:.0%} of them"
+    return None
 
 
 def _absence(look: Look, name: str) -> tuple[str, ...]:
@@ -81,9 +102,10 @@ def is_elsewhere(look: Look, name: str, *, plainly: bool = False) -> bool:
     if name not in look.visit.profiles or not (verdicts := look.ranking.verdicts(name)):
         return False
     best = verdicts[0]
-    seen = best.contest.shortlist.table.measures(best.row)
-    recognised = max(seen["words"], seen["found"], seen["role_own"]) >= 0.5 or max(seen["label"], seen["column"]) > 0.9
-    return best.confidence >= look.ranking.ranker.threshold and not best.is_current and (recognised or not plainly)
+    from selheal_action.repair.standins import stand_in
+
+    sure = best.confidence >= look.ranking.ranker.threshold and not best.is_current
+    return sure and (best.is_recognised or not plainly) and not stand_in(look, name, best.candidate)
 
 
 def _item_problems(look: Look, item: FieldSpec, problems: Problems) -> tuple[str, ...]:

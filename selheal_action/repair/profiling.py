@@ -11,9 +11,9 @@ from selheal_action.files.profile import Profile
 from selheal_action.files.spec import Kind
 from selheal_action.page.outline import outline
 from selheal_action.repair.backdrop import backdrop
-from selheal_action.repair.names import words
+from selheal_action.repair.index import PageIndex
+from selheal_action.repair.privacy import spells_text
 from selheal_action.repair.relations import relation
-from selheal_action.repair.roles import roles_in
 from selheal_action.repair.shapes import spread, squash
 from selheal_action.repair.surroundings import path
 from selheal_action.repair.survey import Candidate, Survey
@@ -44,6 +44,9 @@ def record(visit: Visit) -> PageBaseline:
         profile = _merged(profiles) if profiles else Profile(way=way_of(field.selector))
         counts = [len(look.found[name][0]) for look in visit.looks]
         addresses = profile.addresses if kind == "detail" else []
+        if page.in_records(name) and profiles:
+            filled = [bool(each.fields[name]) for reading in visit.readings for each in reading.records]
+            profile = replace(profile, traits=profile.traits | _rounded({"fill": fmean(filled)}))
         fields[name] = FieldBaseline(field.selector.text, replace(profile, counts=counts, addresses=addresses))
     return PageBaseline(kind, min(map(outline, visit.documents), key=lambda size: size.elements), fields)
 
@@ -87,7 +90,7 @@ def profile_of(survey: Survey, name: str, fields: Mapping[str, Candidate], *, pr
         facts=_rounded(whole.facts),
         relations={o: [round(x, 2) for x in relation(index, members, fields[o].members)] for o in others},
     )
-    return _without_text(profile, index.text) if private else profile
+    return _without_text(profile, index) if private else profile
 
 
 def _snippets(values: Sequence[str]) -> list[str]:
@@ -98,12 +101,9 @@ def _snippets(values: Sequence[str]) -> list[str]:
     return list(spread(pieces, _SNIPPETS))
 
 
-def _without_text(profile: Profile, page_text: str) -> Profile:
-    """A class or id can spell out the page's text, as `user-jane-doe` does, so such words go too."""
-    text = page_text.casefold()
-
+def _without_text(profile: Profile, index: PageIndex) -> Profile:
     def safe(names: list[str]) -> list[str]:
-        return [n for n in names if all(w not in text or roles_in(frozenset([w])) for w in words(n))]
+        return [name for name in names if not spells_text(index, name)]
 
     return replace(
         profile,

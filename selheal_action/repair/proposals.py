@@ -9,7 +9,7 @@ from statistics import median_low
 
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.selector import Selector
-from selheal_action.repair.checks import counted, violation
+from selheal_action.repair.checks import violation
 from selheal_action.repair.diagnosis import odd_pages, preview
 from selheal_action.repair.findings import Diagnosis, Proposal, Suggestion
 from selheal_action.repair.index import Members
@@ -20,9 +20,11 @@ from selheal_action.repair.records import find_records, matched_records
 from selheal_action.repair.suggesting import Search
 from selheal_action.repair.verification import takes_another
 from selheal_action.repair.visit import Visit
+from selheal_action.repair.ways import is_computed
 from selheal_action.repair.writing.writer import Style, Target, write_beside, write_selector
 
 NO_BASELINE = "there is no baseline to compare candidates with: add examples, or mend it by hand and record one"
+COMPUTED = "its XPath computes a value, so it has to be mended by hand"
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
 NO_RECORDS = "no set of elements holds the fields one to a record"
@@ -68,6 +70,8 @@ class _Proposing:
 
     def _field(self, name: str, visit: Visit) -> Proposal:
         known = name in visit.profiles
+        if is_computed(visit.page.fields[name].selector):
+            return Proposal((), self.threshold, (COMPUTED,))
         if not known and not visit.page.fields[name].examples:
             return Proposal((), self.threshold, (NO_BASELINE,))
         failing, working = self._split(name)
@@ -102,7 +106,7 @@ class _Proposing:
                     round(min(pick.confidence for pick in picks), 3),
                     count,
                     () if self.visit.page.settings.private else preview(values),
-                    (f"its {counted(count, 'record')} hold {', '.join(picks[0].holding)}, one row each",),
+                    (f"each of its matches holds one row of {', '.join(picks[0].holding)}",),
                     next(filter(None, (violation(item, each) for each in values)), None),
                 )
         return None

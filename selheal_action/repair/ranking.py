@@ -38,6 +38,13 @@ class Verdict:
         """Whether it yields the same values as the field's own selector does today."""
         return bool(self.standing["is_current"])
 
+    @property
+    def is_recognised(self) -> bool:
+        """Whether the field's old name, label, values or very markup mark it out, and not just its shape and place."""
+        seen = self.contest.shortlist.table.measures(self.row)
+        named = max(seen["words"], seen["found"], seen["role_own"]) >= 0.5
+        return named or max(seen["label"], seen["column"], seen["stated"], seen["ancestry"] - 0.05) > 0.9
+
 
 class _Contests(list[tuple[object, Contest | None]]):
     """A document's contests so far, each with all that it depends on."""

@@ -15,6 +15,7 @@ from selheal_action.repair.index import Members, PageIndex
 from selheal_action.repair.leads import leads
 from selheal_action.repair.looking import Look
 from selheal_action.repair.reading import item_elements
+from selheal_action.repair.standins import stand_in
 from selheal_action.repair.survey import Candidate
 
 # A field this likely to be found helps to place the records.
@@ -37,6 +38,8 @@ def columns(look: Look, broken: Collection[str]) -> dict[str, Column]:
         if name not in broken and name in look.current:
             found[name] = Column(look.current[name].members, 1.0, many)
         elif (led := leads(look, name)) and led[0].confidence >= _TRUSTED:
+            if name in look.quarries and stand_in(look, name, led[0].candidate):
+                continue
             found[name] = Column(led[0].candidate.members, led[0].confidence, many)
     return found
 

@@ -91,6 +91,10 @@ def vocabulary(role: str | None) -> list[str]:
     return _WORDS.get(role or "", [])
 
 
+def vocabulary_has(word: str) -> bool:
+    return word in _ROLE_OF
+
+
 def is_former(named: Naming) -> bool:
     """Whether markup says that a price is no longer asked. Shops also call an unreduced price `regular`."""
     return "line-through" in named.classes or "former" in roles_in(named.words - {"regular"})

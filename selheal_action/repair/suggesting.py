@@ -22,7 +22,7 @@ from selheal_action.repair.records import owners
 from selheal_action.repair.shortlist import fingerprint
 from selheal_action.repair.verification import objection
 from selheal_action.repair.visit import Visit
-from selheal_action.repair.ways import reads_all_text_nodes, way_of
+from selheal_action.repair.ways import called_like, inner, reads_all_text_nodes, way_of
 from selheal_action.repair.writing.writer import Style, Target, write_beside, write_selector
 
 # The confidence on a page where the selector finds something that the ranker did not make a finalist.
@@ -30,6 +30,8 @@ _UNRANKED = 0.05
 # Another document's lead is worth writing for when it is more likely right than not.
 _LIKELY = 0.5
 _SURE = 0.9
+# The ranker does not see what verification does, so its figure is no longer the chance of being right.
+_OBJECTED = 0.4
 # Another article may have any number of paragraphs or tags.
 _ANY_NUMBER = [1, 1000]
 
@@ -55,7 +57,8 @@ class Search:
     def suggestions(self, wanted: int) -> Iterator[tuple[Suggestion, Callable[[], tuple[str, ...]]]]:
         """Each with a way to ask what speaks against it."""
         found = {look: leads(look, self.name, wanted + 1) for look in (*self.revisited, *self.failing)}
-        surest = max(found, key=lambda look: found[look][0].confidence if found[look] else -1)
+        usual = [look for look in found if found[look] and not self._may_lack(look, found)] or found
+        surest = max(usual, key=lambda look: found[look][0].confidence if found[look] else -1)
         likely = (look for look in self.failing if found[look] and found[look][0].confidence > _LIKELY)
         others = {look: found[look][0] for look in likely if look is not surest and not self._may_lack(look, found)}
         for lead in found[surest][: wanted + 1]:
@@ -82,12 +85,13 @@ class Search:
         )
         if self.working and not any(look.found[self.name][0] for look in self.failing):
             silent = [self._target(look, ()) for look in self.working]
-            if both := write_beside(field.selector, targets + silent, style):
-                return both
+            if both := write_beside(inner(field.selector), targets + silent, style):
+                return called_like(field.selector, both)
         kept = [
             self._target(look, look.current[self.name].members) for look in self.working if self.name in look.current
         ]
-        return write_selector(targets + kept, style)
+        new = write_selector(targets + kept, style)
+        return new and called_like(field.selector, new)
 
     def _target(self, look: Look, members: Members) -> Target:
         index = look.survey.index
@@ -110,20 +114,29 @@ class Search:
             self.visit, page=page if self.records else replace(page, item=None, fields={name: page.fields[name]})
         )
         tried = {look: Look(trial, look.document) for look in (surest, *self.failing, *self.working)}
-        judged = [look for look in self.failing if name in tried[look].current or not self._may_lack(look, found)]
+        judged = [look for look in self.failing if not self._may_lack(look, found)]
+        # An optional field must be right wherever the selector finds it. An odd page is nobody's concern.
+        judged += [
+            look
+            for look in self.failing
+            if look not in judged and name in tried[look].current and not self.visit.is_sampled
+        ]
         judged = judged or list(self.failing)
         confidence, said = self._weigh(surest, lead, {look: tried[look] for look in judged}, tried[surest], found)
         objections = [objection(name, look, tried[look]) for look in judged]
         if any(tried[look].found[name][1] != look.found[name][1] for look in self.working):
             objections.append("it changes the values on a page where the old selector works")
+        if self.working and self.visit.is_sampled and not lead.recognised:
+            objections.append("the pages on which the field fails may be of another kind")
+        objected = next(filter(None, objections), None)
         values = [[match.value for match in tried[look].reading.matches[name]] for look in judged]
         return Suggestion(
             selector,
-            round(confidence, 3),
+            round(min(confidence, _OBJECTED) if objected else confidence, 3),
             median_low(len(tried[look].found[name][0]) for look in judged),
             () if page.settings.private else preview(values),
             (*lead.reasons(), *said, *self._remarks(selector, len(values[0]))),
-            next(filter(None, objections), None),
+            objected,
         )
 
     def _weigh(
@@ -147,6 +160,10 @@ class Search:
     def _may_lack(self, look: Look, found: Leads) -> bool:
         """An optional field may be absent from a page, and so may any from one odd page among several sampled."""
         unsure = [each for each in self.failing if not found[each] or found[each][0].confidence < _SURE]
+        if self.visit.is_sampled:
+            layouts = {each: found[each][0].layout for each in self.failing if each not in unsure}
+            rare = (each for each, own in layouts.items() if [*layouts.values()].count(own) * 2 < len(layouts))
+            unsure += [each for each in rare if not found[each][0].recognised]
         is_odd = self.visit.is_sampled and len(unsure) * 2 < len(self.visit.documents)
         return look in unsure and (is_odd or self.visit.page.fields[self.name].optional)
 
@@ -162,13 +179,15 @@ class Search:
 
     def _remarks(self, selector: Selector, count: int) -> list[str]:
         """What the user's scraper may notice."""
-        old = self.visit.page.fields[self.name].selector
+        old, exclude = self.visit.page.fields[self.name].selector, self.visit.page.fields[self.name].exclude
         before, now = (_read_from(way_of(each)) for each in (old, selector))
-        keeps_old = bool(self.working) and selector.text.startswith(old.text)
+        keeps_old = bool(self.working) and inner(selector).text.startswith(inner(old).text)
         remarks = {
             f"it reads {now}, where the old selector read {before}": before != now,
             "it rests on a label's text, through :contains(), which browsers lack": ":contains(" in selector.text,
             f"it yields {count} values, where there was one": count > 1 == max(self.old.counts, default=0),
+            "its exclude matches nothing on this page, so check the value for noise": bool(exclude)
+            and not any(each.elements(self.failing[0].document.root) for each in exclude),
             "the site serves two layouts, so the old selector is kept beside the new": keeps_old,
         }
         return [remark for remark, applies in remarks.items() if applies]

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
-from selheal_action.repair.checks import counted, violation
-from selheal_action.repair.faults import fault
+from selheal_action.repair.checks import violation
+from selheal_action.repair.faults import cut_short, fault
 from selheal_action.repair.index import Members, PageIndex
 from selheal_action.repair.looking import Look
+from selheal_action.repair.problems import underfill
+from selheal_action.repair.standins import stand_in
 from selheal_action.repair.survey import Candidate
 from selheal_action.repair.ways import OWN
 
-# A field that fills less than this share of what it filled has been found only in part.
-_LEAST_FILL = 0.5
 # As a logarithm, about 150 characters. Longer text comes in pieces as a matter of course.
 _SHORT = 5
 
@@ -30,7 +30,10 @@ def objection(name: str, look: Look, tried: Look) -> str | None:
     return (
         fault(old, look.survey, found)
         or takes_another(old, look.survey.index, found, settled)
-        or _underfills(name, tried, found)
+        or cut_short(old, look.survey.describe(found))
+        or stand_in(look, name, found)
+        or _swallows_headline(old, look.survey.describe(found))
+        or underfill(tried, name)
         or _splits(old, found, len(matches))
     )
 
@@ -49,14 +52,9 @@ def _shares_most(index: PageIndex, own: Members, other: Members) -> bool:
     return len(shared) * 2 > len(own)
 
 
-def _underfills(name: str, tried: Look, found: Candidate) -> str | None:
-    page, old, records = tried.page, tried.visit.profiles, len(tried.reading.records)
-    if not page.in_records(name) or ITEM not in old or page.fields[name].many:
-        return None
-    before = sum(old[name].counts) / sum(old[ITEM].counts)
-    if before >= _LEAST_FILL and len(found.members) / records < before * _LEAST_FILL:
-        return f"it fills {len(found.members)} of {counted(records, 'record')}, and filled {before:.0%} of them"
-    return None
+def _swallows_headline(old: Profile, new: Profile) -> str | None:
+    swallows = new.traits["holds_headline"] > old.traits["holds_headline"] and old.traits["total"] > _SHORT + 1
+    return "it takes in the page's headline, and the field did not" if swallows else None
 
 
 def _splits(old: Profile, found: Candidate, strings: int) -> str | None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document
 from selheal_action.repair.looking import Look
 from selheal_action.repair.reading import Reading
+from selheal_action.repair.relations import Relation
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,22 @@ class Visit:
     def profiles(self) -> dict[str, Profile]:
         """The baseline's profile of each field that had a value when it was recorded."""
         known = self.baseline.fields if self.baseline else {}
-        return {
-            name: known[name].profile for name in self.page.all_fields if name in known and known[name].profile.traits
-        }
+        recorded = {name: known[name].profile for name in self.page.all_fields if name in known}
+        return {name: _complete(p) for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
 
     @property
     def is_sampled(self) -> bool:
         """Whether links chose the addresses, so that one of them may be another kind of page."""
         return not self.page.urls
+
+
+def _complete(profile: Profile) -> Profile:
+    """A stored profile may lack a trait that came later, or sample values that a person took out."""
+    return replace(
+        profile,
+        traits=defaultdict(float, profile.traits),
+        values=[kept for values in profile.values if (kept := [value for value in values if value.strip()])],
+        relations={
+            name: numbers for name, numbers in profile.relations.items() if len(numbers) == len(Relation._fields)
+        },
+    )

@@ -14,9 +14,25 @@ _ALL_TEXT_NODES = re.compile(r"(?<=\S)(?:\s+\*?::text|//text\(\))\s*$")
 
 
 def way_of(selector: Selector) -> str:
+    selector = inner(selector)
     if selector.attribute:
         return "@" + selector.attribute
     return OWN if selector.reads_strings and not reads_all_text_nodes(selector) else TEXT
+
+
+def inner(selector: Selector) -> Selector:
+    """The path in `string(path)` or `normalize-space(path)`. Any other selector is its own answer."""
+    return call[1] if (call := selector.call) else selector
+
+
+def called_like(old: Selector, new: Selector) -> Selector:
+    """A repair changes the path, and keeps the function around it."""
+    return Selector(f"{call[0]}({new.text})", is_xpath=True) if (call := old.call) else new
+
+
+def is_computed(selector: Selector) -> bool:
+    """As `count()` and `concat()` are. Their value is no element's, so there is nothing to look for."""
+    return inner(selector).is_scalar
 
 
 def reads_all_text_nodes(selector: Selector) -> bool:
@@ -25,7 +41,9 @@ def reads_all_text_nodes(selector: Selector) -> bool:
 
 
 def of_whole_elements(selector: Selector) -> Selector:
-    """`div` for `div ::text`. Any other selector is its own answer."""
+    """`div` for `div ::text`, and the first match of `//h1` for `string(//h1)`."""
+    if call := selector.call:
+        return Selector(f"({call[1].text})[1]", is_xpath=True)
     if not reads_all_text_nodes(selector):
         return selector
     text = re.sub(r"(?<=\S)(?:\s+\*?::text|//text\(\))(?=\s*(?:$|[,|]))", "", selector.text)

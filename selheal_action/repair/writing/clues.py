@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from selheal_action.repair.index import PageIndex
 from selheal_action.repair.names import HOOKS, is_generated, is_passing, is_utility, stem, words
+from selheal_action.repair.privacy import spells_text
 from selheal_action.repair.roles import is_aside, roles_in
 from selheal_action.repair.surroundings import LABEL_LENGTH
 from selheal_action.repair.ways import TEXT
@@ -80,8 +81,13 @@ def clues(index: PageIndex, lineage: Sequence[int], rivals: Sequence[int] | None
         elif rivals is not None:
             found += _regions(index, rivals)
         for cost, condition in found:
-            if rivals is not None or cost < SIMPLE:
+            secret = style.private and condition is not None and _spells_text(index, condition)
+            if (rivals is not None or cost < SIMPLE) and not secret:
                 yield from _variants(index, lineage, level, cost, condition)
+
+
+def _spells_text(index: PageIndex, condition: Condition) -> bool:
+    return spells_text(index, condition.value or (condition.name if "class" in condition.kind else ""))
 
 
 def _variants(

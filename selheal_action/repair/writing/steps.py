@@ -70,6 +70,8 @@ _XPATH: dict[Kind, str] = {
     "after": "preceding-sibling::*[1][self::{name}]",
     "after label": "preceding-sibling::*[1][self::{name}][contains(., {value})]",
 }
+# A shorter class name may well turn up inside another.
+_DISTINCTIVE = 4
 BY_PLACE = frozenset({"place", "last", "not first", "not last"})
 BY_SIBLING = frozenset({"after", "after label"})
 # Only such tags and attributes are written, so a page can't put syntax into a selector.
@@ -115,7 +117,7 @@ def _xpath_step(step: Step, whole_classes: bool) -> str:
     # A position counts among what earlier predicates left, so it goes first.
     for kind, name, value in sorted(step.conditions, key=lambda condition: condition.kind not in BY_PLACE):
         has_class = f"contains(@class, {literal(name)})"
-        if whole_classes:
+        if whole_classes or len(name) < _DISTINCTIVE:
             has_class = f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {name} ')})"
         text += "[" + _XPATH[kind].format(name=name, value=literal(value), has_class=has_class) + "]"
     return text
