@@ -13,6 +13,7 @@ from typing import Any
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.main import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
@@ -127,10 +128,17 @@ def _typed(text: str) -> Any:
         return text
 
 
+def _events(source: str, pure: bool) -> Iterator[Any]:
+    """`YAML` searches the disk for plug-ins and defines a class each time, which costs more than a small file does."""
+    if pure or CParser is None:  # there is no wheel of it for some platforms
+        return iter(YAML(typ="safe", pure=True).parse(source))
+    return iter(CParser(source).get_event, None)
+
+
 class _Builder:
     def __init__(self, source: str, *, pure: bool) -> None:
         self.source = source
-        self.events: Iterator[Any] = YAML(typ="safe", pure=pure).parse(source)
+        self.events = _events(source, pure)
         self.anchors: dict[str, Node] = {}
 
     def document(self) -> Node:
