@@ -31,7 +31,11 @@ def test_a_suggestion_at_the_threshold_is_adopted():
 def test_one_below_it_is_only_suggested():
     decision = title(proposal(("h2", 0.8), doubts=("a doubt",)))
     assert (decision.adopted, decision.suggestion.selector.text) == (False, "h2")
-    assert decision.reasons == ("confidence 0.80 is below the 0.90 that a repair needs", "a doubt", "evidence")
+    assert decision.reasons == (
+        "confidence 0.80 is below the 0.90 that a repair needs",
+        "a doubt",
+        "in its favour, evidence",
+    )
 
 
 def test_no_confidence_outweighs_an_objection():
