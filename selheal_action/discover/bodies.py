@@ -25,6 +25,8 @@ _LEVELS_ABOVE = 2
 # What a selector's score loses for the risk that it fails on other articles. One that names the text's own tags
 # under a container takes in tomorrow's subheading and leaves out tomorrow's ad, so it pays nothing.
 _UNTRIMMED, _BY_PLACE, _EACH_NAME = 0.005, 0.015, 0.001
+# Tomorrow's ad comes in a `div` too, so where two selectors yield the same text, the one without it wins.
+_ANY_DIV = 0.001
 _PLACE = re.compile(r"-of-type|:has\(| \+ |^\w+(?: >|:not|$)")
 _NAME = re.compile(r"[.#\[]")
 # A selector hits an article when its text there is more body than not.
@@ -115,6 +117,7 @@ def _judged(selectors: Iterable[str], articles: Sequence[Prose], risk: float) ->
         found = [(prose, prose.index.members(selector.elements(prose.index.document.root))) for prose in articles]
         texts = tuple(" ".join(filter(None, map(prose.index.value, members))) for prose, members in found)
         fragility = _BY_PLACE * len(_PLACE.findall(text)) + _EACH_NAME * len(_NAME.findall(text))
+        fragility += _ANY_DIV * (", div" in text)
         fits = tuple(max(prose.score(members) - risk - fragility, 0) for prose, members in found)
         bodies.append(Body(selector, fmean(fits), texts, fits))
     return bodies
