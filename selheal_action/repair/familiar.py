@@ -31,7 +31,7 @@ def is_familiar(
     if any(surroundings.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
         return False
     middle = elements[len(elements) // 2]
-    if any(not old.traits[f"in_{region.tag}"] for region in middle.iterancestors("aside", "nav", "footer")):
+    if any(not old.traits[f"in_{region.tag!s}"] for region in middle.iterancestors("aside", "nav", "footer")):
         return False
     if old.way == OWN and not old.traits["descendants"] and any(map(len, elements)):
         return False

@@ -6,6 +6,8 @@ from selheal_action.files.profile import Profile
 from selheal_action.repair.backdrop import Backdrop
 from selheal_action.repair.evidence import likeness
 from selheal_action.repair.familiar import has_label
+from selheal_action.repair.names import words
+from selheal_action.repair.roles import roles_in
 from selheal_action.repair.survey import Candidate, Survey
 from selheal_action.repair.ways import OWN
 
@@ -28,7 +30,7 @@ def fault(old: Profile, survey: Survey, candidate: Candidate) -> str | None:
         return "it takes in a price that is struck out or marked as the former one"
     if before["priced"] > 0.5 and now["prices"] > max(before["prices"], 1):
         return "a value holds two prices, where there was one"
-    return _relabelled(old, new)
+    return _relabelled(old, new, survey.index.text)
 
 
 def cut_short(old: Profile, new: Profile) -> str | None:
@@ -41,10 +43,13 @@ def cut_short(old: Profile, new: Profile) -> str | None:
     )
 
 
-def _relabelled(old: Profile, new: Profile) -> str | None:
+def _relabelled(old: Profile, new: Profile, page_text: str) -> str | None:
     """A label may be reworded. One that the page already had, for something else, was not."""
-    taken = (change for change in changed_labels(old, new) if Backdrop(old.backdrop).showed(change[2]))
-    return next((f'its {what} is "{now}", and was "{was}"' for what, was, now in taken), None)
+    for what, was, now in changed_labels(old, new):
+        is_synonym = was not in page_text and roles_in(words(was)) & roles_in(words(now))
+        if Backdrop(old.backdrop).showed(now) and not is_synonym:
+            return f'its {what} is "{now}", and was "{was}"'
+    return None
 
 
 def changed_labels(old: Profile, new: Profile) -> list[tuple[str, str, str]]:
@@ -54,5 +59,7 @@ def changed_labels(old: Profile, new: Profile) -> list[tuple[str, str, str]]:
     return [
         (what, was, now)
         for what, was, now in pairs
-        if 0 <= likeness(was, now) < _SAME_LABEL and now not in new.values[0]
+        if 0 <= likeness(was, now) < _SAME_LABEL
+        and now not in new.values[0]
+        and not any(was in values for values in old.values)
     ]

@@ -96,7 +96,7 @@ class Pool:
 
     def _mean(self, columns: Numbers) -> Numbers:
         sums = np.add.reduceat(columns[self.sets.members], self.sets.offsets, axis=0)
-        return np.divide(sums, self.sets.sizes[:, None], dtype=np.float32)  # type: ignore[no-any-return]
+        return np.divide(sums, self.sets.sizes[:, None], dtype=np.float32)
 
     def _measure(self) -> tuple[Numbers, Numbers]:
         """The measures named in _COMPARED, and those that stand alone. No field changes either."""

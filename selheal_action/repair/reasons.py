@@ -77,7 +77,7 @@ def _changes(ranking: Ranking, verdict: Verdict, others: Numbers) -> Numbers:
     swapped = np.array([kind for kind, _ in table.columns]) == np.array([[each.name] for each in EVIDENCE])
     rows = np.where(swapped, others[:, None, :], table.rows[verdict.row])
     scores = ranking.ranker.scorer.scores(rows.reshape(-1, rows.shape[2])).reshape(rows.shape[:2])
-    return scores - ranking.ranker.scorer.scores(table.rows[verdict.row][None])  # type: ignore[no-any-return]
+    return scores - ranking.ranker.scorer.scores(table.rows[verdict.row][None])
 
 
 def _seen(ranking: Ranking, verdict: Verdict) -> Seen:

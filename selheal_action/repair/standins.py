@@ -48,7 +48,7 @@ def stand_in(look: Look, name: str, found: Candidate) -> str | None:
         return f"it is marked as the {opposite} one, and the field was not"
     if known_values(quarry, new)["found"] >= _KNOWN and len(set(quarry.samples[0])) > (len(quarry.samples[0]) > 1):
         return None
-    return _beside_the_list(look, quarry.profile, new, found) or _replaced(look, quarry, new, found)
+    return _beside_the_list(look, quarry, new, found) or _replaced(look, quarry, new, found)
 
 
 def _named(profile: Profile) -> frozenset[str]:
@@ -64,19 +64,21 @@ def _opposite(quarry: Quarry, new: Profile) -> str | None:
     return kind if marks & now and not marks & _named(quarry.profile) and not says_both else None
 
 
-def _beside_the_list(look: Look, old: Profile, new: Profile, found: Candidate) -> str | None:
+def _beside_the_list(look: Look, quarry: Quarry, new: Profile, found: Candidate) -> str | None:
+    old, backdrop = quarry.profile, quarry.backdrop
     if not look.visit.baseline or look.visit.baseline.kind != "list" or min(max(old.counts), new.counts[0]) < 2:
         return None
     if any(new.traits[region] == 1 > old.traits[region] for region in ("in_aside", "in_nav", "in_footer")):
         return "it lies in a sidebar, menu or footer, and the field did not"
     index, marks, first = look.survey.index, look.survey.landmarks, found.members[0]
-    heading = marks.heading_above(first)
-    # A row's own heading is a value, which may use any word.
-    over_all = heading is not None and index.climb(first, heading) >= index.climb(first, found.members[1])
-    if over_all and _SUGGESTED.search(new.heading) and not _SUGGESTED.search(old.heading):
-        return "it lies under a heading of recommendations"
-    for notice in _NO_RESULTS.finditer(index.text, max(index.starts[first] - _NOTICE_REACH, 0), index.starts[first]):
-        if not marks.regions[bisect_right(index.starts, notice.start()) - 1] & HIDDEN:
+    row = [first, *index.ancestors(first)][max(index.climb(first, found.members[1]) - 1, 0)]
+    heading = "" if (above := marks.heading_above(row)) is None else index.value(above)
+    # The list itself may always have been called "Most popular".
+    if _SUGGESTED.search(heading) and backdrop and not backdrop.showed(heading) and not _SUGGESTED.search(old.heading):
+        return "it lies under a new heading of recommendations"
+    for notice in _NO_RESULTS.finditer(index.text, max(index.starts[row] - _NOTICE_REACH, 0), index.starts[row]):
+        holder = bisect_right(index.starts, notice.start()) - 1
+        if not marks.regions[holder] & HIDDEN and not backdrop.showed(index.value(holder)):
             return "the page says that there are no results"
     return None
 
