@@ -133,6 +133,8 @@ def _send(message: object, stream: IO[bytes]) -> None:
 
 def _do(job: Callable[[], R]) -> R:
     """Collecting garbage during a job took a sixth of its time. After it, one young pass frees the whole page."""
+    if not gc.isenabled():  # a job within a job
+        return job()
     gc.disable()
     try:
         return job()
