@@ -131,8 +131,9 @@ def _typed(text: str) -> Any:
 def _events(source: str, pure: bool) -> Iterator[Any]:
     """`YAML` searches the disk for plug-ins and defines a class each time, which costs more than a small file does."""
     if pure or CParser is None:  # there is no wheel of it for some platforms
-        return iter(YAML(typ="safe", pure=True).parse(source))
-    return iter(CParser(source).get_event, None)
+        yield from YAML(typ="safe", pure=True).parse(source)
+    else:
+        yield from iter(CParser(source).get_event, None)
 
 
 class _Builder:
