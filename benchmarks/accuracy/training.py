@@ -7,17 +7,18 @@ import numpy as np
 from benchmarks.accuracy import networks
 from benchmarks.accuracy.networks import Lesson
 from selheal_action.repair.joint import Anchor, Contest, standing
-from selheal_action.repair.ranker import Ranker
+from selheal_action.repair.ranker import Ranker, calibration_inputs
 from selheal_action.repair.ranking import FINALISTS
 
 # How much each source of scenes counts.
 SCORER_WEIGHTS = {"real": 1, "reversed": 1, "variant": 0.3, "stranger": 0.2, "gone": 0.5, "edited": 0.3, "drift": 0.4}
 JUDGE_WEIGHTS = {"real": 1, "reversed": 0.5, "variant": 0.2, "stranger": 0.1, "gone": 0.15, "edited": 0.1, "drift": 0.3}
-CALIBRATION_WEIGHTS = {"real": 1, "drift": 0.25}
+CALIBRATION_WEIGHTS = {"real": 1, "drift": 0.1}
 SIEVE = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
 SCORER = {"members": 4, "hidden": 64, "epochs": 8, "dropout": 0.22, "decay": 0.5}
 JUDGE = {"members": 3, "hidden": 16, "epochs": 8, "dropout": 0.0, "batch": 128, "rate": 1e-2, "decay": 0.3}
-THRESHOLD = 0.87
+# In cross-validation, repairs from this confidence up are wrong well under 2% of the time, and under 1% in drift.
+THRESHOLD = 0.89
 
 
 @dataclass
@@ -27,8 +28,7 @@ class Hearing:
     round: object
     name: str
     rows: list[int]
-    standings: np.ndarray
-    current: np.ndarray
+    standings: list[dict]
 
     @property
     def trial(self):
@@ -68,40 +68,39 @@ def hearings(rounds, scorer):
         for name, contest in contests.items():
             rows = contest.finalists(FINALISTS)
             standings = [standing(each.index, contest, row, anchors) for row in rows]
-            table = np.array([list(measures.values()) for measures in standings], dtype=np.float32)
-            found.append(Hearing(each, name, rows, table, np.array([bool(s["is_current"]) for s in standings])))
+            found.append(Hearing(each, name, rows, standings))
     return found
 
 
 def fit_judge(heard):
     lessons = [
         Lesson(
-            each.standings[place : place + 1],
-            each.right[place : place + 1].astype(np.float32),
-            JUDGE_WEIGHTS[each.round.source],
+            np.array([list(standing.values())], dtype=np.float32), np.float32([right]), JUDGE_WEIGHTS[each.round.source]
         )
         for each in heard
-        for place in range(len(each.rows))
+        for standing, right in zip(each.standings, each.right, strict=True)
     ]
     return networks.fit(lessons, **JUDGE)
 
 
 def calibrate(judge, heard):
-    """A logistic line from the judge's score to how often its best repair was right, in redesigns and drift alike."""
-    scores, right, weights = [], [], []
+    """A logistic fit, by Newton's method, to how often the judge's best repair was right."""
+    inputs, right, weights = [], [], []
     for each in heard:
-        if each.round.source in CALIBRATION_WEIGHTS and each.trial.broken and not each.current.all():
-            judged = np.where(each.current, -np.inf, judge.scores(each.standings))
-            scores.append(judged.max())
+        current = np.array([bool(standing["is_current"]) for standing in each.standings])
+        if each.round.source in CALIBRATION_WEIGHTS and each.trial.broken and not current.all():
+            rows = calibration_inputs(judge, each.standings)
+            best = np.where(current, -np.inf, rows[:, 0]).argmax()
+            inputs.append(rows[best])
+            right.append(each.right[best])
             weights.append(CALIBRATION_WEIGHTS[each.round.source])
-            right.append(each.right[judged.argmax()])
-    inputs, line = np.column_stack([scores, np.ones(len(scores))]), np.array([1.0, 0.0])
-    prior = 5.0 * np.eye(2)
+    inputs, unchanged, prior = np.array(inputs), np.array([1.0, 0, 0]), 3 * np.eye(3)
+    fitted = unchanged.copy()
     for _ in range(20):
-        guess = 1 / (1 + np.exp(-inputs @ line))
-        gradient = inputs.T @ ((guess - right) * weights) + prior @ (line - [1, 0])
-        line -= np.linalg.solve((inputs.T * (guess * (1 - guess) * weights)) @ inputs + prior, gradient)
-    return line.tolist()
+        guess = 1 / (1 + np.exp(-inputs @ fitted))
+        gradient = inputs.T @ ((guess - right) * weights) + prior @ (fitted - unchanged)
+        fitted -= np.linalg.solve((inputs.T * (guess * (1 - guess) * weights)) @ inputs + prior, gradient)
+    return fitted.tolist()
 
 
 def assemble(rounds, folds, sieve, scorers):
@@ -109,7 +108,7 @@ def assemble(rounds, folds, sieve, scorers):
         h for fold in sorted(folds) for h in hearings([r for r in rounds if r.fold == fold], scorers[folds - {fold}])
     ]
     judge = fit_judge(heard)
-    return Ranker(sieve, scorers[folds], judge, *calibrate(judge, heard), THRESHOLD)
+    return Ranker(sieve, scorers[folds], judge, calibrate(judge, heard), THRESHOLD)
 
 
 def save(ranker, path):

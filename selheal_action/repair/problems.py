@@ -10,8 +10,8 @@ from selheal_action.repair.checks import counted, violation
 from selheal_action.repair.looking import Look
 from selheal_action.repair.reading import item_elements
 
-# A selector that matches is broken when it is more likely wrong than right.
-STILL_RIGHT = 0.5
+# Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
+STILL_RIGHT = 0.4
 # An optional field is broken when it filled this share of the records and now fills none.
 _USUALLY_FILLED = 0.5
 # A required field that filled every record may miss a few, but not more than a quarter.

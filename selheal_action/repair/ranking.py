@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from selheal_action.repair.derived import derived
 from selheal_action.repair.evidence import Measures
 from selheal_action.repair.features import recurrence
@@ -77,7 +75,7 @@ class Ranking:
             return []
         rows = contest.finalists(max(most, FINALISTS))
         standings = [standing(self.survey.index, contest, row, self.anchors) for row in rows]
-        confidences = self.ranker.confidences(np.array([list(s.values()) for s in standings], dtype=np.float32))
+        confidences = self.ranker.confidences(standings)
         verdicts = map(Verdict, [contest] * len(rows), rows, confidences, standings)
         return sorted(verdicts, key=lambda verdict: -verdict.confidence)
 

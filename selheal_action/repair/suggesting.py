@@ -31,7 +31,7 @@ _UNRANKED = 0.05
 _LIKELY = 0.5
 _SURE = 0.9
 # The ranker does not see what verification does, so its figure is no longer the chance of being right.
-_OBJECTED = 0.4
+_OBJECTED = 0.5
 # Another article may have any number of paragraphs or tags.
 _ANY_NUMBER = [1, 1000]
 

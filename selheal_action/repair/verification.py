@@ -6,17 +6,21 @@ from collections.abc import Mapping
 
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
+from selheal_action.repair.candidates import identity
 from selheal_action.repair.checks import violation
 from selheal_action.repair.faults import cut_short, fault
 from selheal_action.repair.index import Members, PageIndex
 from selheal_action.repair.looking import Look
 from selheal_action.repair.problems import underfill
+from selheal_action.repair.shapes import spread
 from selheal_action.repair.standins import stand_in
+from selheal_action.repair.surroundings import path
 from selheal_action.repair.survey import Candidate
 from selheal_action.repair.ways import OWN
 
 # As a logarithm, about 150 characters. Longer text comes in pieces as a matter of course.
 _SHORT = 5
+_NEIGHBOURS = 2
 
 
 def objection(name: str, look: Look, tried: Look) -> str | None:
@@ -33,6 +37,7 @@ def objection(name: str, look: Look, tried: Look) -> str | None:
         or cut_short(old, look.survey.describe(found))
         or stand_in(look, name, found)
         or _swallows_headline(old, look.survey.describe(found))
+        or _only_shortens(old, look, look.current.get(name), found)
         or underfill(tried, name)
         or _splits(old, found, len(matches))
     )
@@ -50,6 +55,16 @@ def takes_another(old: Profile, index: PageIndex, own: Candidate, others: Mappin
 def _shares_most(index: PageIndex, own: Members, other: Members) -> bool:
     shared = {index.cores[i] for i in own} & {index.cores[i] for i in other}
     return len(shared) * 2 > len(own)
+
+
+def _only_shortens(old: Profile, look: Look, current: Candidate | None, found: Candidate) -> str | None:
+    """One tag or author may be two tomorrow. Siblings in the field's own markup are not told apart by place alone."""
+    index = look.survey.index
+    if current is None or not set(identity(index, *found)) < set(identity(index, *current)):
+        return None
+    private, holder = look.page.settings.private, index.climb(current.members[0], current.members[-1])
+    unchanged = all(path(index.elements[i], classes=not private) in old.paths for i in spread(current.members, 32))
+    return "it drops neighbours in the field's own markup" if unchanged and holder <= _NEIGHBOURS else None
 
 
 def _swallows_headline(old: Profile, new: Profile) -> str | None:

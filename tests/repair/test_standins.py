@@ -160,3 +160,12 @@ def test_a_list_that_was_always_of_popular_things_is_still_repaired():
     mended = mend(RECORDS, shop.listing(holder=holder), shop.listing(renamed, day=3, holder=holder))
 
     assert mended.values()["price"] == shop.column("price", day=3)
+
+
+def test_one_tag_that_became_three_is_never_cut_back_to_one():
+    def tagged(*tags):
+        return shop.frame('<div class="tags">' + "".join(f'<a href="/t/{tag}">{tag}</a>' for tag in tags) + "</div>")
+
+    assert (
+        mend(page({"topic": ".tags a"}, kind="detail"), tagged("Sport"), tagged("Sport", "Ski", "Alps")).adopted == {}
+    )
