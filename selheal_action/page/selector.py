@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -90,22 +91,31 @@ class Selector:
 
     def matches(self, context: Element, exclude: tuple[Selector, ...] = ()) -> list[Match]:
         """Every match that has a value, in document order. Raises LimitError when it takes too long."""
-        noise = {element for selector in exclude for element in selector.elements(context)} if exclude else ()
-        matches, characters = [], 0
-        results = self._evaluate(context)
-        deadline = time.monotonic() + 2 * MAX_SECONDS
-        for found in results:
-            element = _owner(found, context)
-            if noise and (element in noise or any(ancestor in noise for ancestor in element.iterancestors())):
-                continue
-            value = visible_text(found, noise) if found is element else _string(found)
-            if value and not value.isspace():
-                matches.append(Match(element, value))
-            characters += len(value)
-            if characters > MAX_CHARACTERS or time.monotonic() > deadline:
-                limits = f"{MAX_CHARACTERS:,} characters or {2 * MAX_SECONDS:g} seconds"
-                raise LimitError(f"the values of {self.text!r} went past the limit of {limits}")
-        return matches
+        return self.matches_in([context], exclude)[0]
+
+    def matches_in(
+        self, contexts: Iterable[Element], exclude: tuple[Selector, ...] = (), *, only_first: bool = False
+    ) -> list[list[Match]]:
+        """The same for each of a list's records. The limits hold for all of them together."""
+        column, characters, deadline = [], 0, time.monotonic() + 2 * MAX_SECONDS
+        for context in contexts:
+            noise = {element for selector in exclude for element in selector.elements(context)} if exclude else ()
+            matches: list[Match] = []
+            column.append(matches)
+            for found in self._evaluate(context):
+                element = found if type(found) is etree._Element else _owner(found, context)
+                if noise and (element in noise or any(ancestor in noise for ancestor in element.iterancestors())):
+                    continue
+                value = visible_text(found, noise) if found is element else _string(found)
+                characters += len(value)
+                if characters > MAX_CHARACTERS or time.monotonic() > deadline:
+                    limits = f"{MAX_CHARACTERS:,} characters or {2 * MAX_SECONDS:g} seconds"
+                    raise LimitError(f"the values of {self.text!r} went past the limit of {limits}")
+                if value and not value.isspace():
+                    matches.append(Match(element, value))
+                    if only_first:
+                        break
+        return column
 
     def _evaluate(self, context: Element) -> list[Any]:
         try:

@@ -12,7 +12,7 @@ from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.quarry import Quarry, key
 from selheal_action.repair.reading import Reading, read
 from selheal_action.repair.survey import Candidate, Survey, survey_of
-from selheal_action.repair.ways import OWN, is_computed, of_whole_elements, string_value, way_of
+from selheal_action.repair.ways import OWN, TEXT, is_computed, of_whole_elements, string_value, way_of
 
 if TYPE_CHECKING:
     from selheal_action.repair.ranking import Ranking
@@ -35,8 +35,9 @@ class Look:
     def found(self) -> dict[str, tuple[list[Element], list[str]]]:
         """Each field's elements with one value each, even where its selector yields their text in pieces."""
         fields = self.page.all_fields
-        whole = self.page.with_selectors({name: of_whole_elements(field.selector) for name, field in fields.items()})
-        reading = self.reading if whole == self.page else read(whole, self.document)
+        whole = {name: of_whole_elements(field.selector) for name, field in fields.items()}
+        unchanged = all(whole[name] == field.selector for name, field in fields.items())
+        reading = self.reading if unchanged else read(self.page.with_selectors(whole), self.document)
         found = {}
         for name, matches in reading.matches.items():
             if (way := way_of(fields[name].selector)) == OWN and not is_computed(fields[name].selector):
@@ -44,7 +45,8 @@ class Look:
                 valued = {element: value for element in owners if (value := string_value(element, way))}
                 found[name] = list(valued), list(valued.values())
             else:
-                found[name] = [match.element for match in matches], [tidy(match.value) for match in matches]
+                values = [match.value if way == TEXT else tidy(match.value) for match in matches]
+                found[name] = [match.element for match in matches], values
         return found
 
     @property

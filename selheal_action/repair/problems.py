@@ -61,7 +61,7 @@ def underfill(look: Look, name: str) -> str | None:
     page, old, records = look.page, look.visit.profiles.get(name), look.reading.records
     if old is None or not page.in_records(name) or (before := old.traits["fill"]) < _USUALLY_FILLED:
         return None
-    filled = sum(bool(record.fields[name]) for record in records)
+    filled = len([record for record in records if record.fields[name]])
     least = _ALWAYS_FILLED if before == 1 and not page.fields[name].optional else before * _USUALLY_FILLED
     if len(records) - filled > _FEW and filled < least * len(records):
         return f"it fills {filled} of {counted(len(records), 'record')}, and filled {before:.0%} of them"

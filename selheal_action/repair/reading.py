@@ -62,8 +62,8 @@ def _column(field: FieldSpec, item: FieldSpec | None, document: Document) -> lis
     known = derived(document, _Matches, _Matches)
     key = (field.selector, field.exclude, item and (item.selector, item.exclude, field.many))
     if key not in known:
-        contexts, most = (item_elements(item, document), None if field.many else 1) if item else ([document.root], None)
-        known[key] = [field.selector.matches(context, field.exclude)[:most] for context in contexts]
+        contexts = item_elements(item, document) if item else [document.root]
+        known[key] = field.selector.matches_in(contexts, field.exclude, only_first=bool(item) and not field.many)
     return known[key]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from selheal_action.page.document import Element
 from selheal_action.page.selector import Selector
@@ -13,6 +14,7 @@ OWN = "own"
 _ALL_TEXT_NODES = re.compile(r"(?<=\S)(?:\s+\*?::text|//text\(\))\s*$")
 
 
+@lru_cache(maxsize=4096)
 def way_of(selector: Selector) -> str:
     selector = inner(selector)
     if selector.attribute:
@@ -40,6 +42,7 @@ def reads_all_text_nodes(selector: Selector) -> bool:
     return _ALL_TEXT_NODES.search(selector.text) is not None
 
 
+@lru_cache(maxsize=4096)
 def of_whole_elements(selector: Selector) -> Selector:
     """`div` for `div ::text`, and the first match of `//h1` for `string(//h1)`."""
     if call := selector.call:
@@ -53,5 +56,7 @@ def of_whole_elements(selector: Selector) -> Selector:
 def string_value(element: Element, way: str) -> str:
     """An element's value, for any way but TEXT."""
     if way == OWN:
+        if len(element) == 0:
+            return tidy(element.text or "")
         return tidy(" ".join([element.text or "", *(child.tail or "" for child in element)]))
     return tidy(element.get(way[1:]) or "")
