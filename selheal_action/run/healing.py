@@ -89,6 +89,9 @@ class Healing:
         }
         self.page, failed = confirm(self.page, adopted, record)
         for name, decision in decisions.items():
+            # Confidence is calibrated on a page as it broke. Half repaired, it looks as if the rest had been removed.
+            if name not in adopted and self.rows[name].status == "review" and self.rows[name].new_selector:
+                continue
             row = self._row(name, proposals[name], decision)
             if name in failed:
                 row = withdrawn(row, failed[name])
