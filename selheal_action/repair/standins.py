@@ -38,6 +38,7 @@ _NO_RESULTS = re.compile(
     r"не найдено|見つかりません|該当する\w+はありません|没有找到|결과가 없",
     re.IGNORECASE,
 )
+_LIST_PRICE = re.compile(r"\blist[-_]?price", re.IGNORECASE)
 _NOTICE_REACH = 400
 
 
@@ -54,7 +55,8 @@ def stand_in(look: Look, name: str, found: Candidate) -> str | None:
 def _named(profile: Profile) -> frozenset[str]:
     """The words on an element, in its label, and around a short value."""
     short = [value for values in profile.values for value in values[:1] if len(value) < 60]
-    return frozenset(profile.words).union(*map(words, (profile.label, profile.column, *short)))
+    listed = {"rrp" for name in profile.names if _LIST_PRICE.search(name)}
+    return frozenset(profile.words).union(listed, *map(words, (profile.label, profile.column, *short)))
 
 
 def _opposite(quarry: Quarry, new: Profile) -> str | None:

@@ -12,6 +12,7 @@ from selheal_action.repair.faults import cut_short, fault
 from selheal_action.repair.index import Members, PageIndex
 from selheal_action.repair.looking import Look
 from selheal_action.repair.problems import underfill
+from selheal_action.repair.relations import share_inside
 from selheal_action.repair.shapes import spread
 from selheal_action.repair.standins import stand_in
 from selheal_action.repair.surroundings import path
@@ -35,6 +36,7 @@ def objection(name: str, look: Look, tried: Look) -> str | None:
         fault(old, look.survey, found)
         or takes_another(old, look.survey.index, found, settled)
         or cut_short(old, look.survey.describe(found))
+        or _takes_a_piece(old, look, look.current.get(name), found)
         or stand_in(look, name, found)
         or _swallows_headline(old, look.survey.describe(found))
         or _only_shortens(old, look, look.current.get(name), found)
@@ -55,6 +57,14 @@ def takes_another(old: Profile, index: PageIndex, own: Candidate, others: Mappin
 def _shares_most(index: PageIndex, own: Members, other: Members) -> bool:
     shared = {index.cores[i] for i in own} & {index.cores[i] for i in other}
     return len(shared) * 2 > len(own)
+
+
+def _takes_a_piece(old: Profile, look: Look, current: Candidate | None, found: Candidate) -> str | None:
+    """Where a value is now part own text and part child, the child is no more whole than the rest."""
+    if current is None or not cut_short(old, look.survey.describe(current)):
+        return None
+    inside = share_inside(look.survey.index, found.members, current.members)
+    return "it is only the part of each value that moved into a child element" if inside else None
 
 
 def _only_shortens(old: Profile, look: Look, current: Candidate | None, found: Candidate) -> str | None:

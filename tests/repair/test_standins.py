@@ -38,6 +38,7 @@ def assert_refused(mended, name):
         '<span class="shipping">$price</span>',
         '<span class="x1">送料 $price</span>',
         '<span class="price">Was $was</span>',
+        '<span class="list-price">$was</span>',
     ],
 )
 def test_another_amount_does_not_stand_in_for_the_price(other):
@@ -100,6 +101,13 @@ def test_text_that_moved_into_a_child_is_not_cut_off_in_silence(name):
     split = shop.CARD.replace(PRICE, f'<span class="{name}">$price<sup>99</sup></span>')
 
     assert_refused(mend(spec, shop.listing(), shop.listing(split, day=2)), "price")
+
+
+def test_a_highlighted_word_is_not_the_whole_name():
+    spec = page({**shop.FIELDS, "name": ".product-name::text"}, "li.product")
+    marked = shop.listing(day=2).replace('"product-name">', '"product-name">New <b>').replace("</h3>", "</b></h3>")
+
+    assert_refused(mend(spec, shop.listing(), marked), "name")
 
 
 def test_a_required_field_that_left_a_third_of_its_records_is_broken():
