@@ -47,10 +47,8 @@ def local_decision(proposal: Proposal) -> Decision:
     best = proposal.suggestions[0]
     if best.objection is None and best.confidence >= proposal.threshold:
         return Decision(True, best, best.reasons)
-    cause = (
-        best.objection
-        or f"confidence {min(best.confidence, proposal.threshold - 0.01):.2f} is below the {proposal.threshold:.2f} that a repair needs"
-    )
+    shown = min(best.confidence, proposal.threshold - 0.01)  # rounding must not make the two equal
+    cause = best.objection or f"confidence {shown:.2f} is below the {proposal.threshold:.2f} that a repair needs"
     return Decision(False, best, tuple(dict.fromkeys((cause, *proposal.doubts, *_in_favour(best)))))
 
 

@@ -78,7 +78,7 @@ def test_a_remembered_address_settles_what_fresh_ones_cannot():
     assert helped.values()["origin"] == ["Ashcombe"]
 
 
-def test_memory_settles_what_an_old_baseline_cannot():
+def test_memory_tells_apart_two_columns_that_an_old_baseline_cannot():
     def board(markup, day):
         rows = (
             markup.format(a["name"], b["name"])
@@ -90,10 +90,12 @@ def test_memory_settles_what_an_old_baseline_cannot():
     before = board('<li><p class="a">{0}</p><p class="b">{1}</p></li>', 0)
     after = board('<li><div class="left">{1}</div><div class="right">{0}</div></li>', 3)
 
-    helped = mend(spec, before, after, memory={"given": shop.column("name", day=3)})
+    alone = mend(spec, before, after).decisions["given"]
+    helped = mend(spec, before, after, memory={"given": shop.column("name", day=3)}).decisions["given"]
 
-    assert mend(spec, before, after).adopted == {}
-    assert helped.values()["given"] == shop.column("name", day=3)
+    assert alone.confidence < 0.6 < 0.8 < helped.confidence
+    assert list(helped.suggestion.values) == shop.column("name", 3, day=3)
+    assert "9 of 9 earlier values found again" in helped.suggestion.reasons
 
 
 def test_examples_mend_a_field_that_never_had_a_baseline():
