@@ -14,8 +14,8 @@ from selheal_action.repair.ways import OWN
 # At most one different address in five.
 _PLACEHOLDER = 0.2
 _SAME_LABEL = 0.8
-# As a logarithm, about 150 characters. Longer text has links and emphasis as a matter of course.
-_SHORT = 5
+# As a logarithm, about 150 characters. Longer text has links and emphasis, and comes in pieces, anyway.
+SHORT = 5
 
 
 def fault(old: Profile, survey: Survey, candidate: Candidate) -> str | None:
@@ -35,7 +35,7 @@ def fault(old: Profile, survey: Survey, candidate: Candidate) -> str | None:
 
 def cut_short(old: Profile, new: Profile) -> str | None:
     """These are the field's elements, so no other candidate gains by it, but their values are no longer whole."""
-    was_whole = old.way == new.way == OWN and old.traits["length"] < _SHORT and old.traits["own_text"] == 1
+    was_whole = old.way == new.way == OWN and old.traits["length"] < SHORT and old.traits["own_text"] == 1
     return (
         "part of its text is in child elements, which it does not read"
         if was_whole and new.traits["own_text"] < 1

@@ -89,9 +89,11 @@ class _Proposing:
         best, doubts = found[0]
         is_list = visit.baseline is not None and visit.baseline.kind == "list"
         same_values = is_list or (known and max(failing[0].ranking.recurring.values(), default=0) > _SAME_ITEM)
-        suggestions = {each.selector: each for each, _ in reversed(found)}
-        ordered = tuple(suggestions[selector] for selector in dict.fromkeys(each.selector for each, _ in found))
-        return Proposal(ordered, self.threshold, doubts() if best.confidence < self.threshold else (), same_values)
+        distinct: dict[Selector, Suggestion] = {}
+        for each, _ in found:
+            distinct.setdefault(each.selector, each)
+        against = doubts() if best.confidence < self.threshold else ()
+        return Proposal(tuple(distinct.values()), self.threshold, against, same_values)
 
     def _item(self, item: FieldSpec) -> Suggestion | None:
         failing, working = self._split(ITEM)

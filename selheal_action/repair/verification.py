@@ -8,7 +8,7 @@ from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
 from selheal_action.repair.candidates import identity
 from selheal_action.repair.checks import violation
-from selheal_action.repair.faults import cut_short, fault
+from selheal_action.repair.faults import SHORT, cut_short, fault
 from selheal_action.repair.index import Members, PageIndex
 from selheal_action.repair.looking import Look
 from selheal_action.repair.problems import underfill
@@ -19,8 +19,6 @@ from selheal_action.repair.surroundings import path
 from selheal_action.repair.survey import Candidate
 from selheal_action.repair.ways import OWN
 
-# As a logarithm, about 150 characters. Longer text comes in pieces as a matter of course.
-_SHORT = 5
 _NEIGHBOURS = 2
 
 
@@ -32,14 +30,15 @@ def objection(name: str, look: Look, tried: Look) -> str | None:
     if (failed := violation(tried.page.fields[name], [match.value for match in matches])) or old is None:
         return failed
     settled = {other: look.current[other] for other in look.familiar - {name, ITEM} if other in look.current}
+    new, current = look.survey.describe(found), look.current.get(name)
     return (
         fault(old, look.survey, found)
         or takes_another(old, look.survey.index, found, settled)
-        or cut_short(old, look.survey.describe(found))
-        or _takes_a_piece(old, look, look.current.get(name), found)
+        or cut_short(old, new)
+        or _takes_a_piece(old, look, current, found)
         or stand_in(look, name, found)
-        or _swallows_headline(old, look.survey.describe(found))
-        or _only_shortens(old, look, look.current.get(name), found)
+        or _swallows_headline(old, new)
+        or _only_shortens(old, look, current, found)
         or underfill(tried, name)
         or _splits(old, found, len(matches))
     )
@@ -78,13 +77,13 @@ def _only_shortens(old: Profile, look: Look, current: Candidate | None, found: C
 
 
 def _swallows_headline(old: Profile, new: Profile) -> str | None:
-    swallows = new.traits["holds_headline"] > old.traits["holds_headline"] and old.traits["total"] > _SHORT + 1
+    swallows = new.traits["holds_headline"] > old.traits["holds_headline"] and old.traits["total"] > SHORT + 1
     return "it takes in the page's headline, and the field did not" if swallows else None
 
 
 def _splits(old: Profile, found: Candidate, strings: int) -> str | None:
     """A scraper that took one string for each value would now get only its first part."""
     came_whole = old.way != OWN or not old.traits["descendants"]
-    if found.way == OWN and strings > len(found.members) and came_whole and old.traits["length"] < _SHORT:
+    if found.way == OWN and strings > len(found.members) and came_whole and old.traits["length"] < SHORT:
         return "its values come in several text nodes each, where they came in one"
     return None
