@@ -89,12 +89,13 @@ def _usually_filled(look: Look, name: str) -> bool:
     visit, page = look.visit, look.page
     if not visit.baseline or visit.baseline.kind != "list" or (page.item and not page.in_records(name)):
         return False
-    before = max(sum(profile.counts) for other, profile in visit.profiles.items() if not page.item or other == ITEM)
+    old = visit.profiles[name]
     if page.item:
-        has_rows = bool(item_elements(page.item, look.document))
+        fill, has_rows = old.traits["fill"], bool(item_elements(page.item, look.document))
     else:
+        fill = sum(old.counts) / max(sum(profile.counts) for profile in visit.profiles.values())
         has_rows = any(len(elements) > 1 for elements, _ in look.found.values())
-    return has_rows and sum(visit.profiles[name].counts) >= max(before * _USUALLY_FILLED, 2)
+    return has_rows and fill >= _USUALLY_FILLED and sum(old.counts) > 1
 
 
 def is_elsewhere(look: Look, name: str, *, plainly: bool = False) -> bool:

@@ -1,7 +1,8 @@
 import pytest
 
+from selheal_action.repair.diagnosis import diagnose
 from tests.support import shop
-from tests.support.mending import mend, page, statuses
+from tests.support.mending import mend, page, statuses, visit
 
 FIELDS = {**shop.FIELDS, "badge": {"selector": ".badge", "optional": True}}
 SPEC = page(FIELDS, "li.product", kind="list")
@@ -106,3 +107,10 @@ def test_a_page_scoped_field_is_repaired_outside_the_records():
     mended = mend(spec, shop.listing(holder=pager % 'class="next"'), shop.listing(holder=pager % 'rel="next"'))
 
     assert mended.values()["next"] == ["/shop?page=2"]
+
+
+def test_an_optional_field_is_judged_even_when_the_item_has_no_baseline():
+    today = visit(SPEC, shop.listing(), shop.listing(shop.CARD.replace("$badge", "")))
+    del today.baseline.fields["item"]
+
+    assert diagnose(today)["badge"].status == "broken"
