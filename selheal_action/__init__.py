@@ -9,7 +9,7 @@ from selheal_action.errors import BrokenFieldError, FileError, SelhealError, Wal
 __all__ = ["BrokenFieldError", "Field", "FileError", "Page", "Record", "SelhealError", "WallError", "load"]
 
 if TYPE_CHECKING:
-    from selheal_action.run.extract_api import Field, Page, load
+    from selheal_action.api import Field, Page, load
     from selheal_action.run.results import Record
 else:
 
@@ -17,9 +17,9 @@ else:
         """Every command imports this package, and must not wait for what only a scraper needs."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from selheal_action.run import extract_api
+        from selheal_action import api
 
-        return getattr(extract_api, name)
+        return getattr(api, name)
 
 
 def __dir__() -> list[str]:

@@ -13,7 +13,7 @@ import click
 
 from benchmarks.accuracy import corpus, lessons, scoring, training
 from benchmarks.accuracy.processes import spread
-from selheal_action.files.ranker import SHIPPED
+from selheal_action.ranking.model import SHIPPED
 
 FOLDS = 4
 EVERY = frozenset(range(FOLDS))
@@ -45,18 +45,18 @@ def train(cases):
     seen = {held_out: EVERY - {held_out} for held_out in (None, *EVERY)}
 
     click.echo("training the sieves")
-    taught = list(zip(folds, spread(lessons.sieve_lessons, cases, peers), strict=True))
-    sieves = dict(zip(seen, spread(training.fit_sieve, seen.values(), shared=taught), strict=True))
+    taught = list(zip(folds, spread(lessons.prefilter_lessons, cases, peers), strict=True))
+    prefilters = dict(zip(seen, spread(training.fit_prefilter, seen.values(), shared=taught), strict=True))
 
     click.echo("gathering the evidence")
-    rounds = list(chain.from_iterable(spread(lessons.rounds, cases, peers, folds, [sieves[f] for f in folds])))
+    rounds = list(chain.from_iterable(spread(lessons.rounds, cases, peers, folds, [prefilters[f] for f in folds])))
 
     click.echo("training the scorers")
     groups = [*seen.values(), *map(frozenset, combinations(EVERY, FOLDS - 2))]
     scorers = dict(zip(groups, spread(training.fit_scorer, groups, shared=rounds), strict=True))
 
     click.echo("training the judges")
-    assembled = spread(partial(training.assemble, scorers=scorers), seen.values(), sieves.values(), shared=rounds)
+    assembled = spread(partial(training.assemble, scorers=scorers), seen.values(), prefilters.values(), shared=rounds)
     return dict(zip(seen, assembled, strict=True))
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from benchmarks.accuracy import edits
+from selheal_action.elements.shapes import squash
 from selheal_action.files.spec import FieldSpec
 from selheal_action.page.document import Document, parse
 from selheal_action.page.selector import Selector
 from selheal_action.page.text import tidy
-from selheal_action.repair.shapes import squash
 
 PROSE_F1 = 0.9
 

@@ -6,11 +6,11 @@ import string
 
 from lxml import etree
 
+from selheal_action.elements.labels import label, outermost
+from selheal_action.elements.names import words
+from selheal_action.elements.roles import roles_in
 from selheal_action.page.document import storable
 from selheal_action.page.text import visible_text
-from selheal_action.repair.names import words
-from selheal_action.repair.roles import roles_in
-from selheal_action.repair.surroundings import label, outermost
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OTHER_DIGITS = str.maketrans("3456789", "4537896")

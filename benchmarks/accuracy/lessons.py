@@ -8,13 +8,12 @@ import numpy as np
 
 from benchmarks.accuracy.networks import Lesson
 from benchmarks.accuracy.scenes import scenes
-from selheal_action.repair.derived import derived
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.profiler import Candidate
+from selheal_action.ranking.features import recurrence
+from selheal_action.ranking.prefilter import pools_of
+from selheal_action.ranking.shortlist import Shortlist, fingerprint, shortlist
 from selheal_action.repair.familiar import is_familiar
-from selheal_action.repair.features import recurrence
-from selheal_action.repair.index import PageIndex
-from selheal_action.repair.pools import Pools
-from selheal_action.repair.shortlist import Shortlist, fingerprint, shortlist
-from selheal_action.repair.survey import Candidate
 
 WRONG_ROWS = 300
 
@@ -45,60 +44,56 @@ class Round:
     trials: dict[str, Trial]
 
 
-def sieve_lessons(case, peers):
+def prefilter_lessons(case, peers):
     rng = random.Random(case.id)
     lessons = []
     for scene in scenes(case, peers, brief=True):
-        for quarry in scene.quarries:
-            if scene.answers[quarry.name] and (measured := _pools(scene).measures(quarry)):
+        for query in scene.queries:
+            if scene.answers[query.name] and (measured := pools_of(scene.profiler).measures(query)):
                 rows = np.concatenate([rows for _, rows in measured])
-                merits = np.concatenate([_merits(scene, quarry, pool) for pool, _ in measured])
+                merits = np.concatenate([_merits(scene, query, pool) for pool, _ in measured])
                 kept = sorted({*np.flatnonzero(merits), *rng.sample(range(len(rows)), min(len(rows), WRONG_ROWS))})
                 if merits.any():
                     lessons.append(Lesson(rows[kept], merits[kept]))
     return lessons
 
 
-def _merits(scene, quarry, pool):
+def _merits(scene, query, pool):
     """Only sets of about the right size are graded."""
     sets, merits = pool.sets, np.zeros(len(pool.sets), dtype=np.float32)
     lengths = np.add.reduceat(pool.lengths[sets.members], sets.offsets)
     possible = np.zeros(len(sets), dtype=bool)
-    for answer in scene.answers[quarry.name]:
+    for answer in scene.answers[query.name]:
         size = sum(map(len, answer.values))
         possible |= (
             (lengths >= 0.8 * size) & (lengths <= 1.6 * size + 5) & (answer.prose | (sets.sizes == len(answer.values)))
         )
     for row in np.flatnonzero(possible):
-        merits[row] = scene.grade(quarry, Candidate(sets[row], pool.way))[1]
+        merits[row] = scene.grade(query, Candidate(sets[row], pool.accessor))[1]
     return merits
 
 
-def rounds(case, peers, fold, sieve):
+def rounds(case, peers, fold, prefilter):
     found, skeletons = [], {}
     for scene in scenes(case, peers):
-        recurring = recurrence(scene.survey, scene.quarries)
-        trials = {q.name: trial for q in scene.quarries if (trial := _trial(scene, q, sieve, recurring))}
-        skeleton = skeletons.setdefault(scene.survey, _skeleton(scene.survey.index))
+        recurring = recurrence(scene.profiler, scene.queries)
+        trials = {q.name: trial for q in scene.queries if (trial := _trial(scene, q, prefilter, recurring))}
+        skeleton = skeletons.setdefault(scene.profiler, _skeleton(scene.profiler.index))
         found.append(Round(case.id, fold, scene.source, skeleton, trials))
     return found
 
 
-def _trial(scene, quarry, sieve, recurring):
-    survey, current, old = scene.survey, scene.current.get(quarry.name), quarry.profile
-    elements = [survey.index.elements[i] for i in current.members] if current else []
-    familiar = bool(current) and is_familiar(old, elements, survey.values(current), private=not old.values)
+def _trial(scene, query, prefilter, recurring):
+    profiler, current, old = scene.profiler, scene.current.get(query.name), query.profile
+    elements = [profiler.index.elements[i] for i in current.members] if current else []
+    familiar = bool(current) and is_familiar(old, elements, profiler.values(current), private=not old.values)
     if familiar and scene.source not in ("real", "reversed"):
         # Such a field only shows the others where it is.
-        listed = Shortlist(quarry, [current], [fingerprint(survey, current)], None, 0, [False])
-    elif (listed := shortlist(_pools(scene), sieve, quarry, current, recurring)) is None:
+        listed = Shortlist(query, [current], [fingerprint(profiler, current)], None, 0, [False])
+    elif (listed := shortlist(pools_of(scene.profiler), prefilter, query, current, recurring)) is None:
         return None
-    right, merits = zip(*(scene.grade(quarry, candidate) for candidate in listed.candidates), strict=True)
-    return Trial(listed, np.array(right), np.array(merits, dtype=np.float32), familiar, not scene.answers[quarry.name])
-
-
-def _pools(scene):
-    return derived(scene.survey.index.document, Pools, lambda: Pools(scene.survey))
+    right, merits = zip(*(scene.grade(query, candidate) for candidate in listed.candidates), strict=True)
+    return Trial(listed, np.array(right), np.array(merits, dtype=np.float32), familiar, not scene.answers[query.name])
 
 
 def _skeleton(index):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selheal_action.repair.networks import Network
+from selheal_action.ranking.model import Network
 
 
 @dataclass

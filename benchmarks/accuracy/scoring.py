@@ -9,14 +9,14 @@ from selheal_action.choosers.deciding import decide
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
-from selheal_action.repair.diagnosis import diagnose
-from selheal_action.repair.profiling import record
-from selheal_action.repair.proposals import propose
+from selheal_action.page.accessor import accessor_of
+from selheal_action.repair.baseline import record
+from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.items import Column, rank_records
+from selheal_action.repair.propose import propose
 from selheal_action.repair.reading import read
-from selheal_action.repair.records import Column, rank_records
-from selheal_action.repair.visit import Visit
-from selheal_action.repair.ways import way_of
-from selheal_action.repair.writing.writer import Style, Target, write_selector
+from selheal_action.repair.sample import Visit
+from selheal_action.writer.write import Selection, Style, write_selector
 
 BANDS = ((0, 0.5), (0.5, 0.8), (0.8, 0.95), (0.95, 1.01))
 # Of today's list, the share that was there on the last healthy run.
@@ -83,18 +83,20 @@ def _is_right(page, field, documents):
 
 def _with_item(page, document):
     """The same page written with an item, for the fields that fill its records."""
-    look = Visit(page, [document]).looks[0]
-    index, rows = look.survey.index, page.fields
-    columns = {name: Column(found.members, 1, False) for name, found in look.current.items() if len(found.members) > 2}
+    sample = Visit(page, [document]).samples[0]
+    index, rows = sample.profiler.index, page.fields
+    columns = {
+        name: Column(found.members, 1, False) for name, found in sample.current.items() if len(found.members) > 2
+    }
     found = rank_records(index, columns, Profile())
     if not found or not (
-        item := write_selector([Target(index, found[0].candidate.members)], Style(many=True, exact=True))
+        item := write_selector([Selection(index, found[0].candidate.members)], Style(many=True, exact=True))
     ):
         return None
     fields = {}
     for name in found[0].holding:
-        target = Target(index, look.current[name].members, found[0].candidate.members)
-        if selector := write_selector([target], Style(way=way_of(rows[name].selector))):
+        selection = Selection(index, sample.current[name].members, found[0].candidate.members)
+        if selector := write_selector([selection], Style(accessor=accessor_of(rows[name].selector))):
             fields[name] = replace(rows[name], selector=selector)
     return replace(page, item=FieldSpec(ITEM, item), fields=fields) if fields else None
 

@@ -6,17 +6,25 @@ import numpy as np
 
 from benchmarks.accuracy import networks
 from benchmarks.accuracy.networks import Lesson
-from selheal_action.repair.joint import Anchor, Contest, standing
-from selheal_action.repair.ranker import Ranker, calibration_inputs
-from selheal_action.repair.ranking import FINALISTS
+from selheal_action.ranking.model import Ranker, calibration_inputs
+from selheal_action.ranking.rank import FINALISTS
+from selheal_action.ranking.rerank import Anchor, Contest, rerank_features
 
 # How much each source of scenes counts.
 SCORER_WEIGHTS = {"real": 1, "reversed": 1, "variant": 0.3, "stranger": 0.2, "gone": 0.5, "edited": 0.3, "drift": 0.4}
-JUDGE_WEIGHTS = {"real": 1, "reversed": 0.5, "variant": 0.2, "stranger": 0.1, "gone": 0.15, "edited": 0.1, "drift": 0.3}
+RERANKER_WEIGHTS = {
+    "real": 1,
+    "reversed": 0.5,
+    "variant": 0.2,
+    "stranger": 0.1,
+    "gone": 0.15,
+    "edited": 0.1,
+    "drift": 0.3,
+}
 CALIBRATION_WEIGHTS = {"real": 1, "drift": 0.1}
-SIEVE = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
+PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
 SCORER = {"members": 4, "hidden": 64, "epochs": 8, "dropout": 0.22, "decay": 0.5}
-JUDGE = {"members": 3, "hidden": 16, "epochs": 8, "dropout": 0.0, "batch": 128, "rate": 1e-2, "decay": 0.3}
+RERANKER = {"members": 3, "hidden": 16, "epochs": 8, "dropout": 0.0, "batch": 128, "rate": 1e-2, "decay": 0.3}
 # In cross-validation, repairs from this confidence up are wrong well under 2% of the time, and under 1% in drift.
 THRESHOLD = 0.89
 
@@ -28,7 +36,7 @@ class Hearing:
     round: object
     name: str
     rows: list[int]
-    standings: list[dict]
+    measured: list[dict]
 
     @property
     def trial(self):
@@ -39,8 +47,8 @@ class Hearing:
         return self.trial.right[self.rows]
 
 
-def fit_sieve(taught, folds):
-    return networks.fit([lesson for fold, lessons in taught if fold in folds for lesson in lessons], **SIEVE)
+def fit_prefilter(taught, folds):
+    return networks.fit([lesson for fold, lessons in taught if fold in folds for lesson in lessons], **PREFILTER)
 
 
 def fit_scorer(rounds, folds):
@@ -61,35 +69,37 @@ def hearings(rounds, scorer):
         for name, trial in each.trials.items():
             listed = trial.shortlist
             if trial.familiar:
-                anchors[name] = Anchor.settled(listed.quarry, listed.candidates[0], listed.fingerprints[0])
+                anchors[name] = Anchor.settled(listed.query, listed.candidates[0], listed.fingerprints[0])
             else:
                 contests[name] = Contest.of(listed, scorer.scores(listed.table.rows))
                 anchors[name] = contests[name].anchor()
         for name, contest in contests.items():
             rows = contest.finalists(FINALISTS)
-            standings = [standing(each.index, contest, row, anchors) for row in rows]
-            found.append(Hearing(each, name, rows, standings))
+            measured = [rerank_features(each.index, contest, row, anchors) for row in rows]
+            found.append(Hearing(each, name, rows, measured))
     return found
 
 
-def fit_judge(heard):
+def fit_reranker(heard):
     lessons = [
         Lesson(
-            np.array([list(standing.values())], dtype=np.float32), np.float32([right]), JUDGE_WEIGHTS[each.round.source]
+            np.array([list(rerank_features.values())], dtype=np.float32),
+            np.float32([right]),
+            RERANKER_WEIGHTS[each.round.source],
         )
         for each in heard
-        for standing, right in zip(each.standings, each.right, strict=True)
+        for rerank_features, right in zip(each.measured, each.right, strict=True)
     ]
-    return networks.fit(lessons, **JUDGE)
+    return networks.fit(lessons, **RERANKER)
 
 
-def calibrate(judge, heard):
+def calibrate(reranker, heard):
     """A logistic fit, by Newton's method, to how often the judge's best repair was right."""
     inputs, right, weights = [], [], []
     for each in heard:
-        current = np.array([bool(standing["is_current"]) for standing in each.standings])
+        current = np.array([bool(rerank_features["is_current"]) for rerank_features in each.measured])
         if each.round.source in CALIBRATION_WEIGHTS and each.trial.broken and not current.all():
-            rows = calibration_inputs(judge, each.standings)
+            rows = calibration_inputs(reranker, each.measured)
             best = np.where(current, -np.inf, rows[:, 0]).argmax()
             inputs.append(rows[best])
             right.append(each.right[best])
@@ -103,12 +113,12 @@ def calibrate(judge, heard):
     return fitted.tolist()
 
 
-def assemble(rounds, folds, sieve, scorers):
+def assemble(rounds, folds, prefilter, scorers):
     heard = [
         h for fold in sorted(folds) for h in hearings([r for r in rounds if r.fold == fold], scorers[folds - {fold}])
     ]
-    judge = fit_judge(heard)
-    return Ranker(sieve, scorers[folds], judge, calibrate(judge, heard), THRESHOLD)
+    reranker = fit_reranker(heard)
+    return Ranker(prefilter, scorers[folds], reranker, calibrate(reranker, heard), THRESHOLD)
 
 
 def save(ranker, path):

@@ -12,15 +12,15 @@ from benchmarks.examples import fitting
 from benchmarks.examples.labels import pages
 from selheal_action.discover import described_weights
 from selheal_action.discover.sketch import find_together, kind_of, sketch
+from selheal_action.elements.profiler import profiler_of
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.selector import Selector
-from selheal_action.repair import example_weights
-from selheal_action.repair.example_evidence import Wish
-from selheal_action.repair.examples import locate
+from selheal_action.ranking.examples import weights as example_weights
+from selheal_action.ranking.examples.evidence import WantedField
+from selheal_action.ranking.examples.locate import locate
 from selheal_action.repair.reading import read
-from selheal_action.repair.survey import survey_of
-from selheal_action.repair.visit import Visit
-from selheal_action.repair.writing.writer import Style, Target, write_selector
+from selheal_action.repair.sample import Visit
+from selheal_action.writer.write import Selection, Style, write_selector
 
 BANDS = (0.95, 0.9, 0.7, 0.5, 0)
 HEADER = '"""What each piece of evidence adds to the log odds. `python -m benchmarks.examples --fit` writes this."""'
@@ -29,10 +29,12 @@ MODELS = {"examples": (example_weights, fitting.lessons), "described": (describe
 
 def by_init(page, *, described=False):
     """(label, values, confidence) for each field, when `init` is given them all and not the page's kind."""
-    survey = survey_of(page.document)
-    wishes = [Wish(x.name, (), x.description) if described else Wish(x.name, [x.example]) for x in page.labels]
-    found = find_together(survey, wishes, None)
-    drawn = sketch(survey, wishes, found, kind_of(survey, wishes, found))
+    profiler = profiler_of(page.document)
+    wanted_fields = [
+        WantedField(x.name, (), x.description) if described else WantedField(x.name, [x.example]) for x in page.labels
+    ]
+    found = find_together(profiler, wanted_fields, None)
+    drawn = sketch(profiler, wanted_fields, found, kind_of(profiler, wanted_fields, found))
     matches = read(PageSpec("", drawn.fields, drawn.item and FieldSpec("item", drawn.item)), page.document).matches
     for label in page.labels:
         located = drawn.found.get(label.name)
@@ -44,10 +46,12 @@ def by_heal(page):
     for label in page.labels:
         broken = Selector("nothing::text" if label.selector.reads_strings else "nothing", is_xpath=False)
         fields = {label.name: FieldSpec(label.name, broken, examples=(label.example,))}
-        look = Visit(PageSpec("", fields, kind=page.kind, urls=("page",)), [page.document]).looks[0]
-        for best in locate(look, label.name)[:1]:
-            members, way = best.candidate
-            if selector := write_selector([Target(look.survey.index, members)], Style(way=way, many=len(members) > 1)):
+        sample = Visit(PageSpec("", fields, kind=page.kind, urls=("page",)), [page.document]).samples[0]
+        for best in locate(sample, label.name)[:1]:
+            members, accessor = best.candidate
+            if selector := write_selector(
+                [Selection(sample.profiler.index, members)], Style(accessor=accessor, many=len(members) > 1)
+            ):
                 yield label, [match.value for match in selector.matches(page.document.root)], best.confidence
                 break
         else:

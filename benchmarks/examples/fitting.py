@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from selheal_action.discover.described import described_options
-from selheal_action.repair.example_evidence import Wish
-from selheal_action.repair.examples import options
-from selheal_action.repair.survey import survey_of
-from selheal_action.repair.ways import TEXT, way_of
+from selheal_action.elements.profiler import profiler_of
+from selheal_action.page.accessor import TEXT, accessor_of
+from selheal_action.ranking.examples.evidence import WantedField
+from selheal_action.ranking.examples.locate import options
 
 PENALTY, STEPS, RATE = 0.15, 500, 0.15
 # How much a lesson counts in which the example has left its field, and is found only elsewhere.
@@ -21,23 +21,23 @@ GIVEN = {"in a sidebar": -1.5, "an aside's copy": -2.0}
 
 def lessons(page):
     """(weight, each option's evidence, which options are right): as `init` meets a field, and as `heal` does."""
-    survey = survey_of(page.document)
-    index = survey.index
+    profiler = profiler_of(page.document)
+    index = profiler.index
     rivals = [label.example for label in page.labels]
     for label in page.labels:
-        is_list, bare = page.kind == "list", way_of(label.selector) == TEXT
+        is_list, bare = page.kind == "list", accessor_of(label.selector) == TEXT
         others = companions(page, label) if is_list else []
         answers = [{index.cores[i] for i in index.members(answer.elements)} for answer in label.answers]
-        for wish, allows in (
-            (Wish(label.name, [label.example], rivals=rivals), lambda way: True),
+        for wanted, allows in (
+            (WantedField(label.name, [label.example], rivals=rivals), lambda accessor: True),
             (
-                Wish(label.name, [label.example], "", is_list, others, rivals * is_list),
-                lambda way, bare=bare: (way == TEXT) == bare,
+                WantedField(label.name, [label.example], "", is_list, others, rivals * is_list),
+                lambda accessor, bare=bare: (accessor == TEXT) == bare,
             ),
         ):
-            found = options(survey, wish, allows)
+            found = options(profiler, wanted, allows)
             rows = [option.evidence for option in found]
-            right = [label.accepts(survey.values(option.candidate)) for option in found]
+            right = [label.accepts(profiler.values(option.candidate)) for option in found]
             cores = [{index.cores[i] for i in option.candidate.members} for option in found]
             own = [is_right and members in answers for is_right, members in zip(right, cores, strict=True)]
             if any(right):
@@ -46,8 +46,8 @@ def lessons(page):
             elif rows:
                 yield 1, rows, right
             parts = [o.candidate.members for o, members in zip(found, cores, strict=True) if members < answers[0]]
-            if wish.companions and any(right) and len(part := max(parts, key=len, default=())) > 1:
-                misled = options(survey, replace(wish, companions=[part]), allows)
+            if wanted.companions and any(right) and len(part := max(parts, key=len, default=())) > 1:
+                misled = options(profiler, replace(wanted, companions=[part]), allows)
                 yield MISLED, [option.evidence for option in misled], right
             if len(answers[0]) > 2 and not label.answers[0].prose:
                 inside = {j for i in answers[0] for j in range(index.shell(i)[-1] - 3, index.lasts[i] + 4)}
@@ -57,17 +57,17 @@ def lessons(page):
 
 def described_lessons(page):
     """The same for a field with only its name and description, with and without the page's kind."""
-    survey = survey_of(page.document)
+    profiler = profiler_of(page.document)
     for label in page.labels:
         for repeats in (None, page.kind == "list"):
             others = companions(page, label) if repeats else []
-            found = described_options(survey, Wish(label.name, (), label.description, repeats, others))
-            right = [label.accepts(survey.values(option.candidate)) for option in found]
+            found = described_options(profiler, WantedField(label.name, (), label.description, repeats, others))
+            right = [label.accepts(profiler.values(option.candidate)) for option in found]
             yield 0.5, [option.evidence for option in found], right
 
 
 def companions(page, label):
-    index = survey_of(page.document).index
+    index = profiler_of(page.document).index
     others = (index.members(other.answers[0].elements) for other in page.labels if other is not label)
     return [members for members in others if len(members) > 1]
 

@@ -31,7 +31,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class FieldOptions:
     """A field, and the candidates for it."""
 
     name: str
@@ -48,7 +48,7 @@ class Pick:
     confidence: float | None = None
 
 
-def pick_fields(chooser: Chooser, fields: Sequence[Wanted]) -> dict[str, Pick | ChooserError]:
+def pick_fields(chooser: Chooser, fields: Sequence[FieldOptions]) -> dict[str, Pick | ChooserError]:
     """Ask about all of a page's fields at once. A field with no usable answer gets the error that says why."""
     labels = [_labels(field.options) for field in fields]
     try:
@@ -79,7 +79,7 @@ def _labels(options: Sequence[Option]) -> dict[str, int | None]:
     return {NONE: None, **{f"C{number}": index for number, index in enumerate(order, 1)}}
 
 
-def _question(field: Wanted, labels: dict[str, int | None]) -> Question:
+def _question(field: FieldOptions, labels: dict[str, int | None]) -> Question:
     instructions = f'Which option holds the field "{field.name}"?'
     if field.description:
         instructions += f" The field is: {_cut(field.description, TEXT_BYTES)}"

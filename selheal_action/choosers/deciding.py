@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from selheal_action.choosers.asking import Option, Wanted, pick_fields
+from selheal_action.choosers.asking import FieldOptions, Option, pick_fields
 from selheal_action.choosers.decision import Decision, local_decision, lowest_carried, verified, weigh
 from selheal_action.choosers.protocol import Chooser
 from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
 from selheal_action.choosers.together import reconcile
 from selheal_action.errors import ChooserError
-from selheal_action.repair.findings import Proposal, Suggestion
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.results import Proposal, Suggestion
+from selheal_action.repair.sample import Visit
 
 RECORDS = "the elements that each hold one whole record of the page's main list"
 
@@ -76,12 +76,12 @@ def _floor(visit: Visit, proposal: Proposal) -> float:
     return lowest_carried(proposal.threshold) if visit.page.settings.min_confidence is None else proposal.threshold
 
 
-def _wanted(visit: Visit, name: str, proposal: Proposal) -> Wanted:
+def _wanted(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
     field = visit.page.all_fields[name]
     description = field.description or (RECORDS if field is visit.page.item else "")
     options = [Option(each.selector.text, each.count, each.values) for each in verified(proposal)[:OPTIONS_A_FIELD]]
     known = visit.baseline.fields.get(name) if visit.baseline else None
     # Another article's values lead a model astray.
     if known and known.profile.values and proposal.same_values:
-        return Wanted(name, description, options, known.profile.values[0], known.profile.counts[0])
-    return Wanted(name, description, options)
+        return FieldOptions(name, description, options, known.profile.values[0], known.profile.counts[0])
+    return FieldOptions(name, description, options)

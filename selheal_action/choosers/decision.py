@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from selheal_action.choosers.asking import Pick
-from selheal_action.repair.findings import Proposal, Suggestion
+from selheal_action.repair.results import Proposal, Suggestion
 
 # How far below the threshold a model's agreement can carry a repair. A judgement: no live model has been measured.
 BORDERLINE = 0.15

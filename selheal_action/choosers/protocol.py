@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from selheal_action.repair.checks import counted
+from selheal_action.wording import counted
 
 Facts = Mapping[str, Any]
 """Anything that JSON can hold."""

@@ -8,9 +8,9 @@ from dataclasses import replace
 from selheal_action.choosers.decision import Decision
 from selheal_action.files.spec import ITEM, PageSpec
 from selheal_action.page.selector import Selector
-from selheal_action.repair.diagnosis import diagnose
-from selheal_action.repair.findings import Proposal
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.results import Proposal
+from selheal_action.repair.sample import Visit
 
 
 def reconcile(visit: Visit, proposals: Mapping[str, Proposal], decisions: dict[str, Decision]) -> dict[str, Decision]:

@@ -14,7 +14,7 @@ from selheal_action.cli.console import complain, say, write_json
 
 if TYPE_CHECKING:
     from selheal_action.discover.bodies import Body
-    from selheal_action.run.discover import Discovery
+    from selheal_action.run.init.discover import Discovery
 
 # A body goes wrong at its two ends, so the preview shows both.
 OPENING, ENDING = 60, 36
@@ -51,8 +51,8 @@ def command(
 
     Give an RSS or Atom feed, or the addresses of a few articles from one site.
     """
-    from selheal_action.run.discover import discover, save
-    from selheal_action.run.init_files import require_free
+    from selheal_action.run.init.discover import discover, save
+    from selheal_action.run.init.new_files import require_free
 
     if path:
         require_free(path)

@@ -30,8 +30,8 @@ def command(
     PATHS are selector files or folders (default: selectors). An address on which a field is broken gives no records
     and an error, and the others are still printed.
     """
-    from selheal_action.run.extract import exit_status, extract
-    from selheal_action.run.validation import named_files
+    from selheal_action.run.extract.files import exit_status, extract
+    from selheal_action.run.scope import named_files
 
     found = extract(named_files(paths, only, saved_pages), RunSettings("check", only, saved_pages))
     records = [record for each in found for record in each.records]

@@ -14,11 +14,10 @@ from selheal_action.cli.choosing import chooser_options
 from selheal_action.cli.console import complain, say
 from selheal_action.errors import UsageError
 from selheal_action.files.spec import Kind
-from selheal_action.repair.checks import counted
-from selheal_action.run.phrases import shortened
+from selheal_action.wording import counted, shortened
 
 if TYPE_CHECKING:
-    from selheal_action.run.init import Draft, Request
+    from selheal_action.run.init.draft import Draft, Request
 
 Named = dict[str, list[str]]
 PREVIEWED = 3
@@ -81,17 +80,17 @@ def command(
     \b
     selheal init https://shop.example/lamps --field name='Arc lamp' --field price='$89.00'
     """
-    from selheal_action.repair.example_evidence import Wish
-    from selheal_action.run.init import Request, default_path
-    from selheal_action.run.init_workflow import add_workflow
+    from selheal_action.ranking.examples.evidence import WantedField
+    from selheal_action.run.init.draft import Request, default_path
+    from selheal_action.run.init.new_files import add_workflow
 
     names = dict.fromkeys([*examples, *descriptions])
-    wishes = [Wish(each, examples.get(each, ()), " ".join(descriptions.get(each, ()))) for each in names]
+    wanted_fields = [WantedField(each, examples.get(each, ()), " ".join(descriptions.get(each, ()))) for each in names]
     status = 0
-    if url and wishes:
+    if url and wanted_fields:
         path = path or default_path(url)
-        status = _start(Request(url, wishes, path, name, kind, render, chooser), dry_run)
-    elif url or wishes or not workflow:
+        status = _start(Request(url, wanted_fields, path, name, kind, render, chooser), dry_run)
+    elif url or wanted_fields or not workflow:
         raise UsageError("give a page and at least one field: selheal init URL --field title='a title on that page'")
     if workflow and not dry_run and (path is None or path.exists()):
         say(add_workflow(path))
@@ -100,11 +99,11 @@ def command(
 
 def _start(request: Request, dry_run: bool) -> int:
     from selheal_action.fetch.results import Unchecked
-    from selheal_action.run import init_files
-    from selheal_action.run.init import NotFound, first_draft
+    from selheal_action.run.init import new_files
+    from selheal_action.run.init.draft import NotFound, first_draft
 
     if not dry_run:
-        init_files.require_free(request.path)
+        new_files.require_free(request.path)
     draft = first_draft(request)
     if isinstance(draft, Unchecked):
         complain(str(draft).replace("Set `render: true`", "Add --render"))
@@ -118,7 +117,7 @@ def _start(request: Request, dry_run: bool) -> int:
     for name, doubt in draft.doubts.items():
         say(f"Check the values of {name}: {doubt}.", colour="yellow")
     if not dry_run:
-        init_files.save(request.path, draft.source, draft.visit)
+        new_files.save(request.path, draft.source, draft.visit)
         say(f"Wrote {request.path} and its baseline. `selheal extract` prints all the records.", colour="green")
     return 0
 

@@ -9,11 +9,11 @@ import click
 
 from selheal_action.cli import options
 from selheal_action.cli.console import say, write_json
-from selheal_action.repair.checks import counted
 from selheal_action.run.scope import Only
+from selheal_action.wording import counted
 
 if TYPE_CHECKING:
-    from selheal_action.run.lint import Finding, Linted
+    from selheal_action.run.lint.findings import Finding, Linted
 
 
 @click.command("lint")
@@ -25,8 +25,8 @@ def command(paths: tuple[Path, ...], only: Only, json_path: Path | None) -> int:
 
     PATHS are selector files or folders (default: selectors). Warnings alone leave the exit status at 0.
     """
-    from selheal_action.run.lint import lint
-    from selheal_action.run.validation import named_files
+    from selheal_action.run.lint.findings import lint
+    from selheal_action.run.scope import named_files
 
     linted = lint(named_files(paths, only), only)
     _show(linted)

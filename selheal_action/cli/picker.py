@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from selheal_action.cli.console import say
-from selheal_action.repair.findings import Suggestion
+from selheal_action.repair.results import Suggestion
 from selheal_action.report.terminal import samples
-from selheal_action.run.phrases import share
 from selheal_action.run.results import FieldResult
+from selheal_action.wording import share
 
 SKIP = "s"
 

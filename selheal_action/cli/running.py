@@ -9,9 +9,8 @@ from selheal_action.cli.console import progress, say, write_json
 from selheal_action.report import json_report, terminal
 from selheal_action.run.results import History, RunResult
 from selheal_action.run.runner import run
-from selheal_action.run.scope import Shard
+from selheal_action.run.scope import Shard, named_files
 from selheal_action.run.settings import RunSettings
-from selheal_action.run.validation import named_files
 
 
 def files_of(paths: Sequence[Path], settings: RunSettings, shard: Shard | None = None) -> list[Path]:

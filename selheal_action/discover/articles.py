@@ -8,10 +8,10 @@ from functools import cached_property
 
 from rapidfuzz.distance import Indel
 
+from selheal_action.elements.profiler import Profiler, profiler_of
+from selheal_action.elements.shapes import squash
 from selheal_action.page.document import Document
 from selheal_action.page.text import BREAKS
-from selheal_action.repair.shapes import squash
-from selheal_action.repair.survey import Survey, survey_of
 
 _BLOCKS = BREAKS - {"br", "hr"} | {"body", "center"}
 # A feed may add the site's name to a headline, or shorten it.
@@ -37,13 +37,13 @@ class Article:
     summary: str = ""
 
     @property
-    def survey(self) -> Survey:
-        return survey_of(self.document)
+    def profiler(self) -> Profiler:
+        return profiler_of(self.document)
 
     @cached_property
     def owners(self) -> list[int]:
         """The block that each element's own text belongs to."""
-        index, owners = self.survey.index, [0]
+        index, owners = self.profiler.index, [0]
         for i in range(1, index.size):
             owners.append(i if index.tags[i] in _BLOCKS else owners[index.parents[i]])
         return owners
@@ -51,15 +51,15 @@ class Article:
     @cached_property
     def own_sizes(self) -> list[int]:
         """Each element's own characters, without the spaces between its children."""
-        index = self.survey.index
+        index = self.profiler.index
         return [
             max(size, 0) if any(t and t.strip() for t in (element.text, *(child.tail for child in element))) else 0
-            for element, size in zip(index.elements, self.survey.landmarks.own, strict=True)
+            for element, size in zip(index.elements, self.profiler.landmarks.own, strict=True)
         ]
 
     @cached_property
     def blocks(self) -> dict[int, Block]:
-        index, blocks = self.survey.index, dict[int, Block]()
+        index, blocks = self.profiler.index, dict[int, Block]()
         in_link = [False] * index.size
         for i, (owner, size) in enumerate(zip(self.owners, self.own_sizes, strict=True)):
             in_link[i] = in_link[index.parents[i]] or (index.tags[i] == "a" and "href" in index.elements[i].attrib)
@@ -72,20 +72,20 @@ class Article:
     @cached_property
     def prints(self) -> dict[int, tuple[str, str]]:
         """Equal for blocks that show the same text in the same kind of element, on any of a site's pages."""
-        index = self.survey.index
+        index = self.profiler.index
         return {i: (index.tags[i], index.value(i)) for i in self.blocks}
 
     def repeated_in(self, others: Sequence[Article]) -> set[int]:
         """The blocks that another article's page has too, unless that is this article under another address."""
-        own = self.survey.index.value(self.headline), self._longest
-        unlike = (other for other in others if (other.survey.index.value(other.headline), other._longest) != own)
+        own = self.profiler.index.value(self.headline), self._longest
+        unlike = (other for other in others if (other.profiler.index.value(other.headline), other._longest) != own)
         shared = {mark for other in unlike for mark in other.prints.values()}
         return {i for i, mark in self.prints.items() if mark in shared}
 
     @cached_property
     def copies(self) -> set[int]:
         """Blocks that hold the page's paragraphs again, run together for search engines."""
-        index, copies = self.survey.index, set()
+        index, copies = self.profiler.index, set()
         long = [block for block in self.blocks.values() if block.size > _TELLING]
         for block in sorted(long, key=lambda block: -block.size)[:4]:
             i, text = block.element, index.value(block.element)
@@ -102,7 +102,7 @@ class Article:
 
     @cached_property
     def headline(self) -> int:
-        index, marks, title = self.survey.index, self.survey.landmarks, squash(self.title[:_COMPARED])
+        index, marks, title = self.profiler.index, self.profiler.landmarks, squash(self.title[:_COMPARED])
 
         def likeness(i: int) -> float:
             return Indel.normalized_similarity(squash(index.value(i)[:_COMPARED]), title, score_cutoff=_SAME_TITLE)

@@ -12,10 +12,10 @@ from statistics import fmean
 from selheal_action.discover.articles import Article
 from selheal_action.discover.prose import Prose
 from selheal_action.discover.trimming import noise_within, trimmed
+from selheal_action.elements.candidates import candidate_sets
+from selheal_action.elements.index import Members
 from selheal_action.page.selector import Selector
-from selheal_action.repair.candidates import candidate_sets
-from selheal_action.repair.index import Members
-from selheal_action.repair.writing.writer import Style, Target, either, write_selector
+from selheal_action.writer.write import Selection, Style, either, write_selector
 
 LISTED = 10
 _HINTS = frozenset({"body", "content", "article", "text", "entry", "story"})
@@ -74,7 +74,7 @@ def _plain(articles: Sequence[Prose]) -> Iterator[str]:
     for prose in articles[:_SEEDING_ARTICLES]:
         for members in heapq.nlargest(_SEEDS, candidate_sets(prose.index), key=prose.score):
             style = Style(hints=_HINTS, many=len(members) > 1)
-            if selector := write_selector([Target(prose.index, members)], style):
+            if selector := write_selector([Selection(prose.index, members)], style):
                 yield selector.text
 
 
@@ -82,12 +82,12 @@ def _around(articles: Sequence[Prose]) -> list[Selector]:
     """Selectors for the elements around the bodies: one for all the articles where it can be written."""
     containers: dict[Selector, None] = {}
     for places in zip(*map(_containers, articles), strict=True):
-        targets = [Target(prose.index, members) for prose, members in zip(articles, places, strict=True)]
-        for group in (targets, *([target] for target in targets[:_SEEDING_ARTICLES])):
-            style = Style(hints=_HINTS, many=any(len(target.members) > 1 for target in group), exact=True)
+        selections = [Selection(prose.index, members) for prose, members in zip(articles, places, strict=True)]
+        for group in (selections, *([selection] for selection in selections[:_SEEDING_ARTICLES])):
+            style = Style(hints=_HINTS, many=any(len(selection.members) > 1 for selection in group), exact=True)
             if (selector := write_selector(group, style)) and ", " not in selector.text:
                 containers[selector] = None
-                if group is targets:
+                if group is selections:
                     break
     return list(containers)
 

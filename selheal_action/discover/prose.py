@@ -10,9 +10,9 @@ from itertools import accumulate
 from math import sqrt
 
 from selheal_action.discover.articles import Article, Block
-from selheal_action.repair.landmarks import HEADINGS, HIDDEN
-from selheal_action.repair.roles import is_aside, roles_in
-from selheal_action.repair.shapes import spread, squash
+from selheal_action.elements.landmarks import HEADINGS, HIDDEN
+from selheal_action.elements.roles import is_aside, roles_in
+from selheal_action.elements.shapes import spread, squash
 
 # In UTF-8 bytes, which weigh a Japanese sentence about as they do an English one.
 _SENTENCE = 80
@@ -34,7 +34,7 @@ _INSET = 0.08
 
 class Prose:
     def __init__(self, article: Article, others: Sequence[Article]) -> None:
-        self.article, self.index, self.marks = article, article.survey.index, article.survey.landmarks
+        self.article, self.index, self.marks = article, article.profiler.index, article.profiler.landmarks
         self._repeated = article.repeated_in(others) | article.copies
         self.core = self._main_blocks()
         """The like blocks that hold most of the story."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from selheal_action.elements.index import Members, PageIndex
 from selheal_action.files.profile import Profile
-from selheal_action.repair.examples import Located
-from selheal_action.repair.index import Members, PageIndex
-from selheal_action.repair.records import Column, owners, rank_records
+from selheal_action.ranking.examples.locate import Located
+from selheal_action.repair.items import Column, owners, rank_records
 
 
 def record_sets(index: PageIndex, fields: Mapping[str, Located]) -> list[Members]:

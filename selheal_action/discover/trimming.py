@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from selheal_action.discover.prose import Prose
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.names import is_generated, is_passing, is_utility
 from selheal_action.page.selector import Selector
-from selheal_action.repair.index import PageIndex
-from selheal_action.repair.names import is_generated, is_passing, is_utility
-from selheal_action.repair.writing.steps import Condition, Step, css
+from selheal_action.writer.steps import Condition, Step, css
 
 # Tomorrow's article may have what the sampled ones lack, so the usual tags stay in unless they showed noise.
 _USUAL = {True: ("p", "h2", "h3", "ul", "ol", "blockquote"), False: ("p", "h2", "h3")}

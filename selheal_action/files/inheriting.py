@@ -15,7 +15,7 @@ from selheal_action.files.tree import Node
 MAX_FOLLOWS = 20
 
 
-class Draft(NamedTuple):
+class ParsedPage(NamedTuple):
     """A page as its own lines give it."""
 
     page: PageSpec
@@ -23,34 +23,34 @@ class Draft(NamedTuple):
     follow: Node | None
 
 
-def settle(drafts: Mapping[str, Draft], inherited: Sequence[Mapping[str, Any]]) -> dict[str, PageSpec]:
+def settle(parsed: Mapping[str, ParsedPage], inherited: Sequence[Mapping[str, Any]]) -> dict[str, PageSpec]:
     """`inherited` holds the outer settings, weakest first."""
-    follows = {name: _target(name, draft.follow, drafts) for name, draft in drafts.items() if draft.follow}
+    follows = {name: _target(name, own.follow, parsed) for name, own in parsed.items() if own.follow}
     pages: dict[str, PageSpec] = {}
-    for name in sorted(drafts, key=lambda name: _steps(name, follows, drafts)):
-        draft, follow = drafts[name], follows.get(name)
-        settings = _settings(draft.page, [*inherited, draft.settings])
+    for name in sorted(parsed, key=lambda name: _steps(name, follows, parsed)):
+        own, follow = parsed[name], follows.get(name)
+        settings = _settings(own.page, [*inherited, own.settings])
         # Its addresses are the private page's text, so only the page's own word makes them public.
-        if follow and pages[follow[0]].settings.private and "private" not in draft.settings:
+        if follow and pages[follow[0]].settings.private and "private" not in own.settings:
             settings = replace(settings, private=True)
-        pages[name] = replace(draft.page, follow=follow, settings=settings)
-    return {name: pages[name] for name in drafts}
+        pages[name] = replace(own.page, follow=follow, settings=settings)
+    return {name: pages[name] for name in parsed}
 
 
-def _target(name: str, node: Node, drafts: Mapping[str, Draft]) -> tuple[str, str]:
+def _target(name: str, node: Node, parsed: Mapping[str, ParsedPage]) -> tuple[str, str]:
     """Names may hold dots themselves, so each dot is tried."""
     written = str(node.value).strip()
     for page, field in ((written[:at], written[at + 1 :]) for at, mark in enumerate(written) if mark == "."):
-        if page in drafts and field in drafts[page].page.all_fields:
+        if page in parsed and field in parsed[page].page.all_fields:
             return page, field
-    others = [f"{page}.{field}" for page, draft in drafts.items() if page != name for field in draft.page.fields]
+    others = [f"{page}.{field}" for page, own in parsed.items() if page != name for field in own.page.fields]
     advice = f'The nearest is "{nearest(written, others)}".' if others else "Add the page that holds the links."
     raise node.mistake(f'{name}: follow takes PAGE.FIELD, and this file has no "{written}". {advice}')
 
 
-def _steps(name: str, follows: Mapping[str, tuple[str, str]], drafts: Mapping[str, Draft]) -> int:
+def _steps(name: str, follows: Mapping[str, tuple[str, str]], parsed: Mapping[str, ParsedPage]) -> int:
     chain = [name]
-    while node := drafts[name].follow:
+    while node := parsed[name].follow:
         name = follows[name][0]
         if name in chain:
             raise node.mistake(f"follow goes in a circle: {' -> '.join([*chain, name])}. Give one of them a url.")

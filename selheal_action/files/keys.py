@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from selheal_action.files import addresses, pasted, values
 from selheal_action.files.tree import Mistakes, Node
 from selheal_action.files.typos import odd_space
-from selheal_action.files.values import Value
+from selheal_action.files.values import ValueType
 
 T = TypeVar("T")
 USERS_OWN = "x-"
@@ -18,16 +18,16 @@ SOURCE_KEYS = ("url", "urls", "feed", "follow")
 
 
 class Key(NamedTuple):
-    value: Value[Any]
+    value: ValueType[Any]
     meaning: str
 
 
-def _part(**schema: Any) -> Value[Node]:
+def _part(**schema: Any) -> ValueType[Node]:
     """A value that is itself made of keys, and is read when its turn comes."""
-    return Value(lambda node: node, schema)
+    return ValueType(lambda node: node, schema)
 
 
-def _named_parts(definition: str) -> Value[Node]:
+def _named_parts(definition: str) -> ValueType[Node]:
     part = {"$ref": f"#/definitions/{definition}"}
     return _part(type="object", minProperties=1, patternProperties={f"^{USERS_OWN}": {}}, additionalProperties=part)
 
@@ -59,7 +59,7 @@ PAGE = {
     "url": Key(addresses.address, "An address, or the path of a saved page relative to this file."),
     "urls": Key(values.several(addresses.address), "Several addresses with one layout."),
     "feed": Key(addresses.address, "An RSS or Atom feed whose entries are sampled."),
-    "follow": Key(Value(values.text.read, {"type": "string"}), "PAGE.FIELD: the field whose links are sampled."),
+    "follow": Key(ValueType(values.text.read, {"type": "string"}), "PAGE.FIELD: the field whose links are sampled."),
     "sample": Key(values.sample, "How many addresses feed or follow takes."),
     "kind": Key(values.choice("list", "detail"), "Rows of records, or one item an address. Inferred when left out."),
     "item": Key(_part(allOf=[{"$ref": "#/definitions/field"}]), "The records of a list. Fields are read inside each."),

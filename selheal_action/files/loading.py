@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from selheal_action.errors import FileError
 from selheal_action.files import keys, pasted, tree
 from selheal_action.files.finding import defaults_of, require_own_baseline
-from selheal_action.files.inheriting import Draft, settle
+from selheal_action.files.inheriting import ParsedPage, settle
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec, SelectorFile
 from selheal_action.files.tree import Mistakes, Node
 from selheal_action.files.typos import odd_space
@@ -38,8 +38,8 @@ def loads(source: bytes, path: Path) -> SelectorFile:
         given, extras = keys.read_keys(root, keys.FILE)
         if "pages" not in given:
             raise root.mistake("the file has no pages. Add the key pages:.")
-        drafts, among_pages = _named(given.pop("pages"), _page, "page")
-        return SelectorFile(path, source, settle(drafts, [defaults, given]), extras | among_pages)
+        parsed, among_pages = _named(given.pop("pages"), _page, "page")
+        return SelectorFile(path, source, settle(parsed, [defaults, given]), extras | among_pages)
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def _named(node: Node, read_one: Callable[[str, Node], T], what: str) -> tuple[d
     return found, extras
 
 
-def _page(name: str, node: Node) -> Draft:
+def _page(name: str, node: Node) -> ParsedPage:
     try:
         given, extras = keys.read_keys(node, keys.PAGE)
         _check_page(node, given)
@@ -97,7 +97,7 @@ def _page(name: str, node: Node) -> Draft:
         extras=extras | among_fields,
         **{key: given[key] for key in ("kind", "feed", "sample") if key in given},
     )
-    return Draft(page, {key: given[key] for key in keys.SETTINGS if key in given}, node.entries.get("follow"))
+    return ParsedPage(page, {key: given[key] for key in keys.SETTINGS if key in given}, node.entries.get("follow"))
 
 
 def _check_page(node: Node, given: Mapping[str, Any]) -> None:

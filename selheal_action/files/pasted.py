@@ -7,7 +7,7 @@ import re
 from selheal_action.errors import SelectorError
 from selheal_action.files.tree import Node
 from selheal_action.files.typos import BACKSLASH, odd_space
-from selheal_action.files.values import Value, cut_advice, text, uncut
+from selheal_action.files.values import ValueType, cut_advice, text, uncut
 from selheal_action.page.selector import Selector
 
 _STRINGS = re.compile(r""""[^"]*"|'[^']*'|\\.""")
@@ -48,5 +48,5 @@ def _is_valid(written: str, xpath: bool) -> bool:
     return True
 
 
-selector = Value(lambda node: _read(node, xpath=False), {"type": "string", "minLength": 1})
-xpath = Value(lambda node: _read(node, xpath=True), selector.schema)
+selector = ValueType(lambda node: _read(node, xpath=False), {"type": "string", "minLength": 1})
+xpath = ValueType(lambda node: _read(node, xpath=True), selector.schema)

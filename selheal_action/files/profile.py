@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from selheal_action.page.accessor import Accessor
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -12,7 +14,7 @@ class Profile:
     counts: list[int] = field(default_factory=list)
     """Values on each sampled page."""
     way: str = "text"
-    """How an element is read: `text`, `own` (its own text nodes) or `@attribute`."""
+    """Its accessor: `text`, `own` (its own text nodes) or `@attribute`."""
     values: list[list[str]] = field(default_factory=list)
     """A few shortened values from each sampled page."""
     addresses: list[str] = field(default_factory=list)
@@ -51,3 +53,7 @@ class Profile:
     """How well it agrees with each thing that the page's metadata states."""
     relations: dict[str, list[float]] = field(default_factory=dict)
     """How it stands to each other field."""
+
+    @property
+    def accessor(self) -> Accessor:
+        return Accessor.parse(self.way)

@@ -30,13 +30,13 @@ _CUT = re.compile(r"(?: *:)? +#[^\s#][^\r\n]*?(?= +#[ #]| *(?:[\r\n]|$))")
 
 
 @dataclass(frozen=True)
-class Value(Generic[T]):
+class ValueType(Generic[T]):
     read: Callable[[Node], T]
     schema: Schema
 
 
-def value(**schema: Any) -> Callable[[Callable[[Node], T]], Value[T]]:
-    return lambda read: Value(read, schema)
+def value(**schema: Any) -> Callable[[Callable[[Node], T]], ValueType[T]]:
+    return lambda read: ValueType(read, schema)
 
 
 def uncut(node: Node) -> str | None:
@@ -79,10 +79,10 @@ def required_text(node: Node) -> str:
     return found
 
 
-description = Value(lambda node: tidy(prose.read(node)), SCALAR)
+description = ValueType(lambda node: tidy(prose.read(node)), SCALAR)
 
 
-def several(one: Value[T]) -> Value[tuple[T, ...]]:
+def several(one: ValueType[T]) -> ValueType[tuple[T, ...]]:
     """A list, or a single value that stands for a list of one."""
 
     def read(node: Node) -> tuple[T, ...]:
@@ -90,16 +90,16 @@ def several(one: Value[T]) -> Value[tuple[T, ...]]:
             return ()
         return tuple(map(one.read, node.value if isinstance(node.value, list) else [node]))
 
-    return Value(read, {"anyOf": [one.schema, {"type": "array", "items": one.schema}]})
+    return ValueType(read, {"anyOf": [one.schema, {"type": "array", "items": one.schema}]})
 
 
-def choice(*words: str) -> Value[str]:
+def choice(*words: str) -> ValueType[str]:
     def read(node: Node) -> str:
         if (word := text.read(node)) not in words:
             raise node.mistake(f'"{word}" is not allowed. Write {" or ".join(words)}.')
         return word
 
-    return Value(read, {"enum": list(words)})
+    return ValueType(read, {"enum": list(words)})
 
 
 @value(type="boolean")

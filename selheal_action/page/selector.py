@@ -15,8 +15,8 @@ from lxml import etree
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.page.css import css2xpath
 from selheal_action.page.document import MAX_BYTES, Element
-from selheal_action.page.query import MAX_SECONDS, Query
 from selheal_action.page.text import visible_text
+from selheal_action.page.xpath import MAX_SECONDS, CompiledXPath
 from selheal_action.page.xpath_text import skeleton, unknown_name
 
 XPATH_OPENINGS = ("/", "./", "(")
@@ -167,12 +167,12 @@ def _is_scalar(xpath: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _compile(text: str, is_xpath: bool) -> Query:
+def _compile(text: str, is_xpath: bool) -> CompiledXPath:
     try:
         xpath = text if is_xpath else css2xpath(text)
         if "has-class" in xpath:
             import parsel  # noqa: F401 (the import registers that function)
-        query = Query(xpath, text)
+        query = CompiledXPath(xpath, text)
         if (is_xpath or "|" in text) and (problem := unknown_name(xpath)):
             raise ValueError(problem)
         if is_xpath:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import islice
 
-from selheal_action.page.anatomy import Anatomy, is_password, length, main_heading
+from selheal_action.page.content import OwnContent, is_password, length, main_heading
 from selheal_action.page.document import Document, Element, page_elements
 from selheal_action.page.outline import Outline, outline
 from selheal_action.page.text import visible_text
@@ -57,7 +57,7 @@ def wall(document: Document, usual: Outline | None = None, *, rendered: bool = F
     today = outline(document)
     if today.characters > LONGEST_WALL:
         return None
-    page = Anatomy(root)
+    page = OwnContent(root)
     has_collapsed = usual is not None and _has_collapsed(today, usual)
     kind = _by_markup(page, today, usual) or _by_words(root, page, has_collapsed)
     if kind is None and usual and today.characters < USUAL_SHARE * usual.characters:
@@ -79,7 +79,7 @@ def named_kind(document: Document) -> WallKind | None:
     root = document.root
     if page_elements(root) > LARGEST_WALL or outline(document).characters > LONGEST_WALL:
         return None
-    page = Anatomy(root)
+    page = OwnContent(root)
     if page.has_challenge:
         return "bot check"
     return _announced(_title(root), page.heading) or _form_kind(page) or text_kind(page.text)
@@ -117,7 +117,7 @@ def _has_collapsed(today: Outline, usual: Outline) -> bool:
     return is_smaller and (today.links * COLLAPSE < usual.links or today.characters < 2 * ONE_LINE)
 
 
-def _by_markup(page: Anatomy, today: Outline, usual: Outline | None) -> WallKind | None:
+def _by_markup(page: OwnContent, today: Outline, usual: Outline | None) -> WallKind | None:
     if page.prose > FEW_PARAGRAPHS or page.links > FEW_LINKS or page.has_item:
         return None
     if page.has_challenge:
@@ -138,12 +138,12 @@ def _is_alike(today: Outline, usual: Outline) -> bool:
     return all(min(pair) >= USUAL_SHARE * max(pair) for pair in pairs)
 
 
-def _is_only_banner(page: Anatomy) -> bool:
+def _is_only_banner(page: OwnContent) -> bool:
     has_content = page.heading or length(page.text) > ONE_LINE / 2 or page.is_emptied_list or page.awaits_script
     return not has_content and any(len(banner) for banner in page.banners)
 
 
-def _by_words(root: Element, page: Anatomy, has_collapsed: bool) -> WallKind | None:
+def _by_words(root: Element, page: OwnContent, has_collapsed: bool) -> WallKind | None:
     if page.has_records:
         return None
     if announced := _announced(_title(root), page.heading):
@@ -165,7 +165,7 @@ def _by_words(root: Element, page: Anatomy, has_collapsed: bool) -> WallKind | N
     return said if len(page.paragraphs) < 3 and root.find(".//article") is None else None
 
 
-def _in_template(page: Anatomy) -> WallKind | None:
+def _in_template(page: OwnContent) -> WallKind | None:
     """A wall among the site's usual teasers and link lists, on a page that has lost much of its text."""
     notice = page.notice
     if notice is None or notice.has_records or notice.has_item or page.prose > FEW_PARAGRAPHS:
@@ -173,11 +173,11 @@ def _in_template(page: Anatomy) -> WallKind | None:
     return _form_kind(notice) or heading_kind(notice.heading)
 
 
-def _form_kind(page: Anatomy) -> WallKind | None:
+def _form_kind(page: OwnContent) -> WallKind | None:
     return "login" if page.has_password else "bot check" if page.has_captcha else None
 
 
-def _is_shell(root: Element, page: Anatomy) -> bool:
+def _is_shell(root: Element, page: OwnContent) -> bool:
     if not page.scripts or page.prose > ONE_LINE or page.links > 3 or page.has_records or page.has_item:
         return False
     asks = any(text_kind(visible_text(noscript)) == "script-only shell" for noscript in root.iter("noscript"))

@@ -1,1 +1,1 @@
-"""Diagnosis, candidates, evidence, ranking, selector writing and verification. No I/O."""
+"""The steps of a repair: sample, diagnose, search, suggest and propose. No I/O."""

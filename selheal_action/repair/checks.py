@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from selheal_action.files.patterns import search
 from selheal_action.files.spec import FieldSpec
+from selheal_action.wording import counted
 
 
 def violation(field: FieldSpec, values: Sequence[str]) -> str | None:
@@ -17,7 +18,3 @@ def violation(field: FieldSpec, values: Sequence[str]) -> str | None:
     if field.pattern is not None and (misses := sum(not search(field.pattern, value) for value in values)):
         return f"the pattern is not found in {misses} of {counted(len(values))}"
     return None
-
-
-def counted(count: int, noun: str = "value") -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from selheal_action.elements import labels
+from selheal_action.elements.names import words
+from selheal_action.elements.roles import roles_in
+from selheal_action.elements.shapes import mask, most_prices, rough_shape, shape_distance, spread
 from selheal_action.files.profile import Profile
+from selheal_action.page.accessor import OWN
 from selheal_action.page.document import Element
-from selheal_action.repair import surroundings
-from selheal_action.repair.names import words
-from selheal_action.repair.roles import roles_in
-from selheal_action.repair.shapes import mask, most_prices, rough_shape, shape_distance, spread
-from selheal_action.repair.ways import OWN
 
 # A list's length may move this much before it is looked at more closely.
 _COUNT_FACTOR = 1.8
@@ -28,20 +28,20 @@ def is_familiar(
     counts = [count for count in old.counts if count]
     if not min(counts) / _COUNT_FACTOR <= len(elements) <= max(counts) * _COUNT_FACTOR:
         return False
-    if any(surroundings.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
+    if any(labels.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
         return False
     middle = elements[len(elements) // 2]
     if any(not old.traits[f"in_{region.tag!s}"] for region in middle.iterancestors("aside", "nav", "footer")):
         return False
-    if old.way == OWN and not old.traits["descendants"] and any(map(len, elements)):
+    if old.accessor == OWN and not old.traits["descendants"] and any(map(len, elements)):
         return False
     return values is None or _reads_alike(old, middle, values)
 
 
 def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
-    if old.column and surroundings.column(middle) != old.column:
+    if old.column and labels.column(middle) != old.column:
         return False
-    if has_label(old) and surroundings.label(surroundings.outermost(middle)) != old.label:
+    if has_label(old) and labels.label(labels.outermost(middle)) != old.label:
         return False
     if len(values) == 1 and old.values and opening_label(old.values[0][0]) not in ("", opening_label(values[0])):
         return False

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.page.document import Document, Element
-from selheal_action.page.selector import Match
+from selheal_action.page.memo import memoized
+from selheal_action.page.selector import Match, Selector
 from selheal_action.page.text import visible_text
-from selheal_action.repair.derived import derived
 
 
 @dataclass(frozen=True)
-class Record:
+class Row:
     element: Element
     fields: dict[str, list[Match]]
 
@@ -21,15 +21,7 @@ class Record:
 class Reading:
     matches: dict[str, list[Match]]
     """Each field's matches over the whole document, and under `item` one for each record."""
-    records: list[Record]
-
-
-class _Matches(dict[object, list[list[Match]]]):
-    """What each selector yields in each of its contexts. A repair reads a document many times, one change at a time."""
-
-
-class _Items(dict[object, list[Element]]):
-    pass
+    records: list[Row]
 
 
 def read(page: PageSpec, document: Document) -> Reading:
@@ -38,7 +30,7 @@ def read(page: PageSpec, document: Document) -> Reading:
     if item := page.item:
         columns = {field.name: _column(field, item, document) for field in in_records}
         rows = enumerate(item_elements(item, document))
-        records = [Record(element, {name: column[i] for name, column in columns.items()}) for i, element in rows]
+        records = [Row(element, {name: column[i] for name, column in columns.items()}) for i, element in rows]
         records = [record for record in records if not in_records or any(record.fields.values())]
         matches[ITEM] = [Match(record.element, _summary(record, item)) for record in records]
     for name, field in page.fields.items():
@@ -51,23 +43,34 @@ def read(page: PageSpec, document: Document) -> Reading:
 
 def item_elements(item: FieldSpec, document: Document) -> list[Element]:
     """What an item selects, including elements in which no field finds a value."""
-    known, key = derived(document, _Items, _Items), (item.selector, item.exclude)
-    if key not in known:
-        unwanted = {element for selector in item.exclude for element in selector.elements(document.root)}
-        known[key] = [element for element in item.selector.elements(document.root) if element not in unwanted]
-    return known[key]
+    return _elements(document, item.selector, item.exclude)
+
+
+@memoized
+def _elements(document: Document, selector: Selector, exclude: tuple[Selector, ...]) -> list[Element]:
+    unwanted = {element for each in exclude for element in each.elements(document.root)}
+    return [element for element in selector.elements(document.root) if element not in unwanted]
 
 
 def _column(field: FieldSpec, item: FieldSpec | None, document: Document) -> list[list[Match]]:
-    known = derived(document, _Matches, _Matches)
-    key = (field.selector, field.exclude, item and (item.selector, item.exclude, field.many))
-    if key not in known:
-        contexts = item_elements(item, document) if item else [document.root]
-        known[key] = field.selector.matches_in(contexts, field.exclude, only_first=bool(item) and not field.many)
-    return known[key]
+    within = (item.selector, item.exclude) if item else None
+    return _matches(document, field.selector, field.exclude, within, field.many)
 
 
-def _summary(record: Record, item: FieldSpec) -> str:
+@memoized
+def _matches(
+    document: Document,
+    selector: Selector,
+    exclude: tuple[Selector, ...],
+    item: tuple[Selector, tuple[Selector, ...]] | None,
+    many: bool,
+) -> list[list[Match]]:
+    """A repair reads a document many times, one change at a time."""
+    contexts = _elements(document, *item) if item else [document.root]
+    return selector.matches_in(contexts, exclude, only_first=bool(item) and not many)
+
+
+def _summary(record: Row, item: FieldSpec) -> str:
     """A record's first value stands for it, unless a pattern is to be searched for in all of its text."""
     if item.pattern or not record.fields:
         return visible_text(record.element)

@@ -15,8 +15,8 @@ from selheal_action.fetch.secrets import redact_tree
 from selheal_action.page.document import parse
 from selheal_action.report.html_boxes import Box, boxed
 from selheal_action.report.plain import plain
-from selheal_action.run.phrases import share
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Snapshot
+from selheal_action.wording import share
 
 # In the order that they are shown: first what needs a person.
 FOR_REVIEW = ("broken", "review", "repaired")

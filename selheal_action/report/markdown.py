@@ -8,11 +8,10 @@ from itertools import accumulate
 
 from selheal_action.errors import FileError
 from selheal_action.files.digests import digest
-from selheal_action.repair.checks import counted
-from selheal_action.repair.findings import Suggestion
+from selheal_action.repair.results import Suggestion
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, prose, table
-from selheal_action.run.phrases import share
 from selheal_action.run.results import FieldResult, FileResult, RunResult
+from selheal_action.wording import counted, share
 
 SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
 SAMPLES = 3

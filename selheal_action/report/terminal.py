@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from selheal_action.page.text import tidy
-from selheal_action.run.phrases import share, shortened
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
+from selheal_action.wording import share, shortened
 
 COLOURS: dict[Status, str] = {
     "ok": "green",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from selheal_action.files.digests import digest
 from selheal_action.page.text import tidy
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.sample import Visit
 from selheal_action.run.scope import path_digest
 from selheal_action.run.task import Task
 

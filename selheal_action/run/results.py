@@ -10,7 +10,7 @@ from typing import Literal
 from selheal_action.errors import FileError
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.spec import PageSpec
-from selheal_action.repair.findings import Suggestion
+from selheal_action.repair.results import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
 Value = str | list[str] | None
@@ -59,7 +59,7 @@ class FieldResult:
     before_values: tuple[str, ...] = ()
     after_values: tuple[str, ...] = ()
     suggestions: tuple[Suggestion, ...] = ()
-    standing: bool = False
+    kept: bool = False
     """The open pull request's own selector is kept: it still holds, or else the page is `unchecked`."""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from statistics import median_low
 
-from selheal_action.repair.findings import Diagnosis
+from selheal_action.repair.results import Diagnosis
 from selheal_action.run.results import FieldResult, Status
 from selheal_action.run.task import Task
 
@@ -51,4 +51,4 @@ def about_old_selector(row: FieldResult) -> FieldResult:
 
 def withdrawn(row: FieldResult, reason: str) -> FieldResult:
     """Sent to review. If it had a repair, that stays as a suggestion."""
-    return replace(row, status="review", standing=False, reasons=(reason, *row.reasons))
+    return replace(row, status="review", kept=False, reasons=(reason, *row.reasons))

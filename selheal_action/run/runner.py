@@ -10,8 +10,8 @@ from pathlib import Path
 from selheal_action.errors import FileError
 from selheal_action.files.pair import load_pair
 from selheal_action.run import rewriting
-from selheal_action.run.crew import Crew, load_or_judge
 from selheal_action.run.failures import explain
+from selheal_action.run.file import Crew, load_or_judge
 from selheal_action.run.results import FileResult, History, RunResult
 from selheal_action.run.rows import withdrawn
 from selheal_action.run.settings import RunSettings

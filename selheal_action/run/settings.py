@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from selheal_action.choosers.settings import ChooserSettings
-from selheal_action.repair.findings import Suggestion
+from selheal_action.repair.results import Suggestion
 from selheal_action.run.results import FieldResult
 from selheal_action.run.scope import Only
 

@@ -3,8 +3,8 @@
 from selheal_action.files.spec import FieldSpec, PageSpec, Settings
 from selheal_action.page.document import parse
 from selheal_action.page.selector import Selector
-from selheal_action.repair.findings import Proposal, Suggestion
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.results import Proposal, Suggestion
+from selheal_action.repair.sample import Visit
 
 
 def page(item=None, settings=None, **selectors):

@@ -1,6 +1,6 @@
 import pytest
 
-from selheal_action.choosers.asking import Option, Pick, Wanted, pick_fields
+from selheal_action.choosers.asking import FieldOptions, Option, Pick, pick_fields
 from selheal_action.choosers.deciding import decide
 from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
 from tests.choosers.cases import proposal, visit
@@ -23,7 +23,7 @@ def wordy(name):
     """As many options as a field gets, each with the longest values, in a script of three bytes a character."""
     values = ["長" * 500] * 13
     options = [Option(f"main section ul li div.{name}-{n} p", 13, values) for n in range(OPTIONS_A_FIELD)]
-    return Wanted(name, "The headline of each story", options, values, 13)
+    return FieldOptions(name, "The headline of each story", options, values, 13)
 
 
 def test_three_fields_fit_in_the_budget_whatever_their_values(jev):

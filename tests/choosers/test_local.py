@@ -11,7 +11,7 @@ from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.cli import choosing
 from selheal_action.errors import UsageError
 from selheal_action.page.document import parse
-from selheal_action.repair.profiling import record
+from selheal_action.repair.baseline import record
 from tests.choosers.cases import adopted, proposal, visit
 from tests.support import newsroom
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from selheal_action.choosers.asking import Option, Pick, Wanted, mark_bodies, pick_fields
+from selheal_action.choosers.asking import FieldOptions, Option, Pick, mark_bodies, pick_fields
 from selheal_action.choosers.deciding import decide
 from selheal_action.errors import ChooserError
 from selheal_action.files.spec import Settings
-from selheal_action.repair.profiling import record
+from selheal_action.repair.baseline import record
 from tests.choosers.cases import adopted, proposal, visit
 from tests.support.models import holding
 
@@ -135,7 +135,7 @@ def test_described_fields_are_picked_by_their_place_among_the_options(model):
     model.pick = holding("¥980")
     options = [Option("span.z", 20, ["¥980"]), Option("span.a", 20, ["Kettle"])]
     picks = pick_fields(
-        model.settings.connect(), [Wanted("値段", "What it costs", options), Wanted("b", "", options[1:])]
+        model.settings.connect(), [FieldOptions("値段", "What it costs", options), FieldOptions("b", "", options[1:])]
     )
     assert {name: replace(pick, confidence=None) for name, pick in picks.items()} == {"値段": Pick(0), "b": Pick(None)}
     assert b"What it costs" in model.bodies[0]

@@ -7,12 +7,14 @@ import httpx
 import pytest
 import tenacity
 
-from selheal_action.choosers.asking import Option, Pick, Wanted, mark_bodies, pick_fields
+from selheal_action.choosers.asking import FieldOptions, Option, Pick, mark_bodies, pick_fields
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.errors import ChooserError
 from tests.support.models import OllamaStandIn, serving
 
-TITLE = Wanted("title", "The article's title", [Option("h1", 1, ["Harbour reopens"]), Option("nav a", 7, ["Home"])])
+TITLE = FieldOptions(
+    "title", "The article's title", [Option("h1", 1, ["Harbour reopens"]), Option("nav a", 7, ["Home"])]
+)
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 

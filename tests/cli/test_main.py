@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from selheal_action.cli.main import COMMANDS, main
-from selheal_action.repair import proposals
+from selheal_action.repair import propose
 from tests.support import newsroom
 from tests.support.workspace import Workspace
 
@@ -27,7 +27,7 @@ def test_a_bug_is_one_line_unless_a_traceback_is_asked_for(monkeypatch):
 def test_a_bug_in_one_pages_search_leaves_its_fields_in_review_and_quotes_nothing(tmp_path, monkeypatch):
     work = Workspace.recorded(tmp_path)
     work.save(newsroom.front_page(rehash=True))
-    monkeypatch.setattr(proposals, "propose", fail)
+    monkeypatch.setattr(propose, "propose", fail)
     result = CliRunner().invoke(main, ["heal", str(work.file)])
     assert result.exit_code == 2
     assert "3 review" in result.output

@@ -1,10 +1,11 @@
 import pytest
 
 from selheal_action.files.spec import CountRange, FieldSpec, PageSpec
+from selheal_action.page.accessor import HREF, OWN
 from selheal_action.page.document import parse
 from selheal_action.page.selector import Selector
-from selheal_action.repair.examples import locate
-from selheal_action.repair.visit import Visit
+from selheal_action.ranking.examples.locate import locate
+from selheal_action.repair.sample import Visit
 from tests.discover import pages
 from tests.support import newsroom
 
@@ -13,9 +14,9 @@ NAMES = [lamp["name"] for lamp in pages.LAMPS]
 
 def best(html, *examples, name="name", old=".gone", kind="list", **keys):
     field = FieldSpec(name, Selector.parse(old), examples=examples, **keys)
-    look = Visit(PageSpec("page", {name: field}, kind=kind, urls=("page.html",)), [parse(html)]).looks[0]
-    found = locate(look, name)
-    return (look.survey.values(found[0].candidate), found[0]) if found else ([], None)
+    sample = Visit(PageSpec("page", {name: field}, kind=kind, urls=("page.html",)), [parse(html)]).samples[0]
+    found = locate(sample, name)
+    return (sample.profiler.values(found[0].candidate), found[0]) if found else ([], None)
 
 
 def test_one_example_stands_for_the_list_and_not_for_the_sidebar_that_repeats_it():
@@ -58,8 +59,8 @@ def test_digits_inside_another_number_are_no_example():
 def test_the_old_selectors_dialect_is_kept():
     assert best(pages.shop(), "/lamps/arc", name="link") == ([], None)
     values, located = best(pages.shop(), "https://shop.example/lamps/arc", name="link", old="//b/@data-url")
-    assert (values, located.candidate.way) == ([lamp["link"] for lamp in pages.LAMPS], "@href")
-    assert best(pages.shop(), NAMES[2], old=".gone::text")[1].candidate.way == "own"
+    assert (values, located.candidate.accessor) == ([lamp["link"] for lamp in pages.LAMPS], HREF)
+    assert best(pages.shop(), NAMES[2], old=".gone::text")[1].candidate.accessor == OWN
 
 
 def test_the_users_count_binds():

@@ -125,9 +125,9 @@ def test_common_fields_need_no_example_and_no_model(selheal, saved, extracted):
     assert written()["fields"]["author"]["description"] == "Who wrote it"
 
 
-@pytest.mark.parametrize("wish", ["perk=What comes with it", "author=Who wrote it"])
-def test_without_a_model_an_unknown_or_absent_field_says_what_it_needs(selheal, saved, wish):
-    result = selheal("init", saved(pages.shop()), NAME, "--describe", wish, status=1)
+@pytest.mark.parametrize("wanted", ["perk=What comes with it", "author=Who wrote it"])
+def test_without_a_model_an_unknown_or_absent_field_says_what_it_needs(selheal, saved, wanted):
+    result = selheal("init", saved(pages.shop()), NAME, "--describe", wanted, status=1)
     assert "--field" in result.output
     assert "--chooser ollama" in result.output
     assert not FILE.exists()
@@ -137,8 +137,8 @@ def test_without_a_model_an_unknown_or_absent_field_says_what_it_needs(selheal, 
 def test_a_model_picks_the_described_fields_in_one_call(selheal, saved, extracted, request, chooser):
     model = request.getfixturevalue(chooser)
     model.pick = lambda question, options: holding("Free bulb" if "perk" in question else "$89.00")(question, options)
-    wishes = ["--describe=perk=What comes with it", "--describe=sum=What one pays"]
-    selheal("init", saved(pages.shop()), NAME, *wishes, "--chooser", chooser)
+    wanted_fields = ["--describe=perk=What comes with it", "--describe=sum=What one pays"]
+    selheal("init", saved(pages.shop()), NAME, *wanted_fields, "--chooser", chooser)
     assert extracted() == [{"name": x["name"], "perk": x["offer"], "sum": x["price"]} for x in pages.LAMPS]
     assert len(model.bodies) == 1
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from selheal_action.files import baseline_file
 from selheal_action.files.loading import load
 from selheal_action.page.document import parse
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.sample import Visit
 from tests.support.mending import mend_visit
 
 FORMAT_1 = Path(__file__).parent / "format-1"

@@ -1,7 +1,7 @@
 import pytest
 
 from selheal_action.files.scalars import scalar
-from selheal_action.run.lint_selectors import weaknesses
+from selheal_action.run.lint.weaknesses import weaknesses
 from tests.support.yaml_files import loaded, with_fields
 
 

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from selheal_action.errors import LimitError, SelectorError
-from selheal_action.page import query
 from selheal_action.page.document import parse
 from selheal_action.page.selector import Selector
 
@@ -149,7 +148,7 @@ def test_a_fault_that_only_a_page_shows_is_a_selector_error(xpath):
     "xpath", ["//*[count(//*[count(//*[count(//*) > 0]) > 0]) > 0]", "//p[re:test(., '^(a|aa)+$')]"]
 )
 def test_a_slow_selector_is_refused(monkeypatch, xpath):
-    monkeypatch.setattr(query, "MAX_SECONDS", 0.1)
+    monkeypatch.setattr("selheal_action.page.xpath.MAX_SECONDS", 0.1)
     with pytest.raises(LimitError, match="seconds"):
         values(xpath, root=parse(f"<p>{'a' * 80}!</p>" * 500).root)
 
@@ -204,5 +203,5 @@ def test_a_large_page_gives_the_matches_that_a_small_one_does(html, texts):
     root, selectors = parse(f"<div>{html}</div>").root, [Selector.parse(text) for text in texts]
     expected = [selector.matches(root) for selector in selectors]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(query, "is_heavy", lambda *_, **__: True)
+        patch.setattr(xpath, "is_heavy", lambda *_, **__: True)
         assert [selector.matches(root) for selector in selectors] == expected

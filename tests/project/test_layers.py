@@ -6,13 +6,18 @@ import pytest
 PACKAGE = Path(__file__).parents[2] / "selheal_action"
 LAYERS = [
     "errors",
+    "wording",
     "page",
     "files",
     "fetch",
+    "elements",
+    "writer",
+    "ranking",
     "repair",
     "choosers",
     "discover",
     "run",
+    "api",
     "report",
     "publish",
     "demo",

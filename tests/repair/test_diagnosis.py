@@ -1,7 +1,7 @@
 import pytest
 
-from selheal_action.repair.diagnosis import diagnose
-from selheal_action.repair.survey import Survey
+from selheal_action.elements.profiler import Profiler
+from selheal_action.repair.diagnose import diagnose
 from tests.support import shop
 from tests.support.mending import mend, page, statuses, visit
 
@@ -83,4 +83,4 @@ def test_a_healthy_page_is_judged_without_indexing_it():
     today = visit(SPEC, shop.listing(), shop.listing(day=1))
 
     assert {diagnosis.status for diagnosis in diagnose(today).values()} == {"ok"}
-    assert Survey not in today.documents[0].derived
+    assert not any(isinstance(each, Profiler) for each in today.documents[0].memo.values())

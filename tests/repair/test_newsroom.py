@@ -2,7 +2,7 @@
 
 import pytest
 
-from selheal_action.repair.diagnosis import diagnose
+from selheal_action.repair.diagnose import diagnose
 from tests.support import newsroom as site
 from tests.support.mending import mend, page, statuses, visit
 

@@ -1,6 +1,6 @@
 import pytest
 
-from selheal_action.repair.diagnosis import diagnose
+from selheal_action.repair.diagnose import diagnose
 from tests.support import shop
 from tests.support.mending import mend, page, statuses, visit
 

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 import pytest
 
 from selheal_action.files.spec import Settings
-from selheal_action.repair.profiling import record
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.baseline import record
+from selheal_action.repair.sample import Visit
 from tests.support import newsroom as site
 from tests.support import shop
 from tests.support.mending import documents, mend, mend_visit, page, statuses, visit

@@ -4,11 +4,11 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from selheal_action.elements.candidates import candidate_sets
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.names import is_generated, stem
 from selheal_action.page.document import parse
-from selheal_action.repair.candidates import candidate_sets
-from selheal_action.repair.index import PageIndex
-from selheal_action.repair.names import is_generated, stem
-from selheal_action.repair.writing.writer import Style, Target, write_selector
+from selheal_action.writer.write import Selection, Style, write_selector
 from tests.support import shop
 from tests.support.mending import mend, page
 
@@ -18,7 +18,7 @@ def written(html, **style):
     document = parse(html)
     wanted = document.root.xpath("//*[@wanted]")
     index = PageIndex(document)
-    return write_selector([Target(index, index.members(wanted))], Style(**style)).text
+    return write_selector([Selection(index, index.members(wanted))], Style(**style)).text
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_written_selector_selects_exactly_its_elements_in_parsel_and_beautiful
     index = PageIndex(parse(html))
     members = data.draw(st.sampled_from([m for m in candidate_sets(index) if index.tags[m[0]] != "main"]))
 
-    selector = write_selector([Target(index, members)], Style(is_xpath, many=len(members) > 1))
+    selector = write_selector([Selection(index, members)], Style(is_xpath, many=len(members) > 1))
 
     wanted = [index.elements[i].get("n") for i in members]
     assert selector or len(members) > 1

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from selheal_action.errors import FileError
 from selheal_action.page.selector import Selector
-from selheal_action.repair.findings import Suggestion
+from selheal_action.repair.results import Suggestion
 from selheal_action.report.markdown import pull_request_body, summary, ticked
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, WORD_JOINER, code, prose
 from selheal_action.run.results import FieldResult, FileResult, RunResult

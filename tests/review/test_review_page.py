@@ -73,8 +73,8 @@ def test_a_field_is_boxed_only_where_its_records_read_it():
 
 
 def test_the_open_pull_requests_selector_is_boxed_though_it_has_no_suggestion():
-    standing = replace(row("title", "h1"), suggestions=(), standing=True)
-    assert boxed(review([standing], "<h1>Title</h1>"), "adopted") == ["Title"]
+    kept = replace(row("title", "h1"), suggestions=(), kept=True)
+    assert boxed(review([kept], "<h1>Title</h1>"), "adopted") == ["Title"]
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ def offer(work, first):
 def test_offered_repairs_stand_unchanged_while_the_content_moves_on(work, first, offer):
     work.save(newsroom.front_page(rehash=True, day=5))
     second = heal(work, offer)
-    assert {(row.status, row.standing) for row in second.fields} == {("repaired", True)}
+    assert {(row.status, row.kept) for row in second.fields} == {("repaired", True)}
     assert second.rewrite == first.rewrite
 
 
@@ -52,7 +52,7 @@ def test_an_outage_or_only_takes_no_offered_repair_back(work, first, offer):
     assert heal(work, offer, only=Only(("front.item", "front.time"))).rewrite == first.rewrite
     (work.file.parent / "front.html").unlink()
     outage = heal(work, offer)
-    assert {(row.status, row.standing) for row in outage.fields} == {("unchecked", True)}
+    assert {(row.status, row.kept) for row in outage.fields} == {("unchecked", True)}
     assert outage.rewrite == first.rewrite
 
 
@@ -67,8 +67,8 @@ def test_an_offered_repair_that_does_not_hold_is_searched_for_again(work, offer,
     entries = offer.offered_baseline.pages["front"].fields
     entries["headline"] = replace(entries["headline"], selector=selector)
     rows = {row.field: row for row in heal(work, offer).fields}
-    assert (rows["headline"].status, rows["headline"].standing, rows["headline"].after_count) == ("repaired", False, 13)
-    assert rows["item"].standing
+    assert (rows["headline"].status, rows["headline"].kept, rows["headline"].after_count) == ("repaired", False, 13)
+    assert rows["item"].kept
 
 
 def test_a_rejected_repair_is_not_adopted_even_from_an_unfinished_run(work, first):

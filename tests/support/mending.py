@@ -7,11 +7,11 @@ from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse
 from selheal_action.page.selector import Selector
-from selheal_action.repair.diagnosis import diagnose
-from selheal_action.repair.profiling import record
-from selheal_action.repair.proposals import propose
+from selheal_action.repair.baseline import record
+from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.propose import propose
 from selheal_action.repair.reading import read
-from selheal_action.repair.visit import Visit
+from selheal_action.repair.sample import Visit
 
 
 def field(name, given):

@@ -1,0 +1,81 @@
+"""The Python API: a selector file, for a scraper that fetches its own pages."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from selheal_action.errors import WallError
+from selheal_action.files.baseline import PageBaseline
+from selheal_action.files.pair import load_pair
+from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.page.document import parse
+from selheal_action.page.walls import wall
+from selheal_action.repair.baseline import kind_of
+from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.sample import Visit
+from selheal_action.run.extract.records import records
+from selheal_action.run.results import Record
+
+# One for each selector of a list such as `old::text, new::text`.
+_SUFFIX = re.compile(r"::(?:text|attr\([^)]*\))(?=\s*(?:,|$))")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A selector as the file gives it, and in the parts that Beautiful Soup or a browser needs."""
+
+    selector: str
+    is_xpath: bool
+    css: str | None
+    """Without its `::text` or `::attr()`. None for XPath."""
+    attribute: str | None
+    """The attribute that holds the value. None when the value is text."""
+    many: bool
+    optional: bool
+    extras: Mapping[str, Any]
+    """The `x-` keys."""
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    urls: tuple[str, ...]
+    """As written, with no `${SELHEAL_*}` filled in. Empty for `feed` and `follow`."""
+    item: Field | None
+    fields: Mapping[str, Field]
+    extras: Mapping[str, Any]
+    _spec: PageSpec = field(repr=False)
+    _baseline: PageBaseline | None = field(repr=False)
+
+    def extract(self, html: str | bytes, content_type: str | None = None) -> list[Record]:
+        """The records in one page's HTML. For bytes, `content_type` is the response's header, if it had one.
+
+        Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
+        """
+        document = parse(html, "", content_type, self._spec.settings.encoding)
+        if found := wall(document, self._baseline.outline if self._baseline else None):
+            raise WallError(f"{self.name}: {found.message}")
+        visit = Visit(self._spec, [document], self._baseline)
+        return records(visit, kind_of(visit), diagnose(visit), list(self.fields))
+
+
+def load(path: str | os.PathLike[str]) -> dict[str, Page]:
+    """A selector file's pages by name, with the baseline beside it if there is one. Raises FileError."""
+    pair = load_pair(Path(path))
+    return {name: _page(spec, pair.baseline.pages.get(name)) for name, spec in pair.file.pages.items()}
+
+
+def _page(spec: PageSpec, baseline: PageBaseline | None) -> Page:
+    fields = {name: _field(each) for name, each in spec.fields.items()}
+    return Page(spec.name, spec.urls, _field(spec.item) if spec.item else None, fields, spec.extras, spec, baseline)
+
+
+def _field(spec: FieldSpec) -> Field:
+    selector = spec.selector
+    css = None if selector.is_xpath else _SUFFIX.sub("", selector.text).strip() or "*"
+    return Field(selector.text, selector.is_xpath, css, selector.attribute, spec.many, spec.optional, spec.extras)

@@ -1,0 +1,1 @@
+"""Facts about one document's elements: their names, values, labels and places."""

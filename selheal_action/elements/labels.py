@@ -1,0 +1,75 @@
+"""What stands around an element. These read only its neighbours, so a healthy check can afford them."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from selheal_action.elements.names import class_naming
+from selheal_action.page.document import Element
+from selheal_action.page.text import INVISIBLE, tidy, visible_text
+
+# Longer text before a value is content, not a label.
+LABEL_LENGTH = 40
+_PATH_STEPS = 5
+_LABEL_REACH = 3
+
+
+def path(element: Element, *, classes: bool = True) -> str:
+    steps = [element, *islice(element.iterancestors(), _PATH_STEPS - 1)]
+    named = ((e.tag, *(class_naming(e.get("class", "")).lasting if classes else ())) for e in reversed(steps))
+    return " > ".join(".".join(map(str, step)) for step in named)
+
+
+def outermost(element: Element) -> Element:
+    """The last of the wrappers around an element that add no text to it."""
+    while (parent := element.getparent()) is not None and len(parent) < 4:
+        around = [parent.text, *(child.tail for child in parent)]
+        others = (visible_text(child) for child in parent.iterchildren("*") if child is not element)
+        if any(text and text.strip() for text in around) or any(others):
+            break
+        element = parent
+    return element
+
+
+def label(element: Element) -> str:
+    """The short text just before an element, within its nearest few ancestors."""
+    for node in (element, *islice(element.iterancestors(), _LABEL_REACH - 1)):
+        if text := _text_before(node):
+            return text if len(text) <= LABEL_LENGTH else ""
+    return ""
+
+
+def _text_before(element: Element) -> str:
+    for sibling in islice(element.itersiblings(preceding=True), 4):
+        if text := tidy(sibling.tail or ""):
+            return text
+        if isinstance(sibling.tag, str) and sibling.tag not in INVISIBLE:
+            if next(islice(sibling.iter(), 12, None), None) is not None:
+                return " " * (LABEL_LENGTH + 1)
+            if text := visible_text(sibling):
+                return text
+    parent = element.getparent()
+    return "" if parent is None else tidy(parent.text or "")
+
+
+def column(element: Element) -> str:
+    """The header of the table column that an element is in."""
+    cell = element if element.tag in ("td", "th") else next(element.iterancestors("td", "th"), None)
+    table = None if cell is None else next(cell.iterancestors("table"), None)
+    if cell is None or table is None:
+        return ""
+    place = sum(map(_width, cell.itersiblings("td", "th", preceding=True)))
+    width = place + _width(cell) + sum(map(_width, cell.itersiblings("td", "th")))
+    rows = [list(row.iterchildren("td", "th")) for row in islice(table.iter("tr"), 4)]
+    full = [cells for cells in rows if len(cells) > 1 and sum(map(_width, cells)) == width]
+    headers = next((cells for cells in full if cells[-1].tag == "th"), full[0] if full else [])
+    for header in headers:
+        place -= _width(header)
+        if place < 0:
+            return visible_text(header)[:LABEL_LENGTH]
+    return ""
+
+
+def _width(cell: Element) -> int:
+    span = cell.get("colspan", "")
+    return int(span) if span.isdecimal() and len(span) < 4 else 1

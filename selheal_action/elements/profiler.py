@@ -1,0 +1,113 @@
+"""Describes any set of a document's elements as a profile, so that yesterday's field and today's candidate compare."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import log1p
+from typing import NamedTuple
+
+from selheal_action.elements.backdrop import place_digests
+from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.labels import LABEL_LENGTH
+from selheal_action.elements.landmarks import Landmarks
+from selheal_action.elements.roles import is_former
+from selheal_action.elements.shapes import mask, masks, most_prices, odd_ends, shape, spread
+from selheal_action.elements.traits import INNER, PLACE, Appearances, Placement
+from selheal_action.files.profile import Profile
+from selheal_action.page.accessor import Accessor
+from selheal_action.page.document import Document
+from selheal_action.page.memo import memoized
+
+_SAMPLED = 4
+
+
+class Candidate(NamedTuple):
+    """A set of elements, and how they are read."""
+
+    members: Members
+    accessor: Accessor
+
+
+class Profiler:
+    """One document, ready to describe candidates. It remembers what it has worked out."""
+
+    def __init__(self, document: Document) -> None:
+        self.index, self.memo = PageIndex(document), document.memo
+        self.landmarks = Landmarks(self.index)
+        self._appearances = Appearances(self.index, self.landmarks)
+        self._placement = Placement(self.index, self.landmarks)
+        self._profiles: dict[Candidate, Profile] = {}
+
+    def values(self, candidate: Candidate) -> list[str]:
+        return [self.index.value(i, candidate.accessor) for i in candidate.members]
+
+    def describe(self, candidate: Candidate) -> Profile:
+        """With every value whole. Each member must have one."""
+        if candidate not in self._profiles:
+            self._profiles[candidate] = self._describe(candidate)
+        return self._profiles[candidate]
+
+    def _describe(self, candidate: Candidate) -> Profile:
+        members, values = candidate.members, self.values(candidate)
+        appearances = [self._appearances.of(i, candidate.accessor) for i in spread(members, _SAMPLED)]
+        middle = appearances[len(appearances) // 2]
+        heading = self.landmarks.heading_above(members[0])
+        place = middle.place
+        if len(appearances) > 1:
+            place = tuple(
+                sum(column) / len(appearances) for column in zip(*(each.place for each in appearances), strict=True)
+            )
+        return Profile(
+            counts=[len(members)],
+            way=str(candidate.accessor),
+            values=[values],
+            label=_usual([each.label for each in appearances]),
+            column=_usual([each.column for each in appearances]),
+            heading="" if heading is None else self.index.value(heading)[:LABEL_LENGTH],
+            masks=[mask(values[0][:40])] if len(values) == 1 else [each for each, _ in masks(values).most_common(4)],
+            places=place_digests(self.index, spread(members, _SAMPLED), candidate.accessor),
+            tags=_shared([each.tags for each in appearances]) or middle.tags,
+            ancestry=middle.ancestry,
+            names=_shared([each.names for each in appearances]),
+            words=_shared([each.words for each in appearances]),
+            near_words=_shared([each.near_words for each in appearances]),
+            far_words=_shared([each.far_words for each in appearances]),
+            inner_words=_shared([each.inner_words for each in appearances]),
+            traits={
+                "count": log1p(len(members)),
+                "total": log1p(sum(map(len, values))),
+                **shape(values),
+                **odd_ends(values),
+                **dict(zip(PLACE, place, strict=True)),
+                **self._placement.of(members, values),
+                **self._prices(members, values),
+            },
+            facts=self.index.metadata.agreement(values),
+        )
+
+    def _prices(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        if not any(map(str.isdigit, values[0][:20])) or not (prices := most_prices(values)):
+            return {"prices": 0, "struck": 0}
+        index = self.index
+        near = (j for i in members for j in (*index.shell(i), *range(i, min(index.lasts[i], i + INNER) + 1)))
+        struck = (index.tags[j] in ("del", "s", "strike") or is_former(index.namings[j]) for j in near)
+        return {"prices": prices, "struck": any(struck)}
+
+
+@memoized
+def profiler_of(document: Document) -> Profiler:
+    return Profiler(document)
+
+
+def _shared(groups: Sequence[Iterable[str]]) -> list[str]:
+    """What at least half of them have."""
+    ordered = [group if isinstance(group, list) else sorted(group) for group in groups]
+    if all(group == ordered[0] for group in ordered[1:]):
+        return ordered[0]
+    counts = Counter(thing for group in ordered for thing in dict.fromkeys(group))
+    return [thing for thing, count in counts.items() if count * 2 > len(groups)]
+
+
+def _usual(texts: Sequence[str]) -> str:
+    return next((text for text in texts if texts.count(text) * 2 > len(texts)), "")

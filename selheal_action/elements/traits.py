@@ -1,0 +1,214 @@
+"""The measures of how elements appear, and of where they lie on their page."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+from math import copysign, log1p
+from typing import NamedTuple
+
+from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.labels import column, label
+from selheal_action.elements.landmarks import HEADINGS, HIDDEN, REGIONS, Landmarks
+from selheal_action.elements.names import HOOKS, words
+from selheal_action.page.accessor import OWN, TEXT, Accessor
+
+_NEAR = 2
+INNER = 24
+_LINK_FOLDER = re.compile(r"(?:https?://[^/]+)?/([A-Za-z]{3,12})/")
+PLACE = (
+    "depth descendants own_text link_share paragraph_share noise_share heading_level heading_within asides hidden "
+    "fills_parent repeated wrapped_in_link width"
+).split() + [f"in_{region}" for region in REGIONS]
+
+
+class Appearance(NamedTuple):
+    tags: list[str]
+    ancestry: list[str]
+    names: frozenset[str]
+    words: frozenset[str]
+    near_words: frozenset[str]
+    far_words: frozenset[str]
+    inner_words: frozenset[str]
+    label: str
+    column: str
+    place: tuple[float, ...]
+
+
+class Appearances:
+    def __init__(self, index: PageIndex, landmarks: Landmarks) -> None:
+        self.index, self.landmarks = index, landmarks
+        self._known: dict[tuple[int, bool], Appearance] = {}
+
+    def of(self, i: int, accessor: Accessor) -> Appearance:
+        by_text = accessor == TEXT or (accessor == OWN and self.index.cores[i] == i)
+        if (i, by_text) not in self._known:
+            self._known[i, by_text] = self._observe(self.index.shell(i) if by_text else [i])
+        return self._known[i, by_text]
+
+    def _observe(self, shell: list[int]) -> Appearance:
+        index = self.index
+        core, outer = shell[0], shell[-1]
+        above = list(index.ancestors(outer))
+        inside = range(core + 1, min(index.lasts[core], core + INNER) + 1)
+        namings = [index.namings[i] for i in shell]
+        links = (_LINK_FOLDER.match(index.elements[i].get("href", "")) for i in shell if index.tags[i] == "a")
+        return Appearance(
+            tags=[index.tags[i] for i in shell],
+            ancestry=[index.tags[i] for i in above[:8]],
+            names=frozenset(
+                [f".{name}" for named in namings for name in named.classes]
+                + [f"{key}={value}" for named in namings for key, value in named.hooks if key in HOOKS or key == "id"]
+            ),
+            words=self._words(shell).union(*(words(link[1]) for link in links if link)),
+            near_words=self._words(above[:_NEAR]),
+            far_words=self._words(i for i in above[_NEAR : _NEAR + 6] if index.tags[i] not in ("body", "html")),
+            inner_words=self._words(inside),
+            label=label(index.elements[outer]),
+            column=column(index.elements[core]) if "table" in map(index.tags.__getitem__, above) else "",
+            place=self._place(shell, above, inside),
+        )
+
+    def _words(self, elements: Iterable[int]) -> frozenset[str]:
+        index = self.index
+        found: set[str] = set()
+        for i in elements:
+            found |= index.namings[i].words
+            if len(tag := index.tags[i]) > 7 or "-" in tag:
+                found |= words(tag)
+        return frozenset(found)
+
+    def _place(self, shell: list[int], above: list[int], inside: range) -> tuple[float, ...]:
+        """The measures named in PLACE."""
+        index, marks = self.index, self.landmarks
+        core, outer = shell[0], shell[-1]
+        length = index.lengths[core] or 1
+        levels = [HEADINGS[index.tags[i]] for i in shell if index.tags[i] in HEADINGS]
+        width = index.elements[core].get("width", "")
+        return (
+            log1p(len(above)),
+            log1p(index.lasts[core] - core),
+            max(marks.own[core], 0) / length,
+            marks.linked[outer] / length,
+            marks.paragraphed[outer] / length,
+            marks.noise[core] / length,
+            7 - levels[0] if levels else 0,
+            any(index.tags[i] in HEADINGS for i in above[:3]) - any(index.tags[i] in HEADINGS for i in inside),
+            min(marks.asides[core], 3),
+            bool(marks.regions[core] & HIDDEN),
+            index.lengths[core] / (index.lengths[above[0]] or 1) if above else 1,
+            log1p(max((marks.siblings_alike[index.parents[i], index.signatures[i]] for i in above[:4]), default=1) - 1),
+            any(index.tags[i] == "a" for i in above[:4]),
+            log1p(int(width)) if width.isdecimal() and len(width) < 6 else 0,
+            *(marks.regions[core] >> bit & 1 for bit in range(len(REGIONS))),
+        )
+
+
+class Placement:
+    def __init__(self, index: PageIndex, landmarks: Landmarks) -> None:
+        self.index, self.landmarks = index, landmarks
+        self._tag_texts: dict[str, tuple[list[int], list[int]]] = {}
+
+    def of(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        return self._position(members) | self._company(members, values)
+
+    def _position(self, members: Members) -> dict[str, float]:
+        """Where the set lies: on the page, and against its headline and main text."""
+        index, marks = self.index, self.landmarks
+        first, last, headline, prose = members[0], members[-1], marks.headline, marks.prose or [0]
+        start, end = index.starts[first], index.ends[last]
+        covered = sum(index.lengths[i] for i in members)
+        in_prose = sum(self._prose_within(i) for i in members)
+        return {
+            "position": start / (len(index.text) or 1),
+            "extent": (end - start) / (len(index.text) or 1),
+            "density": min(covered / max(end - start, 1), 1),
+            "from_headline": _signed_log(start - index.starts[headline]),
+            "is_headline": float(index.cores[headline] == index.cores[first]),
+            "holds_headline": float(index.holds(first, headline)),
+            "climb_from_headline": log1p(index.climb(headline, first)),
+            "climb_to_headline": log1p(index.climb(first, headline)),
+            "from_prose": _signed_log(start - index.starts[prose[0]]),
+            "past_prose": _signed_log(end - index.ends[prose[-1]]),
+            "climb_from_prose": log1p(max(index.climb(prose[len(prose) // 2], i) for i in (first, last))),
+            "prose_recall": min(in_prose / (marks.prose_length or 1), 1),
+            "prose_precision": min(in_prose / (covered or 1), 1),
+        }
+
+    def _prose_within(self, i: int) -> int:
+        prose, index = self.landmarks.prose, self.index
+        outer = index.shell(i)[-1]
+        return self._prose_sums[bisect_left(prose, index.lasts[i] + 1)] - self._prose_sums[bisect_left(prose, outer)]
+
+    @cached_property
+    def _prose_sums(self) -> list[int]:
+        return list(accumulate((self.index.lengths[i] for i in self.landmarks.prose), initial=0))
+
+    def _company(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        """Whether the set is of one piece, and how many elements like its own it leaves out."""
+        index, count = self.index, len(members)
+        traits = {"parents": len({index.parents[i] for i in members}) / count}
+        for name, (keys, groups) in self._likenesses.items():
+            held = Counter([keys[i] for i in members]) if count > 1 else {keys[members[0]]: 1}
+            alike = sum(len(groups.get(key, ())) for key in held)
+            traits[f"{name}_purity"] = max(held.values()) / count
+            traits[f"{name}_share"] = count / max(alike, count)
+            traits[f"{name}_earlier"] = log1p(bisect_left(groups.get(keys[members[0]], ()), members[0]))
+        traits |= self._left_out(members)
+        traits["nested"] = any(index.holds(a, b) for a, b in pairwise(members))
+        traits["echoes"] = log1p(index.text.count(values[0])) if 3 < len(values[0]) < 200 else 0
+        return traits
+
+    def _left_out(self, members: Members) -> dict[str, float]:
+        """The set's share of the text in its own tag, outside asides: between its ends, and a little further out."""
+        index = self.index
+        having, sums = self._text_by_tag(index.tags[members[len(members) // 2]])
+        own = sum(index.lengths[i] for i in members) + 1
+        holder = members[0]
+        for _ in range(max(index.climb(members[0], members[-1]), 1)):
+            holder = max(index.parents[holder], 0)
+        further = max(index.parents[max(index.parents[index.shell(holder)[-1]], 0)], 0)
+        spans = {
+            "span": (members[0], members[-1]),
+            "holder": (holder, index.lasts[holder]),
+            "region": (further, index.lasts[further]),
+        }
+        texts = {
+            name: sums[bisect_left(having, end + 1)] - sums[bisect_left(having, start)]
+            for name, (start, end) in spans.items()
+        }
+        return {f"{name}_text_share": own / max(text, own) for name, text in texts.items()}
+
+    def _text_by_tag(self, tag: str) -> tuple[list[int], list[int]]:
+        if tag not in self._tag_texts:
+            index, asides = self.index, self.landmarks.asides
+            having = [i for i in index.valued(TEXT) if index.tags[i] == tag and not asides[i]]
+            self._tag_texts[tag] = having, list(accumulate((index.lengths[i] for i in having), initial=0))
+        return self._tag_texts[tag]
+
+    @cached_property
+    def _likenesses(self) -> dict[str, tuple[Sequence[object], dict[object, list[int]]]]:
+        index = self.index
+        family = list(zip(index.parents, index.tags, strict=True))
+        kinds: dict[str, Sequence[object]] = {
+            "style": index.styles,
+            "path": index.paths,
+            "tag_path": index.tag_paths,
+            "family": family,
+        }
+        valued = [i for i, tag in enumerate(index.tags) if index.lengths[i] or tag in ("img", "meta", "a", "time")]
+        likenesses: dict[str, tuple[Sequence[object], dict[object, list[int]]]] = {}
+        for name, keys in kinds.items():
+            groups = defaultdict(list)
+            for i in valued:
+                groups[keys[i]].append(i)
+            likenesses[name] = keys, groups
+        return likenesses
+
+
+def _signed_log(distance: int) -> float:
+    return copysign(log1p(abs(distance)), distance)

@@ -1,0 +1,1 @@
+"""Ranks a document's candidates for a field, and says why."""

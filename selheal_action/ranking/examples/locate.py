@@ -1,0 +1,149 @@
+"""From a field's example values to all of its elements on a document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from math import exp
+from typing import NamedTuple
+
+from selheal_action.elements.candidates import candidate_sets
+from selheal_action.elements.profiler import Candidate, Profiler
+from selheal_action.files.spec import ITEM
+from selheal_action.page.accessor import OWN, TEXT, Accessor, accessor_of
+from selheal_action.ranking.examples.evidence import WantedField, evidence, is_copy, outgrown
+from selheal_action.ranking.examples.sightings import DISTINCTIVE, Sighting, sightings, typed
+from selheal_action.ranking.examples.weights import WEIGHTS
+from selheal_action.repair.checks import violation
+from selheal_action.repair.sample import Sample
+from selheal_action.wording import counted
+
+# An example such as "1" is all over a large page. Past this many of its sets, the largest stand for the rest.
+_MOST_OPTIONS = 200
+# The most confidence that these doubts allow, so that a person has to look.
+_DOUBTED = 0.6
+_APART = "another of the examples is elsewhere on the page"
+_PART = "an example is only part of its value"
+_ASIDE = "it lies in what looks like a sidebar, menu or teaser"
+
+
+@dataclass(frozen=True)
+class Located:
+    candidate: Candidate
+    confidence: float
+    reasons: tuple[str, ...]
+
+
+class Sighted(NamedTuple):
+    candidate: Candidate
+    evidence: dict[str, float]
+    held: int = 0
+    """How many of the examples it holds."""
+    doubt: str | None = None
+
+
+def locate(sample: Sample, name: str) -> list[Located]:
+    """Best first, in the old selector's dialect. Empty where the document shows none of the field's examples."""
+    page, field = sample.page, sample.page.all_fields[name]
+    old = sample.visit.profiles.get(name)
+    repeats = None if page.kind is None and not sample.visit.is_sampled else page.kind == "list"
+    if page.item:
+        repeats = name == ITEM or page.in_records(name)
+    elif old:
+        repeats = False if max(old.counts) == 1 else repeats
+    trusted = (other for other in sample.current if other in sample.familiar or other not in sample.visit.profiles)
+    companions = [sample.current[other].members for other in trusted if other != name and repeats is not False]
+    rivals = [example for other in page.fields.values() for example in other.examples]
+    wanted = WantedField(
+        name, field.examples, field.description, repeats, [m for m in companions if len(m) > 1], rivals
+    )
+    bare = accessor_of(field.selector) == TEXT
+    found = options(sample.profiler, wanted, lambda accessor: (accessor == TEXT) == bare)
+    allowed = (each for each in found if not violation(field, sample.profiler.values(each.candidate)))
+    return rank(sample.profiler, [each._replace(doubt=each.doubt or _teaser(each)) for each in allowed])
+
+
+def options(
+    profiler: Profiler, wanted: WantedField, allows: Callable[[Accessor], bool] = lambda accessor: True
+) -> list[Sighted]:
+    """The candidates that hold the most examples."""
+    sought = {example: sightings(profiler.index, example, allows) for example in wanted.examples}
+    held: dict[Candidate, dict[str, int]] = {}
+    for example, (places, _) in sought.items():
+        for candidate, member in _holding(profiler, places):
+            held.setdefault(candidate, {})[example] = member
+    most, shown = max(map(len, held.values()), default=0), sum(bool(places) for places, _ in sought.values())
+    found = []
+    for candidate in sorted((c for c in held if len(held[c]) == most), key=lambda c: -len(c.members))[:_MOST_OPTIONS]:
+        parts = [typed(example) for example in held[candidate] if not sought[example][1]]
+        doubt = _APART if most < shown else _PART if any(len(part) < DISTINCTIVE for part in parts) else None
+        signs = evidence(profiler, wanted, candidate, min(held[candidate].values()), whole=not parts)
+        found.append(Sighted(candidate, signs, most, doubt))
+    return compared(found)
+
+
+def compared(found: list[Sighted]) -> list[Sighted]:
+    """With the evidence that comes from the other options."""
+    signs = {each.candidate: each.evidence for each in found}
+    more = (outgrown(signs, x.candidate) | {"an aside's copy": x.held and is_copy(signs, x.candidate)} for x in found)
+    return [each._replace(evidence=each.evidence | added) for each, added in zip(found, more, strict=True)]
+
+
+def rank(
+    profiler: Profiler, found: list[Sighted], weights: Mapping[str, float] = WEIGHTS, *, least: float = 0.01
+) -> list[Located]:
+    """The options share the odds with the chance that the example has left the field, and is now only a teaser."""
+    odds = [exp(sum(weights.get(name, 0) * value for name, value in each.evidence.items())) for each in found]
+    total = 1 + sum(odds)
+    groups: dict[object, list[tuple[float, Sighted]]] = {}
+    for chance, option in sorted(zip(odds, found, strict=True), key=lambda pair: -pair[0]):
+        groups.setdefault(outcome(profiler, option.candidate), []).append((chance / total, option))
+    located = []
+    for group in groups.values():
+        option = group[0][1]
+        confidence = sum(chance for chance, _ in group) * (_DOUBTED if option.doubt else 1)
+        located.append(Located(option.candidate, round(confidence, 3), tuple(_reasons(option, confidence))))
+    located.sort(key=lambda each: -each.confidence)
+    return located[:1] + [each for each in located[1:] if each.confidence >= least]
+
+
+def outcome(profiler: Profiler, candidate: Candidate) -> object:
+    """Equal for candidates that are as good as each other. A short value may be in two places by chance."""
+    values = tuple(profiler.values(candidate))
+    if sum(map(len, values)) >= DISTINCTIVE:
+        return values
+    return values, tuple(profiler.index.cores[i] for i in candidate.members)
+
+
+def _holding(profiler: Profiler, places: set[Sighting]) -> Iterator[tuple[Candidate, int]]:
+    for accessor in sorted({accessor for _, accessor in places}):
+        showing = {i for i, other in places if other == accessor}
+        for members in candidate_sets(profiler.index, accessor):
+            if seen := showing.intersection(members):
+                yield Candidate(members, accessor), min(seen)
+
+
+def _teaser(option: Sighted) -> str | None:
+    """An example in a selector file may be days old, and its story left only among the most read."""
+    signs = option.evidence
+    return (
+        _ASIDE
+        if signs["in a sidebar"] or signs["in a menu"] or (signs["in an aside"] and not signs["named so"])
+        else None
+    )
+
+
+def _reasons(option: Sighted, confidence: float) -> Iterator[str]:
+    others = len(option.candidate.members) - option.held
+    where = (
+        "" if option.candidate.accessor in (TEXT, OWN) else f" in the {option.candidate.accessor.attribute} attribute"
+    )
+    examples = "the example" if option.held == 1 else counted(option.held, "example")
+    if option.held:
+        yield f"it holds {examples}{where}" + (f", and {counted(others)} of the same kind" if others > 0 else "")
+    if option.evidence.get("in every row"):
+        yield "it has one value in each row of the list"
+    if option.doubt:
+        yield option.doubt
+    elif option.held and confidence < _DOUBTED:
+        yield "other elements would fit too, and more examples would tell them apart"

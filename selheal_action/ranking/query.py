@@ -1,0 +1,78 @@
+"""A field that is being looked for, with what is known of it in the forms that evidence compares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from selheal_action.elements.backdrop import Backdrop
+from selheal_action.elements.names import words
+from selheal_action.elements.roles import role_of, roles_in
+from selheal_action.elements.shapes import spread, squash
+from selheal_action.files.profile import Profile
+from selheal_action.files.spec import FieldSpec
+
+# Values are compared on their opening, which a baseline's shortened copy still holds.
+KEY_LENGTH = 60
+_REMEMBERED = 200
+_FILLER = frozenset("the of each an in on is was to or and for one per that it its".split())
+_TERM = re.compile(r"[^\W\d_]{2,}")
+_NUMBER = re.compile(r"\d+")
+
+
+class FieldQuery:
+    def __init__(self, field: FieldSpec, profile: Profile, memory: Sequence[str] = ()) -> None:
+        self.field, self.profile = field, profile
+        self.name = field.name
+        self.earlier = [values for values in (*profile.values, spread(memory, _REMEMBERED)) if values]
+        """Earlier values, one list for each page that they came from."""
+
+    @cached_property
+    def backdrop(self) -> Backdrop:
+        return Backdrop(self.profile.backdrop)
+
+    @cached_property
+    def keys(self) -> list[set[str]]:
+        return [{key(value) for value in values} for values in self.earlier]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return terms(value for values in self.earlier for value in values[:16])
+
+    @cached_property
+    def numbers(self) -> frozenset[str]:
+        return numbers(self.earlier[0][0]) if self.earlier else frozenset()
+
+    @cached_property
+    def name_words(self) -> frozenset[str]:
+        return words(self.field.name)
+
+    @cached_property
+    def described_words(self) -> frozenset[str]:
+        return (words(self.field.description) - _FILLER) | self.name_words
+
+    @cached_property
+    def stated_as(self) -> list[str]:
+        """The facts in the page's metadata that it agreed with, best first."""
+        facts = self.profile.facts
+        return sorted((fact for fact in facts if facts[fact] >= 0.6), key=lambda fact: (-facts[fact], fact))
+
+    @cached_property
+    def role(self) -> str | None:
+        old = self.profile
+        marked = (roles_in(found) for found in (words(old.column), frozenset(old.words)))
+        stated = frozenset(self.stated_as[:1]) - {"site"}
+        return role_of(self.field.name, self.field.description, (stated, *marked))
+
+
+def key(value: str) -> str:
+    return squash(value[: KEY_LENGTH + 40])[:KEY_LENGTH]
+
+
+def terms(values: Iterable[str]) -> frozenset[str]:
+    return frozenset(_TERM.findall(" ".join(value[:100] for value in values).casefold()))
+
+
+def numbers(value: str) -> frozenset[str]:
+    return frozenset(number.lstrip("0") for number in _NUMBER.findall(value[:100]))

@@ -1,0 +1,188 @@
+"""Weighs a field's finalists against each other, and against where the page's other fields now are."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.profiler import Candidate
+from selheal_action.elements.relations import Relation, relation
+from selheal_action.ranking.evidence import UNKNOWN, Measures
+from selheal_action.ranking.model import Numbers
+from selheal_action.ranking.query import FieldQuery
+from selheal_action.ranking.shortlist import Shortlist
+
+_RIVALS = 8
+_RULED_OUT = np.float32(-6)
+_NEARLY_THE_SAME = 0.9
+_PROSE = 120
+# The evidence that the judge sees again, beside the scores.
+_REVIEWED = (
+    "found outdone held recurs others_recur superseded timed_otherwise role_own role_label other_role_own "
+    "same_multiplicity same_count shape_distance place_distance completeness_distance stated old_count old_length "
+    "reads_attribute same_way column label region_text_share path_share old_text old_place old_label asides_change"
+).split()
+
+
+class Anchor(NamedTuple):
+    """Where another field most likely is."""
+
+    candidate: Candidate
+    certainty: float
+    claims: Mapping[int, float]
+    """Its probability for each fingerprint of values."""
+    old_count: int
+
+    @classmethod
+    def settled(cls, query: FieldQuery, candidate: Candidate, fingerprint: int) -> Anchor:
+        return cls(candidate, 1.0, {fingerprint: 1.0}, max(query.profile.counts))
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A shortlist with the ranker's scores. A score of 0 stands for "none of them"."""
+
+    shortlist: Shortlist
+    scores: Numbers
+    shares: list[float]
+    order: list[int]
+    claims: dict[int, float]
+
+    @classmethod
+    def of(cls, shortlist: Shortlist, scores: Numbers) -> Contest:
+        scores = np.where(shortlist.faulty, np.minimum(scores, _RULED_OUT), scores)
+        best = max(float(scores.max()), 0)
+        odds = np.exp(scores.astype(np.float64) - best)
+        shares = (odds / (odds.sum() + np.exp(-best))).tolist()
+        claims = dict.fromkeys(shortlist.fingerprints, 0.0)
+        for mark, share in zip(shortlist.fingerprints, shares, strict=True):
+            claims[mark] += share
+        return cls(shortlist, scores, shares, np.argsort(-scores, kind="stable").tolist(), claims)
+
+    def finalists(self, most: int) -> list[int]:
+        """The best row for each of the likeliest values, and today's match whatever its score."""
+        best: dict[int, int] = {}
+        for row in self.order:
+            best.setdefault(self.shortlist.fingerprints[row], row)
+        rows = [best[mark] for mark in sorted(best, key=lambda mark: -self.claims[mark])[:most]]
+        current = self.shortlist.current
+        return rows if current is None or (row := best[self.shortlist.fingerprints[current]]) in rows else [*rows, row]
+
+    def anchor(self) -> Anchor:
+        row = self.finalists(1)[0]
+        listed = self.shortlist
+        certainty = self.claims[listed.fingerprints[row]]
+        return Anchor(listed.candidates[row], certainty, self.claims, max(listed.query.profile.counts))
+
+
+def rerank_features(index: PageIndex, contest: Contest, row: int, anchors: Mapping[str, Anchor]) -> Measures:
+    listed = contest.shortlist
+    seen = listed.table.measures(row)
+    evidence = {name: seen[name] for name in _REVIEWED}
+    return {**_against_rivals(index, contest, row), **_among_fields(index, listed, row, anchors), **evidence}
+
+
+def _against_rivals(index: PageIndex, contest: Contest, row: int) -> Measures:
+    listed = contest.shortlist
+    own, mark = listed.candidates[row], listed.fingerprints[row]
+    near = larger = smaller = apart = 0.0
+    for other in contest.order[:_RIVALS]:
+        if listed.fingerprints[other] != mark:
+            held, holds = coverage(index, own, listed.candidates[other])
+            share = contest.shares[other]
+            if _nearly_all(held, holds):
+                near += share
+            elif held or holds:
+                larger, smaller = larger + share * (held > holds), smaller + share * (held <= holds)
+            else:
+                apart += share
+    current = None if listed.current is None else coverage(index, own, listed.candidates[listed.current])
+    return {
+        "score": float(np.clip(contest.scores[row], -10, 15)),
+        "share": _logit(contest.claims[mark]),
+        "near_share": _logit(contest.claims[mark] + near),
+        "none_share": _logit(1 - sum(contest.shares)),
+        "larger_share": _logit(larger),
+        "smaller_share": _logit(smaller),
+        "apart_share": _logit(apart),
+        "is_current": listed.current is not None and listed.fingerprints[listed.current] == mark,
+        "within_current": UNKNOWN if current is None else current[0],
+        "holds_current": UNKNOWN if current is None else current[1],
+    }
+
+
+def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mapping[str, Anchor]) -> Measures:
+    old, members = listed.query.profile, listed.candidates[row].members
+    claimed = nested = released = 0.0
+    moved, turned, unaligned, miscounted = [], [], [], []
+    for name, anchor in anchors.items():
+        if name not in old.relations:
+            continue
+        was, now = Relation(*old.relations[name]), relation(index, members, anchor.candidate.members)
+        weight = anchor.certainty
+        if was.inside + was.around < 2:
+            claimed = max(claimed, anchor.claims.get(listed.fingerprints[row], 0.0))
+        if not listed.candidates[row].accessor.attribute and not anchor.candidate.accessor.attribute:
+            nested = max(nested, weight * (now.inside - was.inside), weight * (now.around - was.around))
+        released = max(released, weight * (was.inside - now.inside), weight * (was.around - now.around))
+        moved.append((weight / (0.3 + was.distance) ** 2, abs(now.distance - was.distance)))
+        turned.append((weight, abs(now.before - was.before)))
+        if was.interleaved > 0.5:
+            ratio = len(members) / len(anchor.candidate.members) / (max(old.counts) / anchor.old_count)
+            unaligned.append((weight, max(was.interleaved - now.interleaved, 0)))
+            # Two fields that filled different numbers of records are free to do so again.
+            lockstep = min(max(old.counts), anchor.old_count) / max(*old.counts, anchor.old_count)
+            miscounted.append((weight, min(abs(log(ratio)), 1) ** 0.5 * lockstep**2))
+    return {
+        "claimed": claimed,
+        "nested": nested,
+        "released": released,
+        "moved": _weighted(moved),
+        "turned": _weighted(turned),
+        "unaligned": _weighted(unaligned),
+        "miscounted": _weighted(miscounted),
+        "in_step": max((weight for weight, miss in miscounted if miss == 0), default=0.0),
+        "in_records": bool(miscounted),
+        "others_settled": _weighted([(1, a.certainty == 1) for name, a in anchors.items() if name in old.relations]),
+        "others_found": _weighted([(1, a.certainty) for name, a in anchors.items() if name in old.relations]),
+    }
+
+
+def nearly_the_same(index: PageIndex, one: Candidate, other: Candidate) -> bool:
+    """Whether two stretches of prose differ so little that either would do."""
+    is_prose = sum(index.lengths[i] for i in one.members) > _PROSE * max(len(one.members), 5)
+    return is_prose and not one.accessor.attribute and _nearly_all(*coverage(index, one, other))
+
+
+def _nearly_all(held: float, holds: float) -> bool:
+    return 2 * held * holds >= _NEARLY_THE_SAME * (held + holds) > 0
+
+
+def coverage(index: PageIndex, one: Candidate, other: Candidate) -> tuple[float, float]:
+    """The share of each candidate's text that the other has too. For attributes, of its elements."""
+    if one.accessor.attribute or other.accessor.attribute:
+        common = len(set(one.members) & set(other.members)) * (one.accessor == other.accessor)
+        return common / len(one.members), common / len(other.members)
+    starts, ends, common, place = index.starts, index.ends, 0, 0
+    for i in one.members:
+        while place < len(other.members) and starts[j := other.members[place]] < ends[i]:
+            common += max(min(ends[i], ends[j]) - max(starts[i], starts[j]), 0)
+            if ends[j] > ends[i]:
+                break
+            place += 1
+    own, others = (sum(index.lengths[i] for i in candidate.members) or 1 for candidate in (one, other))
+    return common / own, common / others
+
+
+def _weighted(pairs: list[tuple[float, float]]) -> float:
+    return sum(weight * value for weight, value in pairs) / (sum(weight for weight, _ in pairs) + 0.05)
+
+
+def _logit(probability: float) -> float:
+    bounded = min(max(probability, 1e-4), 1 - 1e-4)
+    return log(bounded / (1 - bounded))

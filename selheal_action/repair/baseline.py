@@ -1,0 +1,144 @@
+"""Records what a page's fields look like while they work."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from selheal_action.elements.backdrop import backdrop
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.labels import path
+from selheal_action.elements.privacy import spells_text
+from selheal_action.elements.profiler import Candidate, Profiler
+from selheal_action.elements.relations import relation
+from selheal_action.elements.shapes import spread, squash
+from selheal_action.files.baseline import FieldBaseline, PageBaseline
+from selheal_action.files.profile import Profile
+from selheal_action.files.spec import Kind
+from selheal_action.page.accessor import accessor_of
+from selheal_action.page.outline import outline
+from selheal_action.repair.sample import Visit
+
+# These keep a field's entry to a few KB, and too little to rebuild a page from.
+VALUE_LENGTH = 100
+_VALUES = 16
+_PAGES = 3
+_SNIPPETS = 12
+_SNIPPET_LENGTH = 20
+_WORDS = 24
+_PATHS = 8
+_RELATIONS = 12
+
+
+def record(visit: Visit) -> PageBaseline:
+    page = visit.page
+    kind = kind_of(visit)
+    fields = {}
+    for name, field in page.all_fields.items():
+        profiles = [
+            profile_of(sample.profiler, name, sample.current, private=page.settings.private)
+            for sample in visit.samples
+            if name in sample.current
+        ]
+        profile = _merged(profiles) if profiles else Profile(way=str(accessor_of(field.selector)))
+        counts = [len(sample.found[name][0]) for sample in visit.samples]
+        addresses = profile.addresses if kind == "detail" else []
+        if page.in_records(name) and profiles:
+            filled = [bool(each.fields[name]) for reading in visit.readings for each in reading.records]
+            profile = replace(profile, traits=profile.traits | _rounded({"fill": fmean(filled)}))
+        fields[name] = FieldBaseline(field.selector.text, replace(profile, counts=counts, addresses=addresses))
+    return PageBaseline(kind, min(map(outline, visit.documents), key=lambda size: size.elements), fields)
+
+
+def remembered_addresses(baseline: PageBaseline, names: Iterable[str]) -> list[str]:
+    """The detail pages whose values the baseline holds for these fields."""
+    profiles = (baseline.fields[name].profile for name in names if name in baseline.fields)
+    return list(dict.fromkeys(address for profile in profiles for address in profile.addresses))
+
+
+def kind_of(visit: Visit) -> Kind:
+    page = visit.page
+    if kind := page.kind or (visit.baseline and visit.baseline.kind):
+        return kind
+    if page.item or page.feed or page.follow:
+        return "list" if page.item else "detail"
+    repeated = [len(matches) > 1 for matches in visit.readings[0].matches.values()]
+    return "list" if sum(repeated) * 2 > len(repeated) else "detail"
+
+
+def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *, private: bool = False) -> Profile:
+    """One field on one document, cut down to what a baseline keeps."""
+    index, members = profiler.index, fields[name].members
+    whole = profiler.describe(fields[name])
+    others = [other for other in fields if other != name][:_RELATIONS]
+    profile = replace(
+        whole,
+        values=[[value[:VALUE_LENGTH] for value in spread(whole.values[0], _VALUES)]],
+        addresses=[index.document.address],
+        snippets=_snippets(whole.values[0]),
+        paths=sorted({path(index.elements[i], classes=not private) for i in spread(members, 64)})[:_PATHS],
+        label="" if any(whole.label == index.value(fields[o].members[0]) for o in others) else whole.label,
+        places=[],
+        backdrop="" if private else backdrop(index, *fields[name]),
+        names=whole.names[:_WORDS],
+        words=whole.words[:_WORDS],
+        near_words=whole.near_words[:_WORDS],
+        far_words=whole.far_words[:_WORDS],
+        inner_words=whole.inner_words[:_WORDS],
+        traits=_rounded(whole.traits),
+        facts=_rounded(whole.facts),
+        relations={o: [round(x, 2) for x in relation(index, members, fields[o].members)] for o in others},
+    )
+    return _without_text(profile, index) if private else profile
+
+
+def _snippets(values: Sequence[str]) -> list[str]:
+    if max(map(len, values)) <= VALUE_LENGTH:
+        return []
+    long = [squash(value) for value in spread(values, 200) if len(value) > 2 * _SNIPPET_LENGTH]
+    pieces = [v[i : i + _SNIPPET_LENGTH] for v in long for i in range(0, len(v) - _SNIPPET_LENGTH, _SNIPPET_LENGTH * 2)]
+    return list(spread(pieces, _SNIPPETS))
+
+
+def _without_text(profile: Profile, index: PageIndex) -> Profile:
+    def safe(names: list[str]) -> list[str]:
+        return [name for name in names if not spells_text(index, name)]
+
+    return replace(
+        profile,
+        values=[],
+        addresses=[],
+        snippets=[],
+        label="",
+        column="",
+        heading="",
+        names=safe([name for name in profile.names if name[0] == "." and not any(map(str.isdigit, name))]),
+        words=safe(profile.words),
+        near_words=safe(profile.near_words),
+        far_words=safe(profile.far_words),
+        inner_words=safe(profile.inner_words),
+    )
+
+
+def _merged(profiles: list[Profile]) -> Profile:
+    """Measures are averaged over the sampled pages. A label counts only if they all have it."""
+    first, kept = profiles[0], profiles[:_PAGES]
+    return replace(
+        first,
+        values=[values for profile in kept for values in profile.values],
+        addresses=[address for profile in kept for address in profile.addresses],
+        label=first.label if all(profile.label == first.label for profile in profiles) else "",
+        masks=list(dict.fromkeys(mask for profile in kept for mask in profile.masks)),
+        paths=sorted({path for profile in profiles for path in profile.paths})[: _PATHS * 2],
+        traits=_averaged([profile.traits for profile in profiles]),
+        facts=_averaged([profile.facts for profile in profiles]),
+    )
+
+
+def _averaged(measures: list[dict[str, float]]) -> dict[str, float]:
+    return _rounded({key: fmean(m[key] for m in measures if key in m) for one in measures for key in one})
+
+
+def _rounded(measures: Mapping[str, float]) -> dict[str, float]:
+    return {key: round(float(value), 2) for key, value in measures.items()}

@@ -1,0 +1,180 @@
+"""Does each selector still yield its field, whatever today's content is?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain, islice, pairwise, zip_longest
+from statistics import median_low
+
+from selheal_action.files.spec import ITEM, FieldSpec
+from selheal_action.page.pasted import advice
+from selheal_action.page.text import tidy
+from selheal_action.repair.checks import violation
+from selheal_action.repair.reading import item_elements
+from selheal_action.repair.results import Diagnosis
+from selheal_action.repair.sample import Sample, Visit
+from selheal_action.wording import counted
+
+_SHOWN = 3
+_SHOWN_LENGTH = 120
+
+
+def diagnose(visit: Visit) -> dict[str, Diagnosis]:
+    odd = odd_pages(visit)
+    samples = [sample for sample in visit.samples if sample not in odd]
+    known = visit.baseline.fields if visit.baseline else {}
+    diagnoses = {}
+    for name in visit.page.all_fields:
+        failing = [sample for sample in samples if name in problems_on(sample)]
+        reasons = problems_on(failing[0])[name] if failing else ()
+        if 0 < len(failing) < len(samples):
+            reasons += (f"it fails on {len(failing)} of the {len(samples)} sampled pages",)
+        elif not failing and any(name in problems_on(sample) for sample in odd):
+            reasons = (f"{counted(len(odd), 'sampled page')} of another kind left out",)
+        values = [sample.found[name][1] for sample in failing or samples]
+        diagnoses[name] = Diagnosis(
+            "broken" if failing else "ok" if name in known else "new",
+            median_low(map(len, values)),
+            () if visit.page.settings.private else preview(values),
+            reasons,
+        )
+    return diagnoses
+
+
+def preview(values: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """The first few values, shortened, taken from each document in turn."""
+    mixed = filter(None, chain.from_iterable(zip_longest(*values)))
+    return tuple(tidy(value[: _SHOWN_LENGTH * 2])[:_SHOWN_LENGTH] for value in islice(mixed, _SHOWN))
+
+
+def odd_pages(visit: Visit) -> list[Sample]:
+    """Sampled pages that lack a field altogether while the others work, as a video among articles does.
+
+    A page on which every failing field can be found again is a second layout, and is not odd.
+    """
+    failing = [sample for sample in visit.samples if problems_on(sample)]
+    if not visit.is_sampled or len(failing) * 2 > len(visit.samples):
+        return []
+    return [
+        sample
+        for sample in failing
+        if not all(is_elsewhere(sample, name, plainly=True) for name in problems_on(sample).keys() - {ITEM})
+    ]
+
+
+# Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
+STILL_RIGHT = 0.4
+# An optional field is broken when it filled this share of the records and now fills none.
+_USUALLY_FILLED = 0.5
+# A required field that filled every record may miss a few, but not more than a quarter.
+_ALWAYS_FILLED = 0.75
+_FEW = 2
+_NOTHING = "it matches nothing"
+
+Problems = dict[str, tuple[str, ...]]
+
+
+def problems_on(sample: Sample) -> Problems:
+    """Why each field that fails on this document does."""
+    if sample.problems is None:
+        page = sample.page
+        sample.problems = {name: found for name in page.fields if (found := _field_problems(sample, name))}
+        if page.item and (found := _item_problems(sample, page.item, sample.problems)):
+            sample.problems[ITEM] = found
+    return sample.problems
+
+
+def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
+    field, values = sample.page.fields[name], [match.value for match in sample.reading.matches[name]]
+    if not values:
+        return _absence(sample, name)
+    if failed := violation(field, values) or underfill(sample, name):
+        return (failed,)
+    if name in sample.familiar or name not in sample.visit.profiles or name not in sample.current:
+        return ()
+    from selheal_action.ranking.explain import against_current
+    from selheal_action.repair.rules import cut_short, fault, stand_in
+
+    old, today = sample.visit.profiles[name], sample.current[name]
+    if (
+        found := fault(old, sample.profiler, today)
+        or cut_short(old, sample.profiler.describe(today))
+        or stand_in(sample, name, today)
+    ):
+        return (found,)
+    verdicts = sample.ranking.verdicts(name)
+    current = next(verdict for verdict in verdicts if verdict.is_current)
+    return () if current.confidence >= STILL_RIGHT else against_current(sample.ranking, current, verdicts[0])
+
+
+def underfill(sample: Sample, name: str) -> str | None:
+    """Whether a field has left many of the records that it used to fill."""
+    page, old, records = sample.page, sample.visit.profiles.get(name), sample.reading.records
+    if old is None or not page.in_records(name) or (before := old.traits["fill"]) < _USUALLY_FILLED:
+        return None
+    filled = len([record for record in records if record.fields[name]])
+    least = _ALWAYS_FILLED if before == 1 and not page.fields[name].optional else before * _USUALLY_FILLED
+    if len(records) - filled > _FEW and filled < least * len(records):
+        return f"it fills {filled} of {counted(len(records), 'record')}, and filled {before:.0%} of them"
+    return None
+
+
+def _absence(sample: Sample, name: str) -> tuple[str, ...]:
+    page, field = sample.page, sample.page.fields[name]
+    if page.item and page.in_records(name) and not item_elements(page.item, sample.document):
+        if page.item.optional:
+            return ("the records have moved",) if is_elsewhere(sample, name) else ()
+        return ("the item matches nothing",)
+    if not field.optional:
+        return (_NOTHING, *filter(None, [advice(field.selector, sample.document)]))
+    if name not in sample.visit.profiles:
+        return ()
+    if _usually_filled(sample, name):
+        return ("it filled at least half of the records, and now fills none",)
+    if not any(other.found[name][0] for other in sample.visit.samples) and is_elsewhere(sample, name, plainly=True):
+        return (f"{_NOTHING}, though the page still shows it",)
+    return ()
+
+
+def _usually_filled(sample: Sample, name: str) -> bool:
+    visit, page = sample.visit, sample.page
+    if not visit.baseline or visit.baseline.kind != "list" or (page.item and not page.in_records(name)):
+        return False
+    old = visit.profiles[name]
+    if page.item:
+        fill, has_rows = old.traits["fill"], bool(item_elements(page.item, sample.document))
+    else:
+        fill = sum(old.counts) / max(sum(profile.counts) for profile in visit.profiles.values())
+        has_rows = any(len(elements) > 1 for elements, _ in sample.found.values())
+    return has_rows and fill >= _USUALLY_FILLED and sum(old.counts) > 1
+
+
+def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False) -> bool:
+    """The ranker expects a field to be there. For one that may be absent, its old name, label or value must be too."""
+    if name not in sample.visit.profiles or not (verdicts := sample.ranking.verdicts(name)):
+        return False
+    best = verdicts[0]
+    from selheal_action.repair.rules import stand_in
+
+    sure = best.confidence >= sample.ranking.ranker.threshold and not best.is_current
+    return sure and (best.is_recognised or not plainly) and not stand_in(sample, name, best.candidate)
+
+
+def _item_problems(sample: Sample, item: FieldSpec, problems: Problems) -> tuple[str, ...]:
+    """An item is judged by its fields: it is right if its records hold them."""
+    page = sample.page
+    names = list(filter(page.in_records, page.fields))
+    if not item_elements(item, sample.document):
+        if item.optional and not any(name in problems for name in names):
+            return ()
+        return (_NOTHING, *filter(None, [advice(item.selector, sample.document)]))
+    if sample.reading.records and (failed := violation(item, [m.value for m in sample.reading.matches[ITEM]])):
+        return (failed,)
+    neighbours = ((one.fields[n], two.fields[n]) for one, two in pairwise(sample.reading.records) for n in names)
+    if any(one and two and one[0].element is two[0].element for one, two in neighbours):
+        return ("its records overlap, so values come twice",)
+    if ITEM in sample.familiar or ITEM not in sample.visit.profiles or not any(name in problems for name in names):
+        return ()
+    from selheal_action.repair.items import misfit
+
+    return tuple(filter(None, [misfit(sample, [name for name in names if name in problems])]))

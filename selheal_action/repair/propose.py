@@ -1,0 +1,145 @@
+"""Suggestions for each of a page's broken fields: first its records, then the fields within them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from statistics import median_low
+
+from selheal_action.elements.index import Members
+from selheal_action.files.spec import ITEM, FieldSpec
+from selheal_action.page.accessor import is_computed
+from selheal_action.page.selector import Selector
+from selheal_action.ranking.model import load_ranker
+from selheal_action.repair.checks import violation
+from selheal_action.repair.diagnose import odd_pages, preview, problems_on
+from selheal_action.repair.items import find_records, matched_records
+from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
+from selheal_action.repair.rules import takes_another
+from selheal_action.repair.sample import Sample, Visit
+from selheal_action.repair.suggest import Search
+from selheal_action.writer.write import Selection, Style, write_beside, write_selector
+
+NO_BASELINE = "there is no baseline to compare candidates with: add examples, or mend it by hand and record one"
+COMPUTED = "its XPath computes a value, so it has to be mended by hand"
+NO_EXAMPLE = "none of its examples is on the page"
+NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
+NO_RECORDS = "no set of elements holds the fields one to a record"
+_ITEM_HINTS = frozenset({"item", "card", "row", "result"})
+# A best suggestion this unlikely would only waste a reviewer's time.
+_WORTH_SHOWING = 0.02
+_SAME_ITEM = 0.5
+_RECORD_SETS = 4
+
+
+def propose(visit: Visit, diagnoses: Mapping[str, Diagnosis], wanted: int = 1) -> dict[str, Proposal]:
+    """Up to `wanted` suggestions for each broken field."""
+    broken = [name for name, diagnosis in diagnoses.items() if diagnosis.status == "broken"]
+    return _Proposing(visit, broken, wanted).proposals() if broken else {}
+
+
+class _Proposing:
+    def __init__(self, visit: Visit, broken: Sequence[str], wanted: int) -> None:
+        self.visit, self.broken, self.wanted = visit, broken, wanted
+        odd = odd_pages(visit)
+        self.samples = [sample for sample in visit.samples if sample not in odd]
+        self.revisited = [] if visit.page.item else [Sample(visit, document) for document in visit.revisited]
+        chosen = visit.page.settings.min_confidence
+        self.threshold = load_ranker(visit.ranker).threshold if chosen is None else chosen
+
+    def proposals(self) -> dict[str, Proposal]:
+        page, proposals, item = self.visit.page, {}, None
+        if page.item and ITEM in self.broken:
+            if suggestion := self._item(page.item):
+                proposals[ITEM], item = Proposal((suggestion,), self.threshold, (), True), suggestion.selector
+            else:
+                proposals[ITEM] = Proposal((), self.threshold, (NO_RECORDS,))
+        visit = replace(self.visit, page=page.with_selectors({ITEM: item})) if item else self.visit
+        for name in self.broken:
+            if name not in proposals:
+                proposals[name] = replace(self._field(name, visit), needs=item if page.in_records(name) else None)
+        return self._kept_apart(proposals, visit)
+
+    def _split(self, name: str) -> tuple[list[Sample], list[Sample]]:
+        """Today's documents on which a field fails, and those on which it works."""
+        failing = [sample for sample in self.samples if name in problems_on(sample)] or self.samples
+        return failing, [sample for sample in self.samples if sample not in failing]
+
+    def _field(self, name: str, visit: Visit) -> Proposal:
+        known = name in visit.profiles
+        if is_computed(visit.page.fields[name].selector):
+            return Proposal((), self.threshold, (COMPUTED,))
+        if not known and not visit.page.fields[name].examples:
+            return Proposal((), self.threshold, (NO_BASELINE,))
+        failing, working = self._split(name)
+        records: dict[Sample, Members] | None = None
+        if visit.page.in_records(name):
+            records = {sample: matched_records(Sample(visit, sample.document)) for sample in self.samples}
+            if not all(records[sample] for sample in failing):
+                return Proposal((), self.threshold, (NO_RECORDS,))
+        revisited = [sample for sample in self.revisited if name not in sample.familiar]
+        found = list(
+            islice(Search(name, visit, failing, working, revisited, records).suggestions(self.wanted), self.wanted)
+        )
+        if not found or (found[0][0].confidence < _WORTH_SHOWING and self.wanted == 1):
+            return Proposal((), self.threshold, (NO_CANDIDATE if known else NO_EXAMPLE,))
+        best, doubts = found[0]
+        is_list = visit.baseline is not None and visit.baseline.kind == "list"
+        same_values = is_list or (known and max(failing[0].ranking.recurring.values(), default=0) > _SAME_ITEM)
+        distinct: dict[Selector, Suggestion] = {}
+        for each, _ in found:
+            distinct.setdefault(each.selector, each)
+        against = doubts() if best.confidence < self.threshold else ()
+        return Proposal(tuple(distinct.values()), self.threshold, against, same_values)
+
+    def _item(self, item: FieldSpec) -> Suggestion | None:
+        failing, working = self._split(ITEM)
+        found = [find_records(sample, problems_on(sample)) for sample in failing]
+        for picks in islice(zip(*found, strict=False), _RECORD_SETS):
+            selections = [
+                Selection(sample.profiler.index, p.candidate.members) for sample, p in zip(failing, picks, strict=True)
+            ]
+            if selector := _write_item(item.selector, selections, failing, working):
+                values = [sample.profiler.values(pick.candidate) for sample, pick in zip(failing, picks, strict=True)]
+                count = median_low(map(len, values))
+                return Suggestion(
+                    selector,
+                    round(min(pick.confidence for pick in picks), 3),
+                    count,
+                    () if self.visit.page.settings.private else preview(values),
+                    (f"each of its matches holds one row of {', '.join(picks[0].holding)}",),
+                    next(filter(None, (violation(item, each) for each in values)), None),
+                )
+        return None
+
+    def _kept_apart(self, proposals: dict[str, Proposal], visit: Visit) -> dict[str, Proposal]:
+        """Where two fields that were apart would get the same elements, the less likely one gives way."""
+        best = {name: p.suggestions[0] for name, p in proposals.items() if p.suggestions and name != ITEM}
+        if len(best) < 2:
+            return proposals
+        trial = replace(visit, page=visit.page.with_selectors({name: each.selector for name, each in best.items()}))
+        sample = Sample(trial, self._split(next(iter(best)))[0][0].document)
+        placed = {name: found for name, found in sample.current.items() if name in best and not best[name].objection}
+        for name in placed.keys() & visit.profiles.keys():
+            surer = {
+                o: found for o, found in placed.items() if o != name and best[o].confidence >= best[name].confidence
+            }
+            own = replace(
+                best[name], objection=takes_another(visit.profiles[name], sample.profiler.index, placed[name], surer)
+            )
+            proposals[name] = replace(proposals[name], suggestions=(own, *proposals[name].suggestions[1:]))
+        return proposals
+
+
+def _write_item(
+    old: Selector, selections: list[Selection], failing: list[Sample], working: list[Sample]
+) -> Selector | None:
+    style = Style(old.is_xpath, hints=_ITEM_HINTS, many=True, exact=True)
+    if working and not any(map(matched_records, failing)):
+        silent = [Selection(sample.profiler.index, ()) for sample in working]
+        if both := write_beside(old, selections + silent, style):
+            return both
+    return write_selector(
+        selections + [Selection(sample.profiler.index, matched_records(sample)) for sample in working], style
+    )

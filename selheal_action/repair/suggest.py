@@ -1,0 +1,210 @@
+"""From one field's leads on each document to suggestions: selectors that were written, run and verified."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import exp, log
+from statistics import fmean, median_low
+
+from selheal_action.elements.index import Members
+from selheal_action.elements.names import words
+from selheal_action.files.profile import Profile
+from selheal_action.page.accessor import Accessor, accessor_of, called_like, inner, reads_all_text_nodes
+from selheal_action.page.selector import Selector
+from selheal_action.ranking.shortlist import fingerprint
+from selheal_action.repair.baseline import profile_of
+from selheal_action.repair.diagnose import preview
+from selheal_action.repair.familiar import is_familiar
+from selheal_action.repair.items import owners
+from selheal_action.repair.results import Suggestion
+from selheal_action.repair.rules import objection
+from selheal_action.repair.sample import Sample, Visit
+from selheal_action.repair.search import Lead, leads
+from selheal_action.wording import counted
+from selheal_action.writer.write import Selection, Style, write_beside, write_selector
+
+# The confidence on a page where the selector finds something that the ranker did not make a finalist.
+_UNRANKED = 0.05
+# Another document's lead is worth writing for when it is more likely right than not.
+_LIKELY = 0.5
+_SURE = 0.9
+# The ranker does not see what verification does, so its figure is no longer the chance of being right.
+_OBJECTED = 0.5
+# Another article may have any number of paragraphs or tags.
+_ANY_NUMBER = [1, 1000]
+
+Leads = Mapping[Sample, Sequence[Lead]]
+
+
+@dataclass(frozen=True)
+class Search:
+    """One broken field. `visit` has the item that it will be read in, which may be a new one."""
+
+    name: str
+    visit: Visit
+    failing: Sequence[Sample]
+    """Today's documents on which the field is broken, as the old selectors see them."""
+    working: Sequence[Sample]
+    revisited: Sequence[Sample]
+    records: Mapping[Sample, Members] | None
+
+    @property
+    def old(self) -> Profile:
+        return self.visit.profiles.get(self.name, Profile())
+
+    def suggestions(self, wanted: int) -> Iterator[tuple[Suggestion, Callable[[], tuple[str, ...]]]]:
+        """Each with a way to ask what speaks against it."""
+        found = {sample: leads(sample, self.name, wanted + 1) for sample in (*self.revisited, *self.failing)}
+        usual = [sample for sample in found if found[sample] and not self._may_lack(sample, found)] or found
+        surest = max(usual, key=lambda sample: found[sample][0].confidence if found[sample] else -1)
+        likely = (sample for sample in self.failing if found[sample] and found[sample][0].confidence > _LIKELY)
+        others = {
+            sample: found[sample][0] for sample in likely if sample is not surest and not self._may_lack(sample, found)
+        }
+        for lead in found[surest][: wanted + 1]:
+            together = others and lead is found[surest][0] and self._write({surest: lead, **others})
+            if selector := together or self._write({surest: lead}):
+                yield self._verify(selector, surest, lead, found), lead.doubts
+
+    def _write(self, picks: Mapping[Sample, Lead]) -> Selector | None:
+        field, accessor = self.visit.page.fields[self.name], next(iter(picks.values())).candidate.accessor
+        selections = [
+            self._selection(sample, lead.candidate.members)
+            for sample, lead in picks.items()
+            if lead.candidate.accessor == accessor
+        ]
+        if not selections[0].members:
+            return None
+        if self.records and self._still_reads(picks):
+            return field.selector
+        style = Style(
+            is_xpath=field.selector.is_xpath,
+            accessor=accessor,
+            all_text_nodes=reads_all_text_nodes(field.selector),
+            hints=words(self.name) | {*self.old.words[:3]},
+            many=field.many if self.records else max(self.old.counts, default=len(selections[0].members)) > 1,
+            private=self.visit.page.settings.private,
+        )
+        if self.working and not any(sample.found[self.name][0] for sample in self.failing):
+            silent = [self._selection(sample, ()) for sample in self.working]
+            if both := write_beside(inner(field.selector), selections + silent, style):
+                return called_like(field.selector, both)
+        kept = [
+            self._selection(sample, sample.current[self.name].members)
+            for sample in self.working
+            if self.name in sample.current
+        ]
+        new = write_selector(selections + kept, style)
+        return new and called_like(field.selector, new)
+
+    def _selection(self, sample: Sample, members: Members) -> Selection:
+        index = sample.profiler.index
+        if self.records is None:
+            return Selection(index, members)
+        records = self.records[sample]
+        held = [(record, i) for record, i in zip(owners(index, records, members), members, strict=True) if record]
+        first_of_each = dict(reversed(held))
+        many = self.visit.page.fields[self.name].many
+        return Selection(index, tuple(i for record, i in held if many or first_of_each[record] == i), records)
+
+    def _still_reads(self, picks: Mapping[Sample, Lead]) -> bool:
+        """Whether the field's own selector is right after all, in the new records."""
+        found = (
+            (sample, Sample(self.visit, sample.document).current.get(self.name), lead) for sample, lead in picks.items()
+        )
+        return all(now and fingerprint(sample.profiler, now) == lead.fingerprint for sample, now, lead in found)
+
+    def _verify(self, selector: Selector, surest: Sample, lead: Lead, found: Leads) -> Suggestion:
+        name, page = self.name, self.visit.page.with_selectors({self.name: selector})
+        trial = replace(
+            self.visit, page=page if self.records else replace(page, item=None, fields={name: page.fields[name]})
+        )
+        tried = {sample: Sample(trial, sample.document) for sample in (surest, *self.failing, *self.working)}
+        judged = [sample for sample in self.failing if not self._may_lack(sample, found)]
+        # An optional field must be right wherever the selector finds it. An odd page is nobody's concern.
+        judged += [
+            sample
+            for sample in self.failing
+            if sample not in judged and name in tried[sample].current and not self.visit.is_sampled
+        ]
+        judged = judged or list(self.failing)
+        confidence, said = self._weigh(surest, lead, {sample: tried[sample] for sample in judged}, tried[surest], found)
+        objections = [objection(name, sample, tried[sample]) for sample in judged]
+        if any(tried[sample].found[name][1] != sample.found[name][1] for sample in self.working):
+            objections.append("it changes the values on a page where the old selector works")
+        if self.working and self.visit.is_sampled and not lead.recognised:
+            objections.append("the pages on which the field fails may be of another kind")
+        objected = next(filter(None, objections), None)
+        values = [[match.value for match in tried[sample].reading.matches[name]] for sample in judged]
+        return Suggestion(
+            selector,
+            round(min(confidence, _OBJECTED) if objected else confidence, 3),
+            median_low(len(tried[sample].found[name][0]) for sample in judged),
+            () if page.settings.private else preview(values),
+            (*lead.reasons(), *said, *self._remarks(selector, len(values[0]))),
+            objected,
+        )
+
+    def _weigh(
+        self, surest: Sample, lead: Lead, judged: Mapping[Sample, Sample], model: Sample, found: Leads
+    ) -> tuple[float, list[str]]:
+        """Known values, on a remembered page or from examples, settle the matter for pages that are built alike."""
+        confidences = [self._confidence(tried, found[sample]) for sample, tried in judged.items()]
+        others = [tried for sample, tried in judged.items() if sample is not surest]
+        knows_values = surest in self.revisited or self.name not in self.visit.profiles
+        if (
+            knows_values
+            and others
+            and self._confidence(model, [lead]) > _pooled(confidences)
+            and self._alike(model, others)
+        ):
+            where = "a page that the baseline remembers" if surest in self.revisited else "one page"
+            return lead.confidence, [f"it was found on {where}, and holds on {counted(len(others), 'other')}"]
+        agreed = len(judged) > 1 and min(confidences) > _LIKELY
+        return _pooled(confidences), [f"it holds on {counted(len(judged), 'sampled page')}"] * agreed
+
+    def _may_lack(self, sample: Sample, found: Leads) -> bool:
+        """An optional field may be absent from a page, and so may any from one odd page among several sampled."""
+        unsure = [each for each in self.failing if not found[each] or found[each][0].confidence < _SURE]
+        if self.visit.is_sampled:
+            layouts = {each: found[each][0].layout for each in self.failing if each not in unsure}
+            rare = (each for each, own in layouts.items() if [*layouts.values()].count(own) * 2 < len(layouts))
+            unsure += [each for each in rare if not found[each][0].recognised]
+        is_odd = self.visit.is_sampled and len(unsure) * 2 < len(self.visit.documents)
+        return sample in unsure and (is_odd or self.visit.page.fields[self.name].optional)
+
+    def _confidence(self, tried: Sample, found: Sequence[Lead]) -> float:
+        mark = fingerprint(tried.profiler, tried.current[self.name]) if self.name in tried.current else None
+        return next((lead.confidence for lead in found if lead.fingerprint == mark), _UNRANKED)
+
+    def _alike(self, model: Sample, others: Sequence[Sample]) -> bool:
+        profile = profile_of(model.profiler, self.name, {self.name: model.current[self.name]})
+        if max(self.old.counts + profile.counts) > 1:
+            profile = replace(profile, counts=_ANY_NUMBER)
+        return all(is_familiar(profile, *other.found[self.name]) for other in others)
+
+    def _remarks(self, selector: Selector, count: int) -> list[str]:
+        """What the user's scraper may notice."""
+        old, exclude = self.visit.page.fields[self.name].selector, self.visit.page.fields[self.name].exclude
+        before, now = (_read_from(accessor_of(each)) for each in (old, selector))
+        keeps_old = bool(self.working) and inner(selector).text.startswith(inner(old).text)
+        remarks = {
+            f"it reads {now}, where the old selector read {before}": before != now,
+            "it rests on a label's text, through :contains(), which browsers lack": ":contains(" in selector.text,
+            f"it yields {count} values, where there was one": count > 1 == max(self.old.counts, default=0),
+            "its exclude matches nothing on this page, so check the value for noise": bool(exclude)
+            and not any(each.elements(self.failing[0].document.root) for each in exclude),
+            "the site serves two layouts, so the old selector is kept beside the new": keeps_old,
+        }
+        return [remark for remark, applies in remarks.items() if applies]
+
+
+def _read_from(accessor: Accessor) -> str:
+    return f"the {accessor.attribute} attribute" if accessor.attribute else "the text"
+
+
+def _pooled(confidences: Sequence[float]) -> float:
+    """Pages of one site err together, so their odds are averaged, not multiplied."""
+    bounded = [min(max(confidence, 1e-6), 1 - 1e-6) for confidence in confidences]
+    return 1 / (1 + exp(-fmean(log(confidence / (1 - confidence)) for confidence in bounded)))

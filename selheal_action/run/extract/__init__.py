@@ -1,0 +1,1 @@
+"""`extract`: a page's records."""

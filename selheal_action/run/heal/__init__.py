@@ -1,0 +1,1 @@
+"""`heal` for one page."""

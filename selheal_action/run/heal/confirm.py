@@ -1,0 +1,65 @@
+"""A page with new selectors in place must pass the very check that the next run will give it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+
+from selheal_action.files.baseline import FieldBaseline, PageBaseline
+from selheal_action.files.spec import ITEM
+from selheal_action.page.selector import Selector
+from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.results import Diagnosis
+from selheal_action.repair.sample import Visit
+
+
+@dataclass(frozen=True)
+class Judged:
+    visit: Visit
+    diagnoses: Mapping[str, Diagnosis]
+
+    def broken(self, names: Collection[str]) -> list[str]:
+        return [name for name in names if self.diagnoses[name].status == "broken"]
+
+
+def confirm(
+    before: Judged, selectors: Mapping[str, Selector], baseline_of: Callable[[Visit], PageBaseline]
+) -> tuple[Judged, dict[str, str]]:
+    """The page with those of the selectors that hold, and why each of the others doesn't.
+
+    `baseline_of` gives the entries that the new selectors are judged against.
+    """
+    failed: dict[str, str] = {}
+    while kept := {name: selector for name, selector in selectors.items() if name not in failed}:
+        visit = replace(before.visit, page=before.visit.page.with_selectors(kept))
+        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept))
+        after = Judged(visit, diagnose(visit))
+        if not (failures := _failures(before, after, kept)):
+            return after, failed
+        failed |= failures
+    return before, failed
+
+
+def _merged(visit: Visit, new: PageBaseline, names: Collection[str]) -> PageBaseline:
+    fields = visit.page.all_fields
+    entries = {
+        name: FieldBaseline(new.fields[name].selector, new.fields[name].profile, fields[name].selector.text)
+        for name in names
+    }
+    old = visit.baseline
+    return PageBaseline(old.kind if old else new.kind, new.outline, (old.fields if old else {}) | entries)
+
+
+def _failures(before: Judged, after: Judged, changed: Collection[str]) -> dict[str, str]:
+    failures = {
+        name: f"with the new selector in place, {'; '.join(after.diagnoses[name].reasons) or 'it is still broken'}"
+        for name in after.broken(changed)
+    }
+    harmed = [name for name in after.broken(after.diagnoses) if before.diagnoses[name].status != "broken"]
+    if harmed and not failures:
+        culprits = [ITEM] if ITEM in changed else changed
+        failures = dict.fromkeys(culprits, f"the new selector would break {', '.join(harmed)}")
+    if ITEM in failures and after.visit.page.item:
+        dependants = filter(after.visit.page.in_records, changed)
+        failures = dict.fromkeys(dependants, "it is written for a new item that does not hold") | failures
+    return failures

@@ -1,0 +1,127 @@
+"""`heal` for one page: keep the known repairs that hold, search for the rest, and confirm what is adopted."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decision import Decision, local_decision
+from selheal_action.errors import FileError
+from selheal_action.page.document import Document
+from selheal_action.repair.baseline import record
+from selheal_action.repair.results import Proposal
+from selheal_action.run.failures import blame, explain
+from selheal_action.run.heal import resume
+from selheal_action.run.heal.confirm import Judged, confirm
+from selheal_action.run.heal.interactive import ask
+from selheal_action.run.heal.protect import protected
+from selheal_action.run.results import FieldResult
+from selheal_action.run.rows import about_old_selector, because, diagnosed_row, withdrawn
+from selheal_action.run.task import PageResult, Task
+
+STILL_HOLDS = "the open pull request's selector still holds"
+UNFINISHED = "an earlier run found this repair, and did not get to write it"
+CARRIED = "its selector works again once the page's other repairs are in place"
+UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
+
+
+class Healing:
+    """`page` is the page with the repairs so far in place, and `rows` says what became of each field."""
+
+    def __init__(self, task: Task, page: Judged, confirmed: Collection[str] | None = None) -> None:
+        """When the page was fetched twice, `confirmed` names the fields that were broken the first time too."""
+        self.task, self.page = task, page
+        self._found = {name: about_old_selector(diagnosed_row(task, name, page.diagnoses[name])) for name in task.names}
+        self._protected = protected(task, page.broken(task.names))
+        if confirmed is not None:
+            self._protected |= dict.fromkeys(set(self.broken) - set(confirmed), UNCONFIRMED)
+        self.rows = dict(self._found)
+        self._notes: list[str] = []
+        self._error: FileError | None = None
+
+    @property
+    def broken(self) -> list[str]:
+        return self.page.broken(self.task.names)
+
+    def resume(self) -> None:
+        self.page, kept = resume.resume(self.page, resume.offered(self.task), self._open(), STILL_HOLDS)
+        self.page, finished = resume.resume(self.page, resume.unfinished(self.task), self._open(), UNFINISHED)
+        self.rows |= {name: replace(row, kept=True) for name, row in kept.items()} | finished
+
+    def search(self, revisited: Sequence[Document], memory: Mapping[str, Sequence[str]]) -> None:
+        """One repair can clear the way for another, and what a second `heal` would adopt is adopted now.
+
+        A model or a person is asked only once.
+        """
+        settings = self.task.settings
+        if revisited or memory:
+            self.page = replace(self.page, visit=replace(self.page.visit, revisited=revisited, memory=memory))
+        try:
+            while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
+                pass
+        except Exception as error:  # the fields are broken all the same
+            self._error = blame(self.task, error)
+            self.rows |= {name: withdrawn(self._found[name], explain(error)) for name in self.broken}
+
+    def result(self) -> PageResult:
+        for name, row in self.rows.items():
+            if row.status in ("broken", "review") and name not in self.broken:
+                self.rows[name] = because(diagnosed_row(self.task, name, self.page.diagnoses[name]), CARRIED)
+        repaired = any(row.status == "repaired" for row in self.rows.values())
+        baseline = self.page.visit.baseline if repaired else None
+        return PageResult(self.rows, baseline, notes=tuple(self._notes), error=self._error)
+
+    def _open(self) -> dict[str, FieldResult]:
+        return {name: self._found[name] for name in self.broken if name not in self._protected}
+
+    def _round(self) -> bool:
+        from selheal_action.repair.propose import propose  # loads numpy, which a healthy run does without
+
+        proposals = propose(self.page.visit, dict(self.page.diagnoses), self.task.settings.wanted)
+        proposals = {name: proposals[name] for name in self.broken}
+        decisions = self._decide(proposals)
+        fields = self.page.visit.page.all_fields
+        adopted = {
+            name: decision.suggestion.selector
+            for name, decision in decisions.items()
+            if decision.adopted and decision.suggestion and decision.suggestion.selector != fields[name].selector
+        }
+        self.page, failed = confirm(self.page, adopted, record)
+        for name, decision in decisions.items():
+            # Confidence is calibrated on a page as it broke. Half repaired, it looks as if the rest had been removed.
+            if name not in adopted and self.rows[name].status == "review" and self.rows[name].new_selector:
+                continue
+            row = self._row(name, proposals[name], decision)
+            if name in failed:
+                row = withdrawn(row, failed[name])
+            elif name in adopted:
+                row = replace(row, status="repaired", after_count=self.page.diagnoses[name].count)
+            self.rows[name] = row
+        return len(failed) < len(adopted)
+
+    def _decide(self, proposals: Mapping[str, Proposal]) -> dict[str, Decision]:
+        held = {
+            name: local_decision(proposals[name]).held(why)
+            for name, why in self._protected.items()
+            if name in proposals
+        }
+        free = {name: proposal for name, proposal in proposals.items() if name not in held}
+        decided = decide(self.page.visit, free, self.task.settings.chooser, resume.rejected(self.task))
+        self._notes += decided.notes
+        return held | (ask(self.task, free, decided.fields, self._row) if self.task.settings.picker else decided.fields)
+
+    def _row(self, name: str, proposal: Proposal, decision: Decision) -> FieldResult:
+        row = replace(because(self._found[name], *decision.reasons), status="review")
+        if (best := decision.suggestion) is None:
+            return row
+        return replace(
+            row,
+            new_selector=best.selector.text,
+            after_count=best.count,
+            after_values=best.values,
+            confidence=decision.confidence,
+            chooser=decision.chooser,
+            chooser_confidence=decision.chooser_confidence,
+            suggestions=(best, *(other for other in proposal.suggestions if other != best)),
+        )

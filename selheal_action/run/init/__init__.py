@@ -1,0 +1,1 @@
+"""`init` and `discover`: a first selector file."""

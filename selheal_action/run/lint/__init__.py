@@ -1,0 +1,1 @@
+"""`lint`: what can be said with no network."""

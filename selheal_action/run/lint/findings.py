@@ -1,0 +1,156 @@
+"""`lint`: all that can be said of selector files and their baselines with no network."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from selheal_action.errors import FileError
+from selheal_action.fetch.secrets import names
+from selheal_action.fetch.targets import is_saved, written
+from selheal_action.files.baseline import Baseline, FieldBaseline
+from selheal_action.files.finding import BASELINE_SUFFIX, baseline_of, repository
+from selheal_action.files.pair import load_pair
+from selheal_action.files.spec import FieldSpec, PageSpec, SelectorFile
+from selheal_action.run.git import ask_git
+from selheal_action.run.lint.weaknesses import weaknesses
+from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
+from selheal_action.run.scope import Only
+
+Level = Literal["broken", "new", "unchecked", "warning"]
+_WORST_FIRST: tuple[Status, ...] = ("broken", "new", "unchecked")
+_CREDENTIAL_HEADERS = ("authorization", "proxy-authorization", "x-api-key")
+
+
+class Finding(NamedTuple):
+    """About a field, a whole page or the whole file. All but a warning set the status of the fields concerned."""
+
+    level: Level
+    message: str
+    line: int | None = None
+    page: str | None = None
+    field: str | None = None
+
+    def concerns(self, page: str, field: str) -> bool:
+        return self.page in (None, page) and self.field in (None, field)
+
+
+@dataclass(frozen=True)
+class Linted:
+    result: RunResult
+    findings: list[tuple[Path, Finding]]
+
+
+def lint(paths: Sequence[Path], only: Only) -> Linted:
+    unknown_to_git = untracked(map(baseline_of, paths))
+    linted = Linted(RunResult(), [])
+    for path in paths:
+        result, findings = _file(path, only, is_untracked=baseline_of(path) in unknown_to_git)
+        linted.result.files.append(result)
+        linted.findings.extend((path, finding) for finding in findings)
+    return linted
+
+
+def _file(path: Path, only: Only, *, is_untracked: bool) -> tuple[FileResult, list[Finding]]:
+    try:
+        pair = load_pair(path)
+    except FileError as error:
+        return FileResult(path, error=error), []
+    fields = [(page, page.all_fields[name]) for page in pair.file.pages.values() for name in only.fields_of(page)]
+    found = _file_findings(pair.file, pair.baseline, fields, only, is_untracked=is_untracked) if fields else ()
+    findings = sorted(found, key=lambda finding: finding.line or 0)
+    return FileResult(path, tuple(_row(page, field, findings) for page, field in fields)), findings
+
+
+def _file_findings(
+    file: SelectorFile, baseline: Baseline, fields: list[tuple[PageSpec, FieldSpec]], only: Only, *, is_untracked: bool
+) -> Iterator[Finding]:
+    if not baseline.pages:
+        yield Finding("new", f"the baseline {file.baseline_path.name} is missing. Run `selheal baseline`.")
+    elif is_untracked:
+        advice = "so no other checkout can repair these selectors. Add it, and don't ignore it"
+        yield Finding("warning", f"git does not track the baseline {file.baseline_path.name}, {advice}.")
+    if not only and (left := _left_over(file, baseline)):
+        yield Finding(
+            "warning", f"the baseline still has {', '.join(left)}. Run `selheal baseline` to drop what is gone."
+        )
+    for page in {page.name: page for page, _ in fields}.values():
+        yield from _credentials(page)
+        yield from _on_saved_pages(file, page, only)
+    for page, field in fields:
+        found: list[tuple[Level, str]] = [("warning", weakness) for weakness in weaknesses(page, field)]
+        if baseline.pages:
+            known = baseline.pages[page.name].fields if page.name in baseline.pages else {}
+            found += _out_of_step(page, field, known.get(field.name))
+        yield from (Finding(level, message, field.line, page.name, field.name) for level, message in found)
+
+
+def _left_over(file: SelectorFile, baseline: Baseline) -> list[str]:
+    current = {(page.name, name) for page in file.pages.values() for name in page.all_fields}
+    recorded = ((name, field) for name, page in baseline.pages.items() for field in page.fields)
+    return [f"{page}.{field}" for page, field in recorded if (page, field) not in current]
+
+
+def _out_of_step(page: PageSpec, field: FieldSpec, entry: FieldBaseline | None) -> Iterator[tuple[Level, str]]:
+    if entry is None:
+        yield "new", "it has no baseline yet. Run `selheal baseline`."
+        return
+    if entry.replaces == field.selector.text != entry.selector:
+        yield "warning", f"the baseline holds a repair, {entry.selector}, that this file lacks. Run `selheal heal`."
+    elif entry.selector != field.selector.text:
+        yield "warning", f"the baseline was recorded for {entry.selector}. Run `selheal baseline`."
+    if page.settings.private and (any(entry.profile.values) or entry.profile.addresses):
+        advice = "Run `selheal baseline` to drop it. Earlier commits keep it"
+        yield "broken", f"the page is private, but the baseline holds its text. {advice}."
+
+
+def _credentials(page: PageSpec) -> Iterator[Finding]:
+    for name, value in page.settings.headers.items():
+        if name.lower() in _CREDENTIAL_HEADERS and not names(value):
+            advice = "Keep it in an environment variable, and write ${SELHEAL_NAME}"
+            yield Finding("warning", f"the {name} header's value is written out. {advice}.", page.line, page.name)
+
+
+def _on_saved_pages(file: SelectorFile, page: PageSpec, only: Only) -> Iterator[Finding]:
+    # An address that is all a variable has no scheme either, and a live site's among saved ones needs the network.
+    targets = [t for t in written(page, file.path) if is_saved(t.address) and not names(t.address) and not t.is_feed]
+    if not targets:
+        return
+    from selheal_action.run.lint.saved_pages import try_selectors
+
+    problems, failures = try_selectors(page, targets)
+    yield from (Finding("unchecked", f"{problem}.", page.line, page.name) for problem in problems)
+    for name, failure in failures.items():
+        if only.includes(page.name, name):
+            yield Finding("broken", f"{failure}.", page.all_fields[name].line, page.name, name)
+
+
+def _row(page: PageSpec, field: FieldSpec, findings: list[Finding]) -> FieldResult:
+    own = [finding for finding in findings if finding.concerns(page.name, field.name)]
+    status: Status = next((level for level in _WORST_FIRST if any(f.level == level for f in own)), "ok")
+    return FieldResult(
+        page.name, field.name, field.line, status, field.selector.text, reasons=tuple(f.message for f in own)
+    )
+
+
+def untracked(baselines: Iterable[Path]) -> set[Path]:
+    """Git is asked once a repository. Outside one, or without git, no baseline is untracked."""
+    by_folder: dict[Path, list[Path]] = {}
+    for path in baselines:
+        by_folder.setdefault(path.parent, []).append(path)
+    tracked: dict[Path, set[str] | None] = {}
+    found = set()
+    for folder, paths in by_folder.items():
+        if top := repository(real := folder.resolve()):
+            known = tracked[top] = tracked[top] if top in tracked else _tracked(top)
+            inside = real.relative_to(top)
+            found |= {path for path in paths if known is not None and (inside / path.name).as_posix() not in known}
+    return found
+
+
+def _tracked(top: Path) -> set[str] | None:
+    listed = ask_git(top, "--glob-pathspecs", "ls-files", "-z", "--", f"**/*{BASELINE_SUFFIX}")
+    return None if listed is None else set(os.fsdecode(listed).split("\0"))

@@ -1,0 +1,103 @@
+"""A selector for given elements on one or more documents, checked by running it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from selheal_action.elements.index import PageIndex
+from selheal_action.page.accessor import TEXT
+from selheal_action.page.selector import Selector
+from selheal_action.writer.clues import Style
+from selheal_action.writer.search import Drafting, Written
+from selheal_action.writer.selection import Selection, record_of, selects
+from selheal_action.writer.steps import PLAIN_NAME
+
+__all__ = ["Selection", "Style", "write_beside", "write_selector"]
+
+_MOST_PARTS = 3
+_TELLING = frozenset("h1 h2 h3 h4 h5 h6 time a p li td dd figcaption article".split())
+_HOLDERS = frozenset("ul ol dl table tr b strong em i u font".split())
+
+
+def write_selector(selections: Sequence[Selection], style: Style) -> Selector | None:
+    """None if no reasonable selector yields just these values on every one of the documents."""
+    if style.accessor.attribute and not PLAIN_NAME.match(style.accessor.attribute):
+        return None
+    draft = _whole(selections, style) or _in_parts(selections, style)
+    return None if draft is None else Selector(draft.text, style.is_xpath)
+
+
+def write_beside(old: Selector, selections: Sequence[Selection], style: Style) -> Selector | None:
+    """`old, new`, for a site that serves two layouts. Documents in the old one are given as targets with no members."""
+    new = write_selector(selections, style)
+    return new and Selector(either([old.text, new.text], is_xpath=old.is_xpath), old.is_xpath)
+
+
+def either(selectors: Iterable[str], *, is_xpath: bool) -> str:
+    return (" | " if is_xpath else ", ").join(dict.fromkeys(selectors))
+
+
+def _whole(selections: Sequence[Selection], style: Style) -> Written | None:
+    best = None
+    for handicap, variant in sorted(_wrappings(selections, style), key=lambda pair: pair[0]):
+        if best is not None and best.cost <= handicap + 1:
+            break
+        draft = Drafting(variant, style).best(None if best is None else best.cost - handicap)
+        if draft is not None:
+            best = Written(draft.cost + handicap, draft.text)
+    return best
+
+
+def _in_parts(selections: Sequence[Selection], style: Style) -> Written | None:
+    """Elements of a few different kinds, or pages in different layouts, each get a selector of their own."""
+    for by_classes in (False, True):
+        parts: dict[object, list[list[int]]] = defaultdict(lambda: [[] for _ in selections])
+        for number, selection in enumerate(selections):
+            index = selection.index
+            for i in selection.members:
+                above = (index.namings[j].lasting for j in (i, index.parents[i]))
+                parts[index.tags[i], *(above if by_classes else ())][number].append(i)
+        if 1 < len(parts) <= _MOST_PARTS:
+            split = ([replace(t, members=tuple(m)) for t, m in zip(selections, p, strict=True)] for p in parts.values())
+            drafts = [draft for part in split if (draft := _whole(part, style))]
+            text = either((draft.text for draft in drafts), is_xpath=style.is_xpath)
+            if len(drafts) == len(parts) and selects(text, selections, style):
+                return Written(sum(draft.cost for draft in drafts), text)
+    return None
+
+
+def _wrappings(selections: Sequence[Selection], style: Style) -> Iterator[tuple[float, Sequence[Selection]]]:
+    """The same values can be read from any of the elements that wrap them. Each choice comes with a handicap."""
+    if style.accessor != TEXT or style.exact:
+        yield 0, selections
+        return
+    shells = [[_shell(selection, i) for i in selection.members] for selection in selections]
+    first, index = next((found[0], t.index) for found, t in zip(shells, selections, strict=True) if found)
+    choices = {tuple(selection.members for selection in selections): 0.0}
+    for height, model in enumerate(first[:5]):
+        alike = tuple(
+            tuple(_like(t.index, shell, index, model) for shell in found)
+            for t, found in zip(selections, shells, strict=True)
+        )
+        choices[alike] = 0.15 * height * (1 + 3 * style.many)
+    for members, handicap in choices.items():
+        tag = next(t.index.tags[found[0]] for t, found in zip(selections, members, strict=True) if found)
+        handicap += 0 if tag in _TELLING else 2 if tag in _HOLDERS else 0.6
+        yield (
+            handicap,
+            [replace(selection, members=found) for selection, found in zip(selections, members, strict=True)],
+        )
+
+
+def _shell(selection: Selection, i: int) -> list[int]:
+    """A wrapper must not be the record itself or the page, which may hold more on another day."""
+    index, shell = selection.index, selection.index.shell(i)
+    limit = record_of(selection, i)
+    return [j for j in shell if j == i or (j > limit and index.tags[j] not in ("html", "head", "body", "tbody"))]
+
+
+def _like(index: PageIndex, shell: list[int], model_index: PageIndex, model: int) -> int:
+    tag, classes = model_index.tags[model], model_index.namings[model].classes
+    return max(shell, key=lambda j: (index.tags[j] == tag, index.namings[j].classes == classes))
