@@ -11,6 +11,7 @@ from benchmarks.accuracy.scenes import scenes
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.profiler import Candidate
 from selheal_action.ranking.features import recurrence
+from selheal_action.ranking.model import Table
 from selheal_action.ranking.prefilter import pools_of
 from selheal_action.ranking.shortlist import Shortlist, fingerprint, shortlist
 from selheal_action.repair.familiar import is_familiar
@@ -50,11 +51,11 @@ def prefilter_lessons(case, peers):
     for scene in scenes(case, peers, brief=True):
         for query in scene.queries:
             if scene.answers[query.name] and (measured := pools_of(scene.profiler).measures(query)):
-                rows = np.concatenate([rows for _, rows in measured])
+                rows = np.concatenate([table.rows for _, table in measured])
                 merits = np.concatenate([_merits(scene, query, pool) for pool, _ in measured])
                 kept = sorted({*np.flatnonzero(merits), *rng.sample(range(len(rows)), min(len(rows), WRONG_ROWS))})
                 if merits.any():
-                    lessons.append(Lesson(rows[kept], merits[kept]))
+                    lessons.append(Lesson(Table(measured[0][1].names, rows[kept]), merits[kept]))
     return lessons
 
 
@@ -90,7 +91,7 @@ def _trial(scene, query, prefilter, recurring):
     if familiar and scene.source not in ("real", "reversed"):
         # Such a field only shows the others where it is.
         listed = Shortlist(query, [current], [fingerprint(profiler, current)], None, 0, [False])
-    elif (listed := shortlist(pools_of(scene.profiler), prefilter, query, current, recurring)) is None:
+    elif (listed := shortlist(profiler, prefilter, query, current, recurring, scene.veto)) is None:
         return None
     right, merits = zip(*(scene.grade(query, candidate) for candidate in listed.candidates), strict=True)
     return Trial(listed, np.array(right), np.array(merits, dtype=np.float32), familiar, not scene.answers[query.name])

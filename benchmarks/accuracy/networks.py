@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selheal_action.ranking.model import Network
+from selheal_action.ranking.model import Network, Table
 
 
 @dataclass
 class Lesson:
-    rows: np.ndarray
+    table: Table
     merits: np.ndarray
     """From 0 to 1 for each row. All are 0 when no candidate is right."""
     weight: float = 1.0
@@ -18,15 +18,15 @@ class Lesson:
 def fit(lessons, *, members=1, **settings):
     """The mean of several networks, each from its own seed. Side by side they are one wider network."""
     networks = [_fit(lessons, seed, **settings) for seed in range(members)]
-    weights, biases, output_weights, output_bias = zip(*(vars(network).values() for network in networks), strict=True)
+    _, _, weights, biases, output_weights, output_bias = zip(*(vars(each).values() for each in networks), strict=True)
     joined = np.hstack(weights), np.hstack(biases), np.hstack(output_weights) / members, sum(output_bias) / members
-    return Network(*joined)
+    return Network(networks[0].features, networks[0].typical, *joined)
 
 
 def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch=32):
     """Adam, on the softmax share of the right rows against the others and a fixed score of 0 for "none"."""
     rng = np.random.default_rng(seed)
-    sample = np.concatenate([lesson.rows for lesson in lessons[:: len(lessons) // 2000 + 1]])
+    sample = np.concatenate([lesson.table.rows for lesson in lessons[:: len(lessons) // 2000 + 1]])
     centre, scale = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.15)
     width = len(centre)
     shapes = (((width, hidden), width**-0.5), (hidden, 0), (hidden, hidden**-0.5), (1, 0))
@@ -38,10 +38,10 @@ def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch
         for start in range(0, len(lessons), batch)
     ]
     for step, chosen in enumerate(([lessons[i] for i in numbers] for numbers in batches), start=1):
-        counts = np.array([len(lesson.rows) for lesson in chosen])
+        counts = np.array([len(lesson.table.rows) for lesson in chosen])
         # A measure is hidden from a whole list at once, so its rows stay comparable.
         kept = (rng.random((len(chosen), width)) > dropout).astype(np.float32) / (np.float32(1 - dropout) * scale)
-        inputs = (np.concatenate([lesson.rows for lesson in chosen]) - centre) * np.repeat(kept, counts, axis=0)
+        inputs = (np.concatenate([lesson.table.rows for lesson in chosen]) - centre) * np.repeat(kept, counts, axis=0)
         pace = np.float32(rate * min(step / 30, 1) * (1 - step / len(batches)))
         for p, g, mean, square in zip(
             parameters, _gradients(parameters, inputs, chosen, counts), means, squares, strict=True
@@ -52,7 +52,7 @@ def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch
     weights, biases, *output = parameters
     # Half precision halves the file, so the biases are worked out from the weights as they will be stored.
     stored = (weights / scale[:, None]).astype(np.float16).astype(np.float32)
-    return Network(stored, biases - centre @ stored, *output)
+    return Network(lessons[0].table.names, centre, stored, biases - centre @ stored, *output)
 
 
 def _gradients(parameters, inputs, lessons, counts):

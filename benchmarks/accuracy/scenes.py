@@ -3,17 +3,20 @@
 import copy
 import random
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from benchmarks.accuracy import edits
 from benchmarks.accuracy.corpus import PROSE_F1, another_item, answers
 from selheal_action.elements.profiler import Profiler, profiler_of
 from selheal_action.elements.relations import share_inside
+from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.spec import PageSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.repair.baseline import record
+from selheal_action.repair.rules.table import rules_out
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Visit
 
 DRIFTS = (edits.hash_names, edits.add_wrappers, edits.strip_markup, edits.repeat_elsewhere)
@@ -30,6 +33,15 @@ class Scene:
     queries: list[FieldQuery]
     answers: dict
     current: dict
+
+    @cached_property
+    def _sample(self):
+        page = PageSpec("page", {query.name: query.field for query in self.queries})
+        entries = {query.name: FieldBaseline("", query.profile) for query in self.queries}
+        return Visit(page, [self.profiler.index.document], PageBaseline("detail", None, entries)).samples[0]
+
+    def veto(self, name, candidate):
+        return rules_out(Trial(self._sample, name, candidate))
 
     def grade(self, query, candidate):
         """Whether the values are right, and how good a repair that is, from 0 to 1."""

@@ -6,9 +6,9 @@ import numpy as np
 
 from benchmarks.accuracy import networks
 from benchmarks.accuracy.networks import Lesson
-from selheal_action.ranking.model import Ranker, calibration_inputs
+from selheal_action.ranking.model import Ranker, Table, calibration_inputs
 from selheal_action.ranking.rank import FINALISTS
-from selheal_action.ranking.rerank import Anchor, Contest, rerank_features
+from selheal_action.ranking.rerank import Anchor, rerank_features
 
 # How much each source of scenes counts.
 SCORER_WEIGHTS = {"real": 1, "reversed": 1, "variant": 0.3, "stranger": 0.2, "gone": 0.5, "edited": 0.3, "drift": 0.4}
@@ -53,7 +53,7 @@ def fit_prefilter(taught, folds):
 
 def fit_scorer(rounds, folds):
     lessons = [
-        Lesson(trial.shortlist.table.rows, trial.merits, SCORER_WEIGHTS[each.source])
+        Lesson(trial.shortlist.table, trial.merits, SCORER_WEIGHTS[each.source])
         for each in rounds
         if each.fold in folds
         for trial in each.trials.values()
@@ -71,8 +71,8 @@ def hearings(rounds, scorer):
             if trial.familiar:
                 anchors[name] = Anchor.settled(listed.query, listed.candidates[0], listed.fingerprints[0])
             else:
-                contests[name] = Contest.of(listed, scorer.scores(listed.table.rows))
-                anchors[name] = contests[name].anchor()
+                contests[name] = listed.scored(scorer)
+                anchors[name] = Anchor.likeliest(contests[name])
         for name, contest in contests.items():
             rows = contest.finalists(FINALISTS)
             measured = [rerank_features(each.index, contest, row, anchors) for row in rows]
@@ -83,12 +83,12 @@ def hearings(rounds, scorer):
 def fit_reranker(heard):
     lessons = [
         Lesson(
-            np.array([list(rerank_features.values())], dtype=np.float32),
+            Table.of_rows([features]),
             np.float32([right]),
             RERANKER_WEIGHTS[each.round.source],
         )
         for each in heard
-        for rerank_features, right in zip(each.measured, each.right, strict=True)
+        for features, right in zip(each.measured, each.right, strict=True)
     ]
     return networks.fit(lessons, **RERANKER)
 
@@ -97,9 +97,9 @@ def calibrate(reranker, heard):
     """A logistic fit, by Newton's method, to how often the judge's best repair was right."""
     inputs, right, weights = [], [], []
     for each in heard:
-        current = np.array([bool(rerank_features["is_current"]) for rerank_features in each.measured])
+        current = np.array([bool(features["is_current"]) for features in each.measured])
         if each.round.source in CALIBRATION_WEIGHTS and each.trial.broken and not current.all():
-            rows = calibration_inputs(reranker, each.measured)
+            rows = calibration_inputs(reranker, Table.of_rows(each.measured))
             best = np.where(current, -np.inf, rows[:, 0]).argmax()
             inputs.append(rows[best])
             right.append(each.right[best])

@@ -17,9 +17,9 @@ from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.examples import weights as example_weights
 from selheal_action.ranking.examples.evidence import WantedField
-from selheal_action.ranking.examples.locate import locate
 from selheal_action.repair.reading import read
 from selheal_action.repair.sample import Visit
+from selheal_action.repair.search import from_examples as locate
 from selheal_action.writer.write import Selection, Style, write_selector
 
 BANDS = (0.95, 0.9, 0.7, 0.5, 0)

@@ -15,10 +15,10 @@ from selheal_action.discover.trimming import noise_within, trimmed
 from selheal_action.elements.candidates import candidate_sets
 from selheal_action.elements.index import Members
 from selheal_action.page.selector import Selector
+from selheal_action.vocabulary.fields import BODY_WORDS
 from selheal_action.writer.write import Selection, Style, either, write_selector
 
 LISTED = 10
-_HINTS = frozenset({"body", "content", "article", "text", "entry", "story"})
 # Sets of elements that get a selector, for each of the first few articles. The rest only judge.
 _SEEDS, _SEEDING_ARTICLES = 8, 3
 _LEVELS_ABOVE = 2
@@ -73,7 +73,7 @@ def _plain(articles: Sequence[Prose]) -> Iterator[str]:
     """The candidates that `heal` would consider, where they hold an article's body well."""
     for prose in articles[:_SEEDING_ARTICLES]:
         for members in heapq.nlargest(_SEEDS, candidate_sets(prose.index), key=prose.score):
-            style = Style(hints=_HINTS, many=len(members) > 1)
+            style = Style(hints=BODY_WORDS, many=len(members) > 1)
             if selector := write_selector([Selection(prose.index, members)], style):
                 yield selector.text
 
@@ -84,7 +84,7 @@ def _around(articles: Sequence[Prose]) -> list[Selector]:
     for places in zip(*map(_containers, articles), strict=True):
         selections = [Selection(prose.index, members) for prose, members in zip(articles, places, strict=True)]
         for group in (selections, *([selection] for selection in selections[:_SEEDING_ARTICLES])):
-            style = Style(hints=_HINTS, many=any(len(selection.members) > 1 for selection in group), exact=True)
+            style = Style(hints=BODY_WORDS, many=any(len(selection.members) > 1 for selection in group), exact=True)
             if (selector := write_selector(group, style)) and ", " not in selector.text:
                 containers[selector] = None
                 if group is selections:

@@ -12,7 +12,7 @@ from selheal_action.files.spec import FieldSpec
 from selheal_action.page.selector import Selector
 from selheal_action.page.text import tidy
 from selheal_action.ranking.examples.evidence import WantedField
-from selheal_action.ranking.examples.locate import Located
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.writer.write import Selection, Style, write_selector
 
 _DESCRIPTIONS = {"title": "The headline", "author": "Who wrote the article", "date": "When it was published"}
@@ -33,7 +33,7 @@ def particulars(articles: Sequence[Article], *, private: bool) -> Iterator[Field
             )
 
 
-def _selectors(name: str, found: dict[Article, list[Located]], private: bool) -> Iterator[Selector]:
+def _selectors(name: str, found: dict[Article, list[Ranked]], private: bool) -> Iterator[Selector]:
     """For the best candidates of all the articles at once, and of each alone."""
     best = [(article, located[0]) for article, located in found.items() if located]
     alone = ([(article, each)] for article in list(found)[:_TRIED] for each in found[article][:_TRIED])
@@ -47,7 +47,7 @@ def _selectors(name: str, found: dict[Article, list[Located]], private: bool) ->
                 yield selector
 
 
-def _confidences(selector: Selector, found: dict[Article, list[Located]]) -> list[float]:
+def _confidences(selector: Selector, found: dict[Article, list[Ranked]]) -> list[float]:
     """For each article on which it matches, the chance that its values are the field's."""
     confidences = []
     for article, located in found.items():

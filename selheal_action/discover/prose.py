@@ -13,6 +13,7 @@ from selheal_action.discover.articles import Article, Block
 from selheal_action.elements.landmarks import HEADINGS, HIDDEN
 from selheal_action.elements.roles import is_aside, roles_in
 from selheal_action.elements.shapes import spread, squash
+from selheal_action.vocabulary.regions import INSET_WORDS, PAID_WORDS
 
 # In UTF-8 bytes, which weigh a Japanese sentence about as they do an English one.
 _SENTENCE = 80
@@ -22,11 +23,6 @@ _FAR = 4000
 _CLUES, _CLUE_LENGTH = 8, 24
 _TEXT_TAGS = frozenset("p li ul ol dl dt dd blockquote pre table tbody thead tr td th".split()) | HEADINGS.keys()
 _INSET_TAGS = frozenset("figure figcaption form header label h1".split())
-_INSET_WORDS = frozenset(
-    "caption credit byline author meta date dateline timestamp tag gallery slideshow video photo "
-    "copyright disclaimer cta banner".split()
-)
-_PAID_WORDS = frozenset({"subscriber", "paywall", "premium"})
 # What these hold is the author's, whatever its classes say.
 _QUOTING = frozenset({"blockquote", "table", "pre"})
 _INSET = 0.08
@@ -127,9 +123,9 @@ class Prose:
     def _is_named_inset(self, i: int) -> bool:
         index = self.index
         found, tag = index.namings[i].words, index.tags[i]
-        if tag in _INSET_TAGS or self.marks.aside[i] or is_aside(found) or (tag != "a" and found & _INSET_WORDS):
+        if tag in _INSET_TAGS or self.marks.aside[i] or is_aside(found) or (tag != "a" and found & INSET_WORDS):
             wraps_quote = tag != "aside" and not _QUOTING.isdisjoint(index.tags[j] for j in index.shell(i))
-            return not wraps_quote and not found & _PAID_WORDS
+            return not wraps_quote and not found & PAID_WORDS
         return False
 
     def _belief(self, block: Block) -> float:

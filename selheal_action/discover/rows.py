@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.files.profile import Profile
-from selheal_action.ranking.examples.locate import Located
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.repair.items import Column, owners, rank_records
 
 
-def record_sets(index: PageIndex, fields: Mapping[str, Located]) -> list[Members]:
+def record_sets(index: PageIndex, fields: Mapping[str, Ranked]) -> list[Members]:
     """Elements that each hold one value of some field, and with it as many of the others as can be. Best first."""
     rankings = []
     for spine in (name for name, each in fields.items() if len(each.candidate.members) > 1):

@@ -13,15 +13,16 @@ from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
 from selheal_action.files.spec import FieldSpec, Kind
 from selheal_action.page.selector import Selector
-from selheal_action.ranking.examples.evidence import PLURAL_ROLES, WantedField
-from selheal_action.ranking.examples.locate import Located, options, rank
+from selheal_action.ranking.examples.evidence import WantedField
+from selheal_action.ranking.examples.locate import options, rank
+from selheal_action.ranking.ranked import Ranked
+from selheal_action.vocabulary.fields import PLURAL_ROLES
 from selheal_action.writer.write import Selection, Style, write_selector
 
 # How many sets of records, and of a field's candidates, are tried when no selector reaches the best.
 _TRIED = 3
-_ITEM_HINTS = frozenset({"item", "card", "row", "result"})
 
-Findings = dict[str, list[Located]]
+Findings = dict[str, list[Ranked]]
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,10 @@ class Sketch:
     kind: Kind
     item: Selector | None = None
     fields: dict[str, FieldSpec] = field(default_factory=dict)
-    found: dict[str, Located] = field(default_factory=dict)
+    found: dict[str, Ranked] = field(default_factory=dict)
 
 
-def find(profiler: Profiler, wanted: WantedField, *, least: float = 0.01) -> list[Located]:
+def find(profiler: Profiler, wanted: WantedField, *, least: float = 0.01) -> list[Ranked]:
     if wanted.examples:
         return rank(profiler, options(profiler, wanted), least=least)
     return rank(profiler, described_options(profiler, wanted), WEIGHTS, least=least)
@@ -70,7 +71,7 @@ def sketch(
     profiler: Profiler, wanted_fields: Sequence[WantedField], found: Findings, kind: Kind, *, private: bool = False
 ) -> Sketch:
     best = {name: located[0] for name, located in found.items() if located}
-    style, sketches = Style(hints=_ITEM_HINTS, many=True, exact=True, private=private), []
+    style, sketches = Style.for_item(private=private), []
     for records in record_sets(profiler.index, best)[:_TRIED] if kind == "list" else ():
         if item := write_selector([Selection(profiler.index, records)], style):
             sketches.append(_filled(Sketch(kind, item), profiler, wanted_fields, found, records, private))
@@ -80,7 +81,7 @@ def sketch(
     return max(sketches, key=lambda each: sum(located.confidence for located in each.found.values()))
 
 
-def _among(wanted: WantedField, found: Mapping[str, list[Located]], repeats: bool | None) -> WantedField:
+def _among(wanted: WantedField, found: Mapping[str, list[Ranked]], repeats: bool | None) -> WantedField:
     others = (located[0].candidate.members for name, located in found.items() if located and name != wanted.name)
     return replace(wanted, repeats=repeats, companions=[m for m in others if len(m) > 1 and repeats is not False])
 
@@ -102,7 +103,7 @@ def _filled(
 
 
 def _field(
-    profiler: Profiler, wanted: WantedField, located: Located, records: Members, kind: Kind, private: bool
+    profiler: Profiler, wanted: WantedField, located: Ranked, records: Members, kind: Kind, private: bool
 ) -> FieldSpec | None:
     members, accessor = located.candidate
     held = within(profiler.index, records, members)

@@ -71,11 +71,6 @@ def build_sets(index: PageIndex, accessor: Accessor) -> Sets:
     return Sets(members[np.repeat(kept, sizes)], np.cumsum(sizes[distinct]) - sizes[distinct], sizes[distinct])
 
 
-def identity(index: PageIndex, members: Members, accessor: Accessor) -> Members:
-    """Equal for two sets that differ only by wrappers."""
-    return tuple(map(index.cores.__getitem__, members)) if accessor == TEXT else members
-
-
 class _Groups:
     """Each group's members in document order, with the group's number beside each."""
 

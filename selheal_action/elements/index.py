@@ -148,6 +148,11 @@ class PageIndex:
         return chained
 
 
+def identity(index: PageIndex, members: Members, accessor: Accessor) -> Members:
+    """Equal for two sets that differ only by wrappers."""
+    return tuple(map(index.cores.__getitem__, members)) if accessor == TEXT else members
+
+
 def _numbered(keys: Iterable[Hashable]) -> list[int]:
     known: dict[Hashable, int] = {}
     return [known.setdefault(key, len(known)) for key in keys]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 
@@ -11,6 +10,7 @@ from rapidfuzz.distance import Indel
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.roles import is_aside
 from selheal_action.elements.shapes import squash
+from selheal_action.vocabulary.regions import ASIDE_TAGS, CONTROL_TAGS, HIDING_CLASS
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 REGIONS = (
@@ -30,8 +30,7 @@ REGIONS = (
 )
 _BITS = {tag: 1 << place for place, tag in enumerate(REGIONS)}
 HIDDEN = 1 << len(REGIONS)
-_ASIDE_TAGS = frozenset({"nav", "footer", "aside", "button", "select", "dialog"})
-_HIDING_CLASS = re.compile(r"(?:u-|is-)?(?:hidden|hide|d-none|sr-only|visually-?hidden|screen-reader\S*)$")
+_ASIDE_TAGS = ASIDE_TAGS | CONTROL_TAGS
 # A run of text this long is a sentence, in any script.
 _SENTENCE = 50
 
@@ -64,7 +63,7 @@ class Landmarks:
             hidden = (
                 element.get("hidden") is not None
                 or "display:none" in element.get("style", "").replace(" ", "")
-                or any(map(_HIDING_CLASS.match, index.namings[i].classes))
+                or any(map(HIDING_CLASS.match, index.namings[i].classes))
             )
             self.regions[i] = self.regions[parent] | _BITS.get(index.tags[i], 0) | (HIDDEN if hidden else 0)
             self.asides[i] = self.asides[parent] + self.aside[i]

@@ -11,9 +11,8 @@ from selheal_action.elements.backdrop import place_digests
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.labels import LABEL_LENGTH
 from selheal_action.elements.landmarks import Landmarks
-from selheal_action.elements.roles import is_former
 from selheal_action.elements.shapes import mask, masks, most_prices, odd_ends, shape, spread
-from selheal_action.elements.traits import INNER, PLACE, Appearances, Placement
+from selheal_action.elements.traits import PLACE, Appearances, Placement
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Document
@@ -81,18 +80,10 @@ class Profiler:
                 **odd_ends(values),
                 **dict(zip(PLACE, place, strict=True)),
                 **self._placement.of(members, values),
-                **self._prices(members, values),
+                "prices": most_prices(values) if any(map(str.isdigit, values[0][:20])) else 0,
             },
             facts=self.index.metadata.agreement(values),
         )
-
-    def _prices(self, members: Members, values: Sequence[str]) -> dict[str, float]:
-        if not any(map(str.isdigit, values[0][:20])) or not (prices := most_prices(values)):
-            return {"prices": 0, "struck": 0}
-        index = self.index
-        near = (j for i in members for j in (*index.shell(i), *range(i, min(index.lasts[i], i + INNER) + 1)))
-        struck = (index.tags[j] in ("del", "s", "strike") or is_former(index.namings[j]) for j in near)
-        return {"prices": prices, "struck": any(struck)}
 
 
 @memoized

@@ -10,6 +10,8 @@ from functools import lru_cache
 from math import dist, log1p
 from typing import TypeVar
 
+from selheal_action.vocabulary.money import AMOUNT
+
 T = TypeVar("T")
 
 # Shape is settled well within this many values, and this many characters of each.
@@ -47,12 +49,11 @@ _PATTERNS = {
     "duration": re.compile(
         r"\d\s?(?:min|m\b|h\b|hr|hour|std|stund|hora|heure|or[ae]\b|tim|uur|мин|час|分|時間|분)|^PT?\d", re.IGNORECASE
     ),
-    "priced": re.compile(r"[$€£¥₹₩₽￥]\s?\d|\d\s?(?:[$€£円元원₽]|kr\b|zł|Kč|EUR|USD|CHF)"),
+    "priced": AMOUNT,
     "address": re.compile(r"^(?:https?:|\.{0,2}/|[\w%-]+[/?]|[\w%-]+\.[a-z]{3,4}\b)\S*$"),
     "picture": re.compile(r"\.(?:jpe?g|png|webp|avif)\b", re.IGNORECASE),
     "icon": re.compile(r"^data:|\.(?:svg|gif)\b|logo|avatar|icon|placeholder|blank|spacer|pixel", re.IGNORECASE),
 }
-_AMOUNT = re.compile(r"[$€£¥₹₩₽￥]\s?\d[\d.,]*|\d[\d.,]*\s?(?:[$€£円元원₽]|kr\b|zł|Kč|EUR|USD|CHF)")
 _MEASURES = ("digits", "capitals", "spaces", "marks", "caseless", "sentence", "colon", "numbered", "opens_number")
 SHAPE = ("length", "shortest", "longest", "distinct", "uniform", *_MEASURES, *_PATTERNS)
 
@@ -136,7 +137,7 @@ def _outline(value: str) -> tuple[float, float]:
 
 def most_prices(values: Sequence[str]) -> int:
     """The most amounts of money in any one short value."""
-    return max((len(_AMOUNT.findall(value)) for value in values if len(value) < 80), default=0)
+    return max((len(AMOUNT.findall(value)) for value in values if len(value) < 80), default=0)
 
 
 def shape_distance(one: dict[str, float], other: dict[str, float]) -> float:

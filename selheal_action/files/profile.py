@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from math import nan
 
 from selheal_action.page.accessor import Accessor
+
+
+class Traits(dict[str, float]):
+    """A measure that was not recorded is NaN. No comparison with it holds, and the ranker leaves it out."""
+
+    def __missing__(self, name: str) -> float:
+        return nan
 
 
 @dataclass(frozen=True)
@@ -57,3 +65,6 @@ class Profile:
     @property
     def accessor(self) -> Accessor:
         return Accessor.parse(self.way)
+
+
+UNKNOWN_FIELD = Profile(traits=Traits())

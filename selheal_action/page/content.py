@@ -9,13 +9,10 @@ from functools import cached_property
 
 from selheal_action.page.document import Element
 from selheal_action.page.text import INVISIBLE, flatten, visible_text
-from selheal_action.page.wall_words import says_nothing_listed
+from selheal_action.vocabulary.money import AMOUNT
+from selheal_action.vocabulary.regions import ASIDE_TAGS, BANNER_NAME, FRAME_NAME, NO_RESULTS
 
-_CHROME_TAGS = frozenset({"title", "nav", "footer", "aside", "svg", "select"})
-_CHROME = re.compile(
-    r"(?:^|\s)(?:site-|global-|main-)?(?:nav|navbar|navigation|menu|footer|sidebar|contentinfo)(?:\s|$)"
-)
-_BANNER = re.compile(r"cookie(?!s?-(?:recipe|card|item))|consent|gdpr|onetrust|didomi|sp_message|\bcmp\b|usercentrics")
+_FRAME_TAGS = ASIDE_TAGS | {"title", "svg", "select"}
 _HIDDEN = re.compile(r"display:\s*none")
 # Markup of the interstitial pages of Cloudflare, DataDome, HUMAN, Imperva, Akamai, AWS, Anubis, DDoS-Guard, Sucuri,
 # Kasada and Amazon. The scripts that some of them add to ordinary pages are not among it.
@@ -28,7 +25,6 @@ _CAPTCHA = re.compile(r"captcha|turnstile|geetest|arkose")
 _MOUNT = re.compile(r"_*(?:root|app|next|nuxt|gatsby|svelte|application|(?:react|vue|app|spa|q)[-_](?:root|app|mount))")
 _LISTING = re.compile(r"list|results|products|items|grid|stories|posts|cards")
 _WRITES_PAGE = re.compile(r"document\.write|innerHTML|insertAdjacentHTML")
-_PRICE = re.compile(r"[$€£¥₹]\s?\d|\d\s?[€円元원]")
 # A line such as "Loading, please wait" does not fill an element.
 PLACEHOLDER_CHARACTERS = 30
 PARAGRAPH_CHARACTERS = 40
@@ -46,7 +42,7 @@ class OwnContent:
         self._root = root
         self._all = list(root.iter("*"))
         self.banners = [element for element in self._all if _is_banner(element)]
-        self._aside = {element for element in self._all if _is_chrome(element)} | set(self.banners)
+        self._aside = {element for element in self._all if _is_frame(element)} | set(self.banners)
         flat = flatten(root, self._aside)
         self.text = flat.text.strip()
         self._sizes: dict[Element, int] = {}
@@ -90,11 +86,11 @@ class OwnContent:
     def has_item(self) -> bool:
         """Marks of one article or product."""
         marked = any(element.tag == "time" or element.get("itemprop") for element in self._own)
-        return marked or bool(_PRICE.search(self.text))
+        return marked or bool(AMOUNT.search(self.text))
 
     @cached_property
     def is_emptied_list(self) -> bool:
-        return says_nothing_listed(self.text) or any(map(self._is_empty_list, self._own))
+        return bool(NO_RESULTS.search(self.text)) or any(map(self._is_empty_list, self._own))
 
     @cached_property
     def has_challenge(self) -> bool:
@@ -195,10 +191,10 @@ def _is_banner(element: Element) -> bool:
     """Sites also put classes such as `no-consent` on wrappers of the whole page."""
     if element.tag in INVISIBLE or element.tag in ("html", "body", "main", "link", "meta", "a", "li", "article"):
         return False
-    return bool(_BANNER.search(_names(element))) and not _holds(element, "main", "article", "nav")
+    return bool(BANNER_NAME.search(_names(element))) and not _holds(element, "main", "article", "nav")
 
 
-def _is_chrome(element: Element) -> bool:
+def _is_frame(element: Element) -> bool:
     if element.tag in ("html", "body"):
         return False
     is_hidden = element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style", "")))
@@ -208,7 +204,7 @@ def _is_chrome(element: Element) -> bool:
     if element.tag == "header":
         is_menu = len(element.findall(".//a")) > 1 or _holds(element, "input")
     else:
-        is_menu = element.tag in _CHROME_TAGS or bool(_CHROME.search(_names(element)))
+        is_menu = element.tag in _FRAME_TAGS or bool(FRAME_NAME.search(_names(element)))
     # One missing end tag puts the whole page inside its menu.
     return is_menu and not _holds(element, "main")
 

@@ -13,7 +13,7 @@ from selheal_action.page.content import OwnContent, is_password, length, main_he
 from selheal_action.page.document import Document, Element, page_elements
 from selheal_action.page.outline import Outline, outline
 from selheal_action.page.text import visible_text
-from selheal_action.page.wall_words import WallKind, heading_kind, text_kind
+from selheal_action.vocabulary.walls import WallKind, heading_kind, text_kind
 
 __all__ = ["Wall", "WallKind", "named_kind", "wall"]
 

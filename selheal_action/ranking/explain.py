@@ -2,101 +2,103 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import expm1
 
 import numpy as np
 
+from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import shape_distance
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import EVIDENCE, Measures
-from selheal_action.ranking.features import tabulate
-from selheal_action.ranking.model import Numbers
+from selheal_action.ranking.features import measures, tabulate
+from selheal_action.ranking.model import Network, Numbers, Table
 from selheal_action.ranking.query import FieldQuery, key
-from selheal_action.ranking.rank import Ranking, Verdict
+from selheal_action.ranking.shortlist import Shortlist
 from selheal_action.wording import counted
 
 # A change in score that multiplies the odds by about 1.5.
 _TELLING = 0.4
 _MOST = 3
+_RIVALS = {
+    "none_share": "nothing on the page resembles the field closely, so it may be gone",
+    "larger_share": "a larger set of elements fits too, so this may be only part of the field",
+    "smaller_share": "a part of it fits too, so this may take in more than the field",
+    "apart_share": "another part of the page fits too",
+}
 
 
-def in_favour(ranking: Ranking, verdict: Verdict) -> tuple[str, ...]:
-    """The evidence on which it beats some rival, the widest margin first."""
-    changes = -_changes(ranking, verdict, verdict.contest.shortlist.table.rows).min(axis=0)
-    # A reviewer can check known values at a glance, so they come first whenever they counted.
-    changes[0] = np.inf if changes[0] > _TELLING else changes[0]
-    reasons = _worded(FOR, changes, _seen(ranking, verdict))
-    if verdict.rerank_features["in_step"] > 0.5:
-        reasons += ("it fills the records as it did, in step with the other fields",)
-    return reasons or ("no other candidate resembles the field as closely",)
+@dataclass(frozen=True)
+class Explanation:
+    """Of one row of a shortlist."""
+
+    profiler: Profiler
+    scorer: Network
+    recurring: Mapping[str, float]
+    listed: Shortlist
+    row: int
+    features: Measures
+    """What the reranker saw."""
+
+    def in_favour(self) -> tuple[str, ...]:
+        """The evidence on which it beats some rival, the widest margin first."""
+        changes = -self._changes(self.listed.table.rows).min(axis=0)
+        # A reviewer can check known values at a glance, so they come first whenever they counted.
+        changes[0] = np.inf if changes[0] > _TELLING else changes[0]
+        reasons = _worded(FOR, changes, self._comparison())
+        if self.features["in_step"] > 0.5:
+            reasons += ("it fills the records as it did, in step with the other fields",)
+        return reasons or ("no other candidate resembles the field as closely",)
+
+    def against(self) -> tuple[str, ...]:
+        """What keeps it from certainty: its rivals, the other fields, and where it differs from the baseline."""
+        likeliest = sorted(_RIVALS, key=lambda name: -self.features[name])[:2]
+        doubts = [_RIVALS[name] for name in likeliest if self.features[name] > -3]
+        return (*self._among_fields(), *doubts, *self._differences())[:_MOST]
+
+    def against_current(self, likelier: Measures | None) -> tuple[str, ...]:
+        """For what the selector finds today. `likelier` has the features of a candidate that probably is the field."""
+        if likelier is None or likelier["is_current"]:
+            opening = "it still matches, but not what it used to"
+        elif likelier["holds_current"] > 0.9:
+            opening = "it matches only part of the field"
+        elif likelier["within_current"] > 0.9:
+            opening = "it matches more than the field"
+        else:
+            opening = "it matches something else, and the field is elsewhere on the page"
+        return (opening, *self._differences(), *self._among_fields())[:_MOST]
+
+    def _among_fields(self) -> list[str]:
+        seen = self.features
+        found = {
+            "its values look more like another field's": seen["claimed"] > 0.3,
+            "it overlaps another field, which it did not": seen["nested"] > 0.5 > seen["claimed"],
+            "it does not fill the records as it did": seen["miscounted"] > 0.4 or seen["unaligned"] > 0.2,
+        }
+        return [reason for reason, holds in found.items() if holds]
+
+    def _differences(self) -> tuple[str, ...]:
+        """The evidence on which the field as it was recorded would score higher."""
+        seen = self._comparison()
+        ideal = replace(seen.old, values=seen.old.values or seen.new.values)
+        rows = tabulate(seen.query, [seen.new, ideal], self.recurring).rows
+        return _worded(AGAINST, self._changes(self.listed.table.rows[self.row] + rows[1:] - rows[:1])[0], seen)
+
+    def _changes(self, others: Numbers) -> Numbers:
+        """For each of the other rows, how the score moves when each kind of evidence in turn is taken from it."""
+        names, own = self.listed.table.names, self.listed.table.rows[self.row]
+        swapped = np.array([name.partition(".")[0] for name in names]) == np.array([[each.name] for each in EVIDENCE])
+        rows = np.where(swapped, others[:, None, :], own)
+        scores = self.scorer.scores(Table(names, rows.reshape(-1, len(names)))).reshape(rows.shape[:2])
+        return scores - self.scorer.scores(Table(names, own[None]))
+
+    def _comparison(self) -> Comparison:
+        query, new = self.listed.query, self.profiler.describe(self.listed.candidates[self.row])
+        return Comparison(query, query.profile, new, measures(self.listed.table, self.row))
 
 
-def against(ranking: Ranking, verdict: Verdict) -> tuple[str, ...]:
-    """What keeps it from certainty: its rivals, the other fields, and where it differs from the baseline."""
-    rerank_features = verdict.rerank_features
-    rivals = {
-        "none_share": "nothing on the page resembles the field closely, so it may be gone",
-        "larger_share": "a larger set of elements fits too, so this may be only part of the field",
-        "smaller_share": "a part of it fits too, so this may take in more than the field",
-        "apart_share": "another part of the page fits too",
-    }
-    doubts = [
-        rivals[name]
-        for name in sorted(rivals, key=lambda name: -rerank_features[name])[:2]
-        if rerank_features[name] > -3
-    ]
-    return (*_among_fields(rerank_features), *doubts, *_differences(ranking, verdict))[:_MOST]
-
-
-def against_current(ranking: Ranking, current: Verdict, best: Verdict) -> tuple[str, ...]:
-    if best is current or best.confidence < 0.5:
-        opening = "it still matches, but not what it used to"
-    elif best.rerank_features["holds_current"] > 0.9:
-        opening = "it matches only part of the field"
-    elif best.rerank_features["within_current"] > 0.9:
-        opening = "it matches more than the field"
-    else:
-        opening = "it matches something else, and the field is elsewhere on the page"
-    return (opening, *_differences(ranking, current), *_among_fields(current.rerank_features))[:_MOST]
-
-
-def _among_fields(rerank_features: Measures) -> list[str]:
-    found = {
-        "its values look more like another field's": rerank_features["claimed"] > 0.3,
-        "it overlaps another field, which it did not": rerank_features["nested"] > 0.5 > rerank_features["claimed"],
-        "it does not fill the records as it did": rerank_features["miscounted"] > 0.4
-        or rerank_features["unaligned"] > 0.2,
-    }
-    return [reason for reason, holds in found.items() if holds]
-
-
-def _differences(ranking: Ranking, verdict: Verdict) -> tuple[str, ...]:
-    """The evidence on which the field as it was recorded would score higher."""
-    seen = _seen(ranking, verdict)
-    ideal = replace(seen.old, values=seen.old.values or seen.new.values)
-    rows = tabulate(seen.query, [seen.new, ideal], ranking.recurring).rows
-    row = verdict.contest.shortlist.table.rows[verdict.row]
-    return _worded(AGAINST, _changes(ranking, verdict, row + rows[1:] - rows[:1])[0], seen)
-
-
-def _changes(ranking: Ranking, verdict: Verdict, others: Numbers) -> Numbers:
-    """For each of the other rows, how the score moves when each kind of evidence in turn is taken from it."""
-    table = verdict.contest.shortlist.table
-    swapped = np.array([kind for kind, _ in table.columns]) == np.array([[each.name] for each in EVIDENCE])
-    rows = np.where(swapped, others[:, None, :], table.rows[verdict.row])
-    scores = ranking.ranker.scorer.scores(rows.reshape(-1, rows.shape[2])).reshape(rows.shape[:2])
-    return scores - ranking.ranker.scorer.scores(table.rows[verdict.row][None])
-
-
-def _seen(ranking: Ranking, verdict: Verdict) -> Seen:
-    listed = verdict.contest.shortlist
-    new = ranking.profiler.describe(verdict.candidate)
-    return Seen(listed.query, listed.query.profile, new, listed.table.measures(verdict.row))
-
-
-def _worded(wordings: Wordings, changes: Numbers, seen: Seen) -> tuple[str, ...]:
+def _worded(wordings: Wordings, changes: Numbers, seen: Comparison) -> tuple[str, ...]:
     telling = [EVIDENCE[place].name for place in np.argsort(-changes, kind="stable") if changes[place] > _TELLING]
     return tuple(filter(None, (wordings[name](seen) for name in telling if name in wordings)))[:_MOST]
 
@@ -105,7 +107,7 @@ _KINDS = {"dated": "dates", "priced": "prices", "duration": "durations", "pictur
 
 
 @dataclass(frozen=True)
-class Seen:
+class Comparison:
     query: FieldQuery
     old: Profile
     new: Profile
@@ -116,45 +118,50 @@ class Seen:
         return f' "{text}"' if self.old.values else ""
 
 
-Wordings = dict[str, Callable[[Seen], str | None]]
+Wordings = dict[str, Callable[[Comparison], str | None]]
 
 
-def _values_found(seen: Seen) -> str | None:
-    measures, keys = seen.measures, seen.query.keys
-    if measures["found"] > 0:
+def _values_found(seen: Comparison) -> str | None:
+    keys = seen.query.keys
+    if seen.measures["found"] > 0:
         new = set(map(key, seen.new.values[0]))
         known = max(keys, key=lambda known: len(known & new) / len(known))
         if len(known) == 1:
             return "the earlier value was found again"
         return f"{len(known & new)} of {len(known)} earlier values found again"
-    if max(measures["held"], measures["snippets"]) >= 0.5:
+    if max(seen.measures["held"], seen.measures["snippets"]) >= 0.5:
         return "it holds the earlier text"
-    return "its values are worded like the earlier ones" if max(measures["alike"], measures["terms"]) > 0.5 else None
+    return (
+        "its values are worded like the earlier ones"
+        if max(seen.measures["alike"], seen.measures["terms"]) > 0.5
+        else None
+    )
 
 
 def _kind(profile: Profile) -> str:
     named = next((kind for trait, kind in _KINDS.items() if profile.traits[trait] > 0.5), None)
     if named is None and profile.traits["digits"] > 0.5:
         return "numbers"
-    return named or f"texts of about {counted(round(expm1(profile.traits['length'])), 'character')}"
+    length = profile.traits["length"]
+    return named or (f"texts of about {counted(round(expm1(length)), 'character')}" if length > 0 else "texts")
 
 
-def _same_shape(seen: Seen) -> str | None:
+def _same_shape(seen: Comparison) -> str | None:
     if shape_distance(seen.old.traits, seen.new.traits) > 0.6:
         return None
     return f"its values have the same shape as before: {_kind(seen.new)}"
 
 
-def _same_count(seen: Seen) -> str | None:
+def _same_count(seen: Comparison) -> str | None:
     return f"it yields {counted(seen.new.counts[0])}, as before" if seen.measures["same_count"] else None
 
 
-def _same_names(seen: Seen) -> str | None:
+def _same_names(seen: Comparison) -> str | None:
     kept = sorted({*seen.old.words, *seen.old.near_words} & {*seen.new.words, *seen.new.near_words})
     return f"its markup is still named with {', '.join(kept[:3])}" if kept else None
 
 
-def _meaning(seen: Seen) -> str | None:
+def _meaning(seen: Comparison) -> str | None:
     places = {"own": "its markup", "label": "its label", "column": "its column", "near": "the markup around it",
               "heading": "the heading above it", "opening": "its opening word"}  # fmt: skip
     named = (
@@ -163,19 +170,19 @@ def _meaning(seen: Seen) -> str | None:
     return next((f"{text} names this kind of field" for text in named), None)
 
 
-def _same_labels(seen: Seen) -> str | None:
+def _same_labels(seen: Comparison) -> str | None:
     phrases = {"column": "it is under the same column header", "label": "it follows the same label",
                "heading": "it is under the same heading"}  # fmt: skip
     same = (text + seen.quoted(getattr(seen.new, name)) for name, text in phrases.items() if seen.measures[name] > 0.8)
     return next(same, None)
 
 
-def _stated(seen: Seen) -> str | None:
+def _stated(seen: Comparison) -> str | None:
     facts = [fact for fact in (seen.query.role, *seen.query.stated_as) if fact and seen.new.facts.get(fact, 0) >= 0.6]
     return f"it agrees with the {facts[0].replace('_', ' ')} in the page's own metadata" if facts else None
 
 
-def _same_structure(seen: Seen) -> str | None:
+def _same_structure(seen: Comparison) -> str | None:
     shared = [tag for tag in seen.new.tags if tag in seen.old.tags and tag not in ("div", "span")]
     return (
         f"it is still in <{shared[0]}>"
@@ -186,7 +193,7 @@ def _same_structure(seen: Seen) -> str | None:
     )
 
 
-def _place(seen: Seen) -> str | None:
+def _place(seen: Comparison) -> str | None:
     traits = seen.new.traits
     if traits["is_headline"]:
         return "it is the page's headline"
@@ -195,18 +202,18 @@ def _place(seen: Seen) -> str | None:
     return "it has much the same place on the page" if seen.measures["place_distance"] < 0.25 else None
 
 
-def _complete(seen: Seen) -> str | None:
+def _complete(seen: Comparison) -> str | None:
     return "it leaves out no element of its kind" if seen.new.traits["path_share"] == 1 else None
 
 
-def _other_labels(seen: Seen) -> str | None:
+def _other_labels(seen: Comparison) -> str | None:
     for name, what in (("column", "column header"), ("label", "label")):
         if getattr(seen.old, name) and getattr(seen.new, name) and seen.measures[name] < 0.8:
             return f"its {what} is{seen.quoted(getattr(seen.new, name))}, and was{seen.quoted(getattr(seen.old, name))}"
     return None
 
 
-def _stated_otherwise(seen: Seen) -> str | None:
+def _stated_otherwise(seen: Comparison) -> str | None:
     if 0 <= seen.measures["stated"] < 0.5 <= seen.measures["stated_before"]:
         return "it does not agree with the page's own metadata, as the field did"
     return None

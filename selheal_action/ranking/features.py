@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
 from selheal_action.elements.profiler import Profiler
-from selheal_action.elements.roles import ROLES
 from selheal_action.elements.shapes import squash
 from selheal_action.files.profile import Profile
-from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, share_held
-from selheal_action.ranking.model import Numbers
+from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, Measures, share_held
+from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import FieldQuery
+from selheal_action.vocabulary.fields import ROLES
 
-_TRAITS = [(kind.name, trait) for kind in EVIDENCE for trait in kind.traits]
+_TRAITS = {f"{kind.name}.{trait}": trait for kind in EVIDENCE for trait in kind.traits}
+_DISTANCES = tuple(f"{kind.name}.{kind.name}_distance" for kind in EVIDENCE if kind.traits)
+_IN_KIND = np.array([[name.startswith(f"{kind.name}.") for kind in EVIDENCE if kind.traits] for name in _TRAITS])
 # These also count by how far they fall short of the shortlist's best.
 _CONTESTED = (
     "found held alike snippets terms numbers mask names words close_words all_words role_own role_near role_label "
@@ -26,14 +27,9 @@ _MOSTLY = 0.6
 _OLD_TRAITS = ("count", "length", "dated", "address", "digits", "prose_recall", "heading_level", "in_table", "in_head")
 
 
-@dataclass(frozen=True)
-class Table:
-    columns: list[tuple[str, str]]
-    """Each column's kind of evidence, and its own name."""
-    rows: Numbers
-
-    def measures(self, row: int) -> dict[str, float]:
-        return {name: float(value) for (_, name), value in zip(self.columns, self.rows[row], strict=True)}
+def measures(table: Table, row: int) -> Measures:
+    """A column is named for its kind of evidence and its measure, as `labels.column` is. These go by the second."""
+    return {name.partition(".")[2]: value for name, value in table.row(row).items()}
 
 
 def recurrence(profiler: Profiler, queries: Sequence[FieldQuery]) -> dict[str, float]:
@@ -47,32 +43,29 @@ def recurrence(profiler: Profiler, queries: Sequence[FieldQuery]) -> dict[str, f
 
 def tabulate(query: FieldQuery, profiles: Sequence[Profile], recurring: Mapping[str, float]) -> Table:
     measured = [[kind.measure(query, profile) for kind in EVIDENCE] for profile in profiles]
-    columns = [(kind.name, name) for kind, measures in zip(EVIDENCE, measured[0], strict=True) for name in measures]
-    compared = np.array([[x for measures in row for x in measures.values()] for row in measured], dtype=np.float32)
-    contested = [place for place, (_, name) in enumerate(columns) if name in _CONTESTED]
-    traits = np.array([[profile.traits[trait] for _, trait in _TRAITS] for profile in profiles], dtype=np.float32)
-    before = np.array([query.profile.traits[trait] for _, trait in _TRAITS], dtype=np.float32)
-    change = np.abs(traits - before)
-    context = _context(query, recurring)
-    exact = compared[:, columns.index(("values", "found"))] >= _MOSTLY
-    kinds = np.array([[kind == other.name for other in EVIDENCE if other.traits] for kind, _ in _TRAITS])
-    distances = np.minimum(change, 1) @ (kinds / kinds.sum(axis=0))
-    parts = [
-        (columns, compared),
-        (
-            [(kind, f"{name}_lag") for kind, name in (columns[place] for place in contested)],
-            _lag(compared[:, contested]),
-        ),
+    names = tuple(f"{kind.name}.{name}" for kind, each in zip(EVIDENCE, measured[0], strict=True) for name in each)
+    compared = Table(names, np.array([[x for each in row for x in each.values()] for row in measured], np.float32))
+    places = [place for place, name in enumerate(names) if name.partition(".")[2] in _CONTESTED]
+    contested = Table(tuple(names[place] for place in places), compared.rows[:, places])
+    then, *now = ([profile.traits[trait] for trait in _TRAITS.values()] for profile in (query.profile, *profiles))
+    traits = Table(tuple(_TRAITS), np.array(now, dtype=np.float32))
+    change = np.abs(traits.rows - np.array(then, dtype=np.float32))
+    known = _IN_KIND * ~np.isnan(then)[:, None]
+    with np.errstate(invalid="ignore"):  # a kind of evidence of which nothing is known has no distance
+        shares = (known / known.sum(axis=0)).astype(np.float32)
+    distances = Table(_DISTANCES, np.minimum(np.nan_to_num(change), 1) @ shares)
+    exact = compared.rows[:, names.index("values.found")] >= _MOSTLY
+    return Table.joined(
+        compared,
+        contested.derived("_lag", _lag(contested.rows)),
         # Rare in training, and decisive: this candidate, or another, has most of the earlier values exactly.
-        ([("values", "exact"), ("values", "outdone")], np.column_stack([exact, exact.any() & ~exact])),
-        (_TRAITS, traits),
-        ([(kind, f"{trait}_change") for kind, trait in _TRAITS], change),
-        ([(kind.name, f"{kind.name}_distance") for kind in EVIDENCE if kind.traits], distances),
-        ([(kind.name, f"{kind.name}_distance_lag") for kind in EVIDENCE if kind.traits], _lag(-distances)),
-        ([("context", name) for name in context], np.tile(list(context.values()), (len(profiles), 1))),
-    ]
-    rows = np.concatenate([numbers for _, numbers in parts], axis=1, dtype=np.float32)
-    return Table([column for named, _ in parts for column in named], rows)
+        Table.of_columns({"values.exact": exact, "values.outdone": exact.any() & ~exact}),
+        traits,
+        traits.derived("_change", change),
+        distances,
+        distances.derived("_lag", _lag(-distances.rows)),
+        Table.of_rows([{f"context.{name}": value for name, value in _context(query, recurring).items()}]),
+    )
 
 
 def _lag(numbers: Numbers) -> Numbers:

@@ -1,21 +1,86 @@
-"""The trained part of repair: three small networks, and the line that turns a score into a probability."""
+"""The trained part of ranking: three small networks, and the line that turns a score into a probability.
+
+The file is NumPy's `.npz`, which holds no code. It names every feature, so no weight can meet the wrong one.
+"""
 
 from __future__ import annotations
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selheal_action.errors import FileError, UsageError
-from selheal_action.ranking.evidence import Measures
 
+Numbers: TypeAlias = NDArray[np.float32]
+
+SHIPPED = Path(__file__).with_name("ranker.npz")
 _NETWORKS = ("prefilter", "scorer", "reranker")
+_ARRAYS = ("typical", "weights", "biases", "output_weights", "output_bias")
+_TRAIN_AGAIN = "Train it again, or leave out --ranker."
+
+
+class Table(NamedTuple):
+    """A row for each candidate, and a named column for each feature. NaN stands for one that is unknown."""
+
+    names: tuple[str, ...]
+    rows: Numbers
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Mapping[str, float]]) -> Table:
+        return cls(tuple(rows[0]), np.array([list(row.values()) for row in rows], dtype=np.float32))
+
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Any]) -> Table:
+        return cls(tuple(columns), np.array(list(columns.values()), dtype=np.float32).T)
+
+    @classmethod
+    def joined(cls, *tables: Table) -> Table:
+        """Side by side. A table of one row holds for every row of the first."""
+        blocks = [np.broadcast_to(table.rows, (len(tables[0].rows), len(table.names))) for table in tables]
+        return cls(tuple(name for table in tables for name in table.names), np.concatenate(blocks, axis=1))
+
+    def derived(self, suffix: str, rows: Numbers) -> Table:
+        return Table(_suffixed(self.names, suffix), rows)
+
+    def row(self, number: int) -> dict[str, float]:
+        return dict(zip(self.names, self.rows[number].tolist(), strict=True))
+
+
+@cache
+def _suffixed(names: tuple[str, ...], suffix: str) -> tuple[str, ...]:
+    return tuple(name + suffix for name in names)
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden layer, which gives each row of a table a score."""
+
+    features: tuple[str, ...]
+    typical: Numbers
+    """Each feature's mean in training. It stands in for one that is unknown, and so counts neither way."""
+    weights: Numbers
+    biases: Numbers
+    output_weights: Numbers
+    output_bias: Numbers
+
+    def scores(self, table: Table) -> Numbers:
+        rows = table.rows if table.names == self.features else table.rows[:, _places(self.features, table.names)]
+        if np.isnan(rows).any():
+            rows = np.where(np.isnan(rows), self.typical, rows)
+        return np.maximum(rows @ self.weights + self.biases, 0) @ self.output_weights + self.output_bias
+
+
+@cache
+def _places(wanted: tuple[str, ...], measured: tuple[str, ...]) -> list[int]:
+    if missing := [name for name in wanted if name not in measured]:
+        raise UsageError(f"the ranker needs the feature {missing[0]}, which this version lacks. {_TRAIN_AGAIN}")
+    return [measured.index(name) for name in wanted]
 
 
 @dataclass(frozen=True)
@@ -31,59 +96,36 @@ class Ranker:
     threshold: float
     """The confidence from which repairs were wrong rarely enough on sites not trained on."""
 
-    def confidences(self, measured: Sequence[Measures]) -> list[float]:
-        logits = np.clip(calibration_inputs(self.reranker, measured) @ self.calibration, -30, 30)
+    def confidences(self, finalists: Table) -> list[float]:
+        logits = np.clip(calibration_inputs(self.reranker, finalists) @ self.calibration, -30, 30)
         return (1 / (1 + np.exp(-logits))).tolist()  # type: ignore[no-any-return]
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        networks = {f"{name}_{part}": array for name in _NETWORKS for part, array in vars(getattr(self, name)).items()}
-        return {**networks, "decision": np.array([*self.calibration, self.threshold])}
+        networks = {name: vars(getattr(self, name)) for name in _NETWORKS}
+        parts = {f"{name}_{part}": np.array(array) for name in networks for part, array in networks[name].items()}
+        return {**parts, "decision": np.array([*self.calibration, self.threshold])}
 
 
-def calibration_inputs(reranker: Network, measured: Sequence[Measures]) -> NDArray[np.float64]:
-    """The judge's score, a constant, and whether the field is one of several that fill the same rows."""
-    scores = reranker.scores(
-        np.array([list(rerank_features.values()) for rerank_features in measured], dtype=np.float32)
-    )
-    return np.array([(score, 1, each["in_records"]) for score, each in zip(scores, measured, strict=True)], dtype=float)
+def calibration_inputs(reranker: Network, finalists: Table) -> NDArray[np.float64]:
+    """The reranker's score, a constant, and whether the field is one of several that fill the same rows."""
+    in_records = finalists.rows[:, finalists.names.index("in_records")]
+    return np.column_stack([reranker.scores(finalists), np.ones(len(in_records)), in_records])
 
 
 @cache
 def load_ranker(path: Path | None = None) -> Ranker:
-    arrays = load_arrays(path or SHIPPED)
-    try:
-        prefilter, scorer, reranker = (
-            Network(*(arrays[f"{name}_{part}"].astype(np.float32) for part in Network.__annotations__))
-            for name in _NETWORKS
-        )
-        *calibration, threshold = arrays["decision"].tolist()
-        return Ranker(prefilter, scorer, reranker, calibration, threshold)
-    except KeyError as error:
-        raise FileError(path or SHIPPED, None, f"is not a ranker: it lacks {error}") from None
-
-
-Numbers: TypeAlias = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class Network:
-    weights: Numbers
-    biases: Numbers
-    output_weights: Numbers
-    output_bias: Numbers
-
-    def scores(self, rows: Numbers) -> Numbers:
-        if rows.shape[1] != len(self.weights):
-            raise UsageError("the ranker was trained on other evidence than this version measures: train it again")
-        return np.maximum(rows @ self.weights + self.biases, 0) @ self.output_weights + self.output_bias
-
-
-SHIPPED = Path(__file__).with_name("ranker.npz")
-
-
-def load_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    path = path or SHIPPED
     try:
         with np.load(path, allow_pickle=False) as arrays:
-            return dict(arrays)
+            prefilter, scorer, reranker = (_network(arrays, name) for name in _NETWORKS)
+            *calibration, threshold = arrays["decision"].tolist()
+    except KeyError:
+        raise FileError(path, None, f"this is not a ranker that names its features. {_TRAIN_AGAIN}") from None
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise FileError(path, None, f"can't be read as a ranker: {error}") from None
+    return Ranker(prefilter, scorer, reranker, calibration, threshold)
+
+
+def _network(arrays: Mapping[str, NDArray[Any]], name: str) -> Network:
+    numbers = (arrays[f"{name}_{part}"].astype(np.float32) for part in _ARRAYS)
+    return Network(tuple(arrays[f"{name}_features"].tolist()), *numbers)

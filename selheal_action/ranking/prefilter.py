@@ -12,19 +12,20 @@ from selheal_action.elements.candidates import build_sets, valued_elements
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.landmarks import HIDDEN, REGIONS
 from selheal_action.elements.profiler import Profiler
-from selheal_action.elements.roles import ROLES, roles_in, vocabulary
+from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import KINDS, mask, squash
 from selheal_action.page.accessor import CONTENT, DATETIME, HREF, OWN, SRC, TEXT, Accessor, attribute
 from selheal_action.page.memo import memoized
-from selheal_action.ranking.model import Numbers
+from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import KEY_LENGTH, FieldQuery
+from selheal_action.vocabulary.fields import ROLE_WORDS, ROLES
 
-_COMPARED = ("count", "length", "total", "digits", "spaces", "capitals", "link_share", "position", "prose_recall")
 _TAGS = (("h1",), ("h2", "h3", "h4", "h5", "h6"), ("p",), ("a",), ("li",), ("time",), ("td",), ("img",), ("meta",))
 _TAG_GROUPS = {tag: number for number, group in enumerate(_TAGS) for tag in group}
 _IN_GROUP = np.eye(len(_TAGS) + 1, len(_TAGS), dtype=np.float32)
 _SHOWN_IN = (CONTENT, DATETIME, OWN)
 _ADDRESSES_IN = (HREF, SRC, CONTENT)
+_SHAPES = ("digits", "spaces", "capitals", "has_year")
 _OPENING = 20
 # No squashed value has a space, so these keep masks and digits apart from openings.
 _MASK, _DIGITS = "mask ", "digits "
@@ -51,24 +52,34 @@ class Pool:
         if self.sets:
             self._compared, self._plain = self._measure()
 
-    def measures(self, query: FieldQuery, own: Numbers, around: Numbers) -> Numbers:
+    def measures(self, query: FieldQuery, own: Table, around: Table) -> Table:
         """One row a candidate, given the field's signs."""
         old = query.profile
         stated = self.profiler.index.metadata.statements
         facts = (fact for fact in {query.role, *query.stated_as[:2]} if fact in stated)
-        marks = (
-            [value[:_OPENING] for keys in query.keys for value in keys],
-            [value[:_OPENING] for fact in facts for statement in stated[fact] for value in statement],
-            [_MASK + mask for mask in old.masks],
-            [_DIGITS + _digits(values[0]) for values in query.earlier],
+        marks = {
+            "known": [value[:_OPENING] for keys in query.keys for value in keys],
+            "stated": [value[:_OPENING] for fact in facts for statement in stated[fact] for value in statement],
+            "same_mask": [_MASK + mask for mask in old.masks],
+            "same_digits": [_DIGITS + _digits(values[0]) for values in query.earlier],
+        }
+        marked = Table.of_columns({name: self._having(each) for name, each in marks.items()})
+        signs = Table.joined(marked, Table(own.names, self._anywhere_in_shell(own.rows)), around)
+        change = self._compared.rows - np.array([old.traits[name] for name in self._compared.names], dtype=np.float32)
+        constant = {
+            **{f"old_{name}": old.traits[name] for name in (*self._compared.names, "dated")},
+            "same_way": self.accessor == old.accessor,
+            "reads_attribute": bool(self.accessor.attribute),
+            **{f"for_{role}": role == query.role for role in ROLES},
+        }
+        return Table.joined(
+            Table(signs.names, self._mean(signs.rows)),
+            self._compared.derived("_gain", change),
+            self._compared.derived("_change", np.abs(change)),
+            self._compared,
+            self._plain,
+            Table.of_rows([constant]),
         )
-        signs = np.column_stack([*map(self._having, marks), self._anywhere_in_shell(own), around])
-        before = np.array([old.traits[name] for name in _COMPARED], dtype=np.float32)
-        change = self._compared - before
-        constant = [*before, old.traits["dated"], self.accessor == old.accessor, bool(self.accessor.attribute)]
-        constant += [role == query.role for role in ROLES]
-        repeated = np.broadcast_to(np.array(constant, dtype=np.float32), (len(self.sets), len(constant)))
-        return np.concatenate([self._mean(signs), change, np.abs(change), self._plain, repeated], axis=1)
 
     def _read_values(self) -> None:
         shapes = []
@@ -99,47 +110,55 @@ class Pool:
         sums = np.add.reduceat(columns[self.sets.members], self.sets.offsets, axis=0)
         return np.divide(sums, self.sets.sizes[:, None], dtype=np.float32)
 
-    def _measure(self) -> tuple[Numbers, Numbers]:
-        """The measures named in _COMPARED, and those that stand alone. No field changes either."""
+    def _measure(self) -> tuple[Table, Table]:
+        """The measures that a baseline has too, and those that stand alone. No field changes either."""
         index, marks = self.profiler.index, self.profiler.landmarks
         lengths, starts, lasts = np.array(index.lengths), np.array(index.starts), np.array(index.lasts)
         prose = np.zeros(index.size + 1)
         prose[[index.cores[i] + 1 for i in marks.prose]] = lengths[marks.prose] / (marks.prose_length or 1)
         prose = np.cumsum(prose)
         regions, styles, size = np.array(marks.regions), np.array(index.styles), np.log1p(self.lengths)
-        alone = [
-            np.array(marks.linked) / np.maximum(lengths, 1),
-            prose[lasts + 1] - prose[:-1],
-            1 / np.bincount(styles)[styles],
-            np.minimum(marks.asides, 3),
-            (regions & HIDDEN) > 0,
-            np.array(marks.noise) / np.maximum(lengths, 1),
-            *(regions >> bit & 1 for bit in range(len(REGIONS))),
-            self._anywhere_in_shell(_IN_GROUP[[_TAG_GROUPS.get(tag, -1) for tag in index.tags]]),
-        ]
-        means = self._mean(np.column_stack([self.lengths, self._shapes, *alone, size, size**2]).astype(np.float32))
-        length, digits, spaces, capitals, has_year, linked, in_prose, style_share = means[:, :8].T
-        sizes, firsts = self.sets.sizes, self.sets.members[self.sets.offsets]
-        compared = np.column_stack(
-            [
-                *np.log1p([sizes, length, length * sizes]),
-                *(digits, spaces, capitals, linked, starts[firsts] / (len(index.text) or 1), in_prose * sizes),
-            ]
+        tags = self._anywhere_in_shell(_IN_GROUP[[_TAG_GROUPS.get(tag, -1) for tag in index.tags]])
+        each = Table.of_columns(
+            {
+                "length": self.lengths,
+                **dict(zip(_SHAPES, self._shapes.T, strict=True)),
+                "link_share": np.array(marks.linked) / np.maximum(lengths, 1),
+                "prose_recall": prose[lasts + 1] - prose[:-1],
+                "style_share": 1 / np.bincount(styles)[styles],
+                "asides": np.minimum(marks.asides, 3),
+                "hidden": (regions & HIDDEN) > 0,
+                "noise_share": np.array(marks.noise) / np.maximum(lengths, 1),
+                **{f"in_{region}": regions >> bit & 1 for bit, region in enumerate(REGIONS)},
+                **{f"is_{group[0]}": column for group, column in zip(_TAGS, tags.T, strict=True)},
+                "size": size,
+                "square": size**2,
+            }
         )
-        distances = np.array(
-            [firsts - marks.headline, starts[firsts] - starts[marks.headline], firsts - (marks.prose or [0])[0]]
-        )
-        unevenness = np.sqrt(np.maximum(means[:, -1] - means[:, -2] ** 2, 0))
-        plain = [
-            compared,
-            has_year,
-            style_share * sizes,
-            unevenness,
-            means[:, 8:-2],
-            *np.log1p(abs(distances)),
-            *(distances > 0),
-        ]
-        return compared.astype(np.float32), np.column_stack(plain).astype(np.float32)
+        mean = dict(zip(each.names, self._mean(each.rows).T, strict=True))
+        sizes, firsts, length = self.sets.sizes, self.sets.members[self.sets.offsets], mean.pop("length")
+        compared = {
+            "count": np.log1p(sizes),
+            "length": np.log1p(length),
+            "total": np.log1p(length * sizes),
+            **{name: mean.pop(name) for name in ("digits", "spaces", "capitals", "link_share")},
+            "position": starts[firsts] / (len(index.text) or 1),
+            "prose_recall": mean.pop("prose_recall") * sizes,
+        }
+        distances = {
+            "headline": firsts - marks.headline,
+            "headline_text": starts[firsts] - starts[marks.headline],
+            "prose": firsts - (marks.prose or [0])[0],
+        }
+        plain = {
+            "has_year": mean.pop("has_year"),
+            "style_share": mean.pop("style_share") * sizes,
+            "unevenness": np.sqrt(np.maximum(mean.pop("square") - mean.pop("size") ** 2, 0)),
+            **mean,
+            **{f"from_{name}": np.log1p(abs(distance)) for name, distance in distances.items()},
+            **{f"after_{name}": distance > 0 for name, distance in distances.items()},
+        }
+        return Table.of_columns(compared), Table.of_columns(plain)
 
 
 def _digits(value: str) -> str:
@@ -152,7 +171,7 @@ class Pools:
         self._signs = Signs(profiler.index)
         self._pools: dict[Accessor, Pool] = {}
 
-    def measures(self, query: FieldQuery) -> list[tuple[Pool, Numbers]]:
+    def measures(self, query: FieldQuery) -> list[tuple[Pool, Table]]:
         """A row of measures for every candidate that the field's dialect can express."""
         for accessor in (accessors := self._accessors(query)):
             if accessor not in self._pools:
@@ -204,21 +223,31 @@ class Signs:
                 for role in roles_in(named.words):
                     self._having["=" + role].append(i)
 
-    def of(self, query: FieldQuery) -> tuple[Numbers, Numbers]:
+    def of(self, query: FieldQuery) -> tuple[Table, Table]:
         """A column for each sign: those on the element itself, and those around or inside it."""
         old = query.profile
-        named = [self._share(found) for found in (old.words, old.near_words, query.name_words, [f"={query.role}"])]
-        own = [self._share(["<" + tag for tag in old.tags[:2]]), *named]
-        labels = self._positions([old.label.rstrip(":： "), old.heading, *vocabulary(query.role), *query.name_words])
+        named = {
+            "words": self._share(old.words),
+            "near_words": self._share(old.near_words),
+            "named": self._share(query.name_words),
+            "role": self._share([f"={query.role}"]),
+        }
+        own = Table.of_columns({"tags": self._share(["<" + tag for tag in old.tags[:2]]), **named})
+        labels = self._positions(
+            [old.label.rstrip(":： "), old.heading, *ROLE_WORDS.get(query.role or "", ()), *query.name_words]
+        )
         first = query.earlier[0][0] if query.earlier else ""
-        around = [
-            *self._inherited(np.stack(named)),
-            *self._following(labels),
-            self._holding(labels),
-            self._holding(self._positions(sorted(query.terms)[:6] if old.traits["length"] < 3.5 else [])),
-            self._holding(self._positions([first[:30]]), len(first)),
-        ]
-        return np.stack(own, axis=1), np.stack(around, axis=1).astype(np.float32)
+        around = {
+            **{f"{name}_above": self._inherited(sign) for name, sign in named.items()},
+            "after_label": self._following(labels, _AFTER_LABEL),
+            "after_heading": self._following(labels, _AFTER_HEADING),
+            "holds_label": self._holding(labels),
+            "holds_terms": self._holding(
+                self._positions(sorted(query.terms)[:6] if old.traits["length"] < 3.5 else [])
+            ),
+            "holds_value": self._holding(self._positions([first[:30]]), len(first)),
+        }
+        return own, Table.of_columns(around)
 
     def _share(self, wanted: Iterable[str]) -> Numbers:
         share = np.zeros(self._index.size, dtype=np.float32)
@@ -231,7 +260,7 @@ class Signs:
         """The same signs on an element's ancestors, fading with distance."""
         strongest = np.zeros_like(signs)
         for _ in range(_INHERITED):
-            signs = signs[:, self._parents] * 0.8
+            signs = signs[self._parents] * 0.8
             np.maximum(strongest, signs, out=strongest)
         return strongest
 
@@ -246,9 +275,9 @@ class Signs:
         while (at := self._text.find(text, at + 1)) >= 0:
             yield at
 
-    def _following(self, positions: Numbers) -> list[Numbers]:
+    def _following(self, positions: Numbers, reach: int) -> Numbers:
         gaps = self._starts - positions[np.searchsorted(positions, self._starts) - 1]
-        return [1 / (1 + (gaps / reach) ** 2) for reach in (_AFTER_LABEL, _AFTER_HEADING)]
+        return np.asarray(1 / (1 + (gaps / reach) ** 2), dtype=np.float32)
 
     def _holding(self, positions: Numbers, length: int = _AFTER_LABEL) -> Numbers:
         """Strongest for an element that holds one and little else."""

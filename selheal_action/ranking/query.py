@@ -12,11 +12,11 @@ from selheal_action.elements.roles import role_of, roles_in
 from selheal_action.elements.shapes import spread, squash
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import FieldSpec
+from selheal_action.vocabulary.fields import FILLER_WORDS
 
 # Values are compared on their opening, which a baseline's shortened copy still holds.
 KEY_LENGTH = 60
 _REMEMBERED = 200
-_FILLER = frozenset("the of each an in on is was to or and for one per that it its".split())
 _TERM = re.compile(r"[^\W\d_]{2,}")
 _NUMBER = re.compile(r"\d+")
 
@@ -50,7 +50,7 @@ class FieldQuery:
 
     @cached_property
     def described_words(self) -> frozenset[str]:
-        return (words(self.field.description) - _FILLER) | self.name_words
+        return (words(self.field.description) - FILLER_WORDS) | self.name_words
 
     @cached_property
     def stated_as(self) -> list[str]:

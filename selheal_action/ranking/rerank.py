@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import log
 from typing import NamedTuple
-
-import numpy as np
 
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.relations import Relation, relation
 from selheal_action.ranking.evidence import UNKNOWN, Measures
-from selheal_action.ranking.model import Numbers
+from selheal_action.ranking.features import measures
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.ranking.shortlist import Shortlist
 
 _RIVALS = 8
-_RULED_OUT = np.float32(-6)
 _NEARLY_THE_SAME = 0.9
 _PROSE = 120
-# The evidence that the judge sees again, beside the scores.
+# The evidence that the reranker sees again, beside the scores.
 _REVIEWED = (
     "found outdone held recurs others_recur superseded timed_otherwise role_own role_label other_role_own "
     "same_multiplicity same_count shape_distance place_distance completeness_distance stated old_count old_length "
@@ -42,59 +38,26 @@ class Anchor(NamedTuple):
     def settled(cls, query: FieldQuery, candidate: Candidate, fingerprint: int) -> Anchor:
         return cls(candidate, 1.0, {fingerprint: 1.0}, max(query.profile.counts))
 
-
-@dataclass(frozen=True)
-class Contest:
-    """A shortlist with the ranker's scores. A score of 0 stands for "none of them"."""
-
-    shortlist: Shortlist
-    scores: Numbers
-    shares: list[float]
-    order: list[int]
-    claims: dict[int, float]
-
     @classmethod
-    def of(cls, shortlist: Shortlist, scores: Numbers) -> Contest:
-        scores = np.where(shortlist.faulty, np.minimum(scores, _RULED_OUT), scores)
-        best = max(float(scores.max()), 0)
-        odds = np.exp(scores.astype(np.float64) - best)
-        shares = (odds / (odds.sum() + np.exp(-best))).tolist()
-        claims = dict.fromkeys(shortlist.fingerprints, 0.0)
-        for mark, share in zip(shortlist.fingerprints, shares, strict=True):
-            claims[mark] += share
-        return cls(shortlist, scores, shares, np.argsort(-scores, kind="stable").tolist(), claims)
-
-    def finalists(self, most: int) -> list[int]:
-        """The best row for each of the likeliest values, and today's match whatever its score."""
-        best: dict[int, int] = {}
-        for row in self.order:
-            best.setdefault(self.shortlist.fingerprints[row], row)
-        rows = [best[mark] for mark in sorted(best, key=lambda mark: -self.claims[mark])[:most]]
-        current = self.shortlist.current
-        return rows if current is None or (row := best[self.shortlist.fingerprints[current]]) in rows else [*rows, row]
-
-    def anchor(self) -> Anchor:
-        row = self.finalists(1)[0]
-        listed = self.shortlist
-        certainty = self.claims[listed.fingerprints[row]]
-        return Anchor(listed.candidates[row], certainty, self.claims, max(listed.query.profile.counts))
+    def likeliest(cls, listed: Shortlist) -> Anchor:
+        row = listed.finalists(1)[0]
+        certainty = listed.claims[listed.fingerprints[row]]
+        return cls(listed.candidates[row], certainty, listed.claims, max(listed.query.profile.counts))
 
 
-def rerank_features(index: PageIndex, contest: Contest, row: int, anchors: Mapping[str, Anchor]) -> Measures:
-    listed = contest.shortlist
-    seen = listed.table.measures(row)
+def rerank_features(index: PageIndex, listed: Shortlist, row: int, anchors: Mapping[str, Anchor]) -> Measures:
+    seen = measures(listed.table, row)
     evidence = {name: seen[name] for name in _REVIEWED}
-    return {**_against_rivals(index, contest, row), **_among_fields(index, listed, row, anchors), **evidence}
+    return {**_against_rivals(index, listed, row), **_among_fields(index, listed, row, anchors), **evidence}
 
 
-def _against_rivals(index: PageIndex, contest: Contest, row: int) -> Measures:
-    listed = contest.shortlist
+def _against_rivals(index: PageIndex, listed: Shortlist, row: int) -> Measures:
     own, mark = listed.candidates[row], listed.fingerprints[row]
     near = larger = smaller = apart = 0.0
-    for other in contest.order[:_RIVALS]:
+    for other in listed.order[:_RIVALS]:
         if listed.fingerprints[other] != mark:
             held, holds = coverage(index, own, listed.candidates[other])
-            share = contest.shares[other]
+            share = listed.shares[other]
             if _nearly_all(held, holds):
                 near += share
             elif held or holds:
@@ -103,10 +66,10 @@ def _against_rivals(index: PageIndex, contest: Contest, row: int) -> Measures:
                 apart += share
     current = None if listed.current is None else coverage(index, own, listed.candidates[listed.current])
     return {
-        "score": float(np.clip(contest.scores[row], -10, 15)),
-        "share": _logit(contest.claims[mark]),
-        "near_share": _logit(contest.claims[mark] + near),
-        "none_share": _logit(1 - sum(contest.shares)),
+        "score": min(max(listed.scores[row], -10), 15),
+        "share": _logit(listed.claims[mark]),
+        "near_share": _logit(listed.claims[mark] + near),
+        "none_share": _logit(1 - sum(listed.shares)),
         "larger_share": _logit(larger),
         "smaller_share": _logit(smaller),
         "apart_share": _logit(apart),

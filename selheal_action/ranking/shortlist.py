@@ -1,22 +1,21 @@
-"""A field's few best candidates on one document, with the full evidence for each."""
+"""A field's few best candidates on one document, with the full evidence for each, and their scores."""
 
 from __future__ import annotations
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from selheal_action.elements.candidates import identity
+from selheal_action.elements.index import identity
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.elements.shapes import squash
-from selheal_action.ranking.features import Table, tabulate
-from selheal_action.ranking.model import Network
-from selheal_action.ranking.prefilter import Pools
+from selheal_action.ranking.features import tabulate
+from selheal_action.ranking.model import Network, Table
+from selheal_action.ranking.prefilter import pools_of
 from selheal_action.ranking.query import FieldQuery
-from selheal_action.repair.rules import fault
 
 # In cross-validation a longer list holds the right candidate for under 1% more fields.
 LENGTH = 24
@@ -24,6 +23,10 @@ _SAME_VALUES = 3
 # Past the first few, a candidate this far behind the best, in log odds, is not worth describing.
 _FEWEST = 6
 _LAG = 8
+_RULED_OUT = np.float32(-6)
+
+Veto = Callable[[str, Candidate], bool]
+"""Whether a rule says that a candidate is something other than the named field."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +38,50 @@ class Shortlist:
     table: Table
     current: int | None
     """The row of what the field's selector finds today, if it finds anything."""
-    faulty: list[bool]
+    vetoed: list[bool]
+    scores: list[float] = field(default_factory=list)
+    """A score of 0 stands for "none of them"."""
+    shares: list[float] = field(default_factory=list)
+    """The probability of each row."""
+    claims: dict[int, float] = field(default_factory=dict)
+    """The probability of each fingerprint."""
+
+    def scored(self, scorer: Network) -> Shortlist:
+        scores = scorer.scores(self.table)
+        scores = np.where(self.vetoed, np.minimum(scores, _RULED_OUT), scores)
+        best = max(float(scores.max()), 0)
+        odds = np.exp(scores.astype(np.float64) - best)
+        shares = (odds / (odds.sum() + np.exp(-best))).tolist()
+        claims = dict.fromkeys(self.fingerprints, 0.0)
+        for mark, share in zip(self.fingerprints, shares, strict=True):
+            claims[mark] += share
+        return replace(self, scores=scores.tolist(), shares=shares, claims=claims)
+
+    @property
+    def order(self) -> list[int]:
+        return sorted(range(len(self.scores)), key=lambda row: -self.scores[row])
+
+    def finalists(self, most: int) -> list[int]:
+        """The best row for each of the likeliest values, and today's match whatever its score."""
+        best: dict[int, int] = {}
+        for row in self.order:
+            best.setdefault(self.fingerprints[row], row)
+        rows = [best[mark] for mark in sorted(best, key=lambda mark: -self.claims[mark])[:most]]
+        return rows if self.current is None or (row := best[self.fingerprints[self.current]]) in rows else [*rows, row]
 
 
 def shortlist(
-    pools: Pools, prefilter: Network, query: FieldQuery, current: Candidate | None, recurring: Mapping[str, float]
+    profiler: Profiler,
+    prefilter: Network,
+    query: FieldQuery,
+    current: Candidate | None,
+    recurring: Mapping[str, float],
+    veto: Veto,
 ) -> Shortlist | None:
-    profiler = pools.profiler
     chosen = {} if current is None else {current: fingerprint(profiler, current)}
     same = None if current is None else (identity(profiler.index, *current), current.accessor)
     seen = Counter(chosen.values())
-    for candidate in _likeliest(pools, prefilter, query):
+    for candidate in _likeliest(profiler, prefilter, query):
         mark = fingerprint(profiler, candidate)
         if seen[mark] < _SAME_VALUES and (identity(profiler.index, *candidate), candidate.accessor) != same:
             chosen[candidate] = mark
@@ -55,14 +91,14 @@ def shortlist(
     if not chosen:
         return None
     table = tabulate(query, [profiler.describe(candidate) for candidate in chosen], recurring)
-    faulty = [fault(query.profile, profiler, candidate) is not None for candidate in chosen]
-    return Shortlist(query, list(chosen), list(chosen.values()), table, None if current is None else 0, faulty)
+    vetoed = [veto(query.name, candidate) for candidate in chosen]
+    return Shortlist(query, list(chosen), list(chosen.values()), table, None if current is None else 0, vetoed)
 
 
-def _likeliest(pools: Pools, prefilter: Network, query: FieldQuery) -> Iterator[Candidate]:
+def _likeliest(profiler: Profiler, prefilter: Network, query: FieldQuery) -> Iterator[Candidate]:
     best = []
-    for pool, rows in pools.measures(query):
-        scores = prefilter.scores(rows)
+    for pool, table in pools_of(profiler).measures(query):
+        scores = prefilter.scores(table)
         best += [(scores[row], pool, row) for row in np.argsort(-scores, kind="stable")[: LENGTH * 3].tolist()]
     best.sort(key=lambda entry: -entry[0])
     for place, (score, pool, row) in enumerate(best):

@@ -13,6 +13,7 @@ from selheal_action.elements.privacy import spells_text
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.elements.relations import relation
 from selheal_action.elements.shapes import spread, squash
+from selheal_action.elements.visibility import takes_struck
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import Kind
@@ -86,7 +87,7 @@ def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *
         near_words=whole.near_words[:_WORDS],
         far_words=whole.far_words[:_WORDS],
         inner_words=whole.inner_words[:_WORDS],
-        traits=_rounded(whole.traits),
+        traits=_rounded(whole.traits | {"struck": takes_struck([index.elements[i] for i in members], whole.values[0])}),
         facts=_rounded(whole.facts),
         relations={o: [round(x, 2) for x in relation(index, members, fields[o].members)] for o in others},
     )

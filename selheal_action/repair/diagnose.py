@@ -7,11 +7,15 @@ from itertools import chain, islice, pairwise, zip_longest
 from statistics import median_low
 
 from selheal_action.files.spec import ITEM, FieldSpec
+from selheal_action.page.memo import memoized
 from selheal_action.page.pasted import advice
 from selheal_action.page.text import tidy
 from selheal_action.repair.checks import violation
 from selheal_action.repair.reading import item_elements
 from selheal_action.repair.results import Diagnosis
+from selheal_action.repair.rules.faults import USUALLY_FILLED
+from selheal_action.repair.rules.table import objection
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.wording import counted
 
@@ -64,59 +68,33 @@ def odd_pages(visit: Visit) -> list[Sample]:
 
 # Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
 STILL_RIGHT = 0.4
-# An optional field is broken when it filled this share of the records and now fills none.
-_USUALLY_FILLED = 0.5
-# A required field that filled every record may miss a few, but not more than a quarter.
-_ALWAYS_FILLED = 0.75
-_FEW = 2
 _NOTHING = "it matches nothing"
 
 Problems = dict[str, tuple[str, ...]]
 
 
+@memoized
 def problems_on(sample: Sample) -> Problems:
     """Why each field that fails on this document does."""
-    if sample.problems is None:
-        page = sample.page
-        sample.problems = {name: found for name in page.fields if (found := _field_problems(sample, name))}
-        if page.item and (found := _item_problems(sample, page.item, sample.problems)):
-            sample.problems[ITEM] = found
-    return sample.problems
+    page = sample.page
+    problems = {name: found for name in page.fields if (found := _field_problems(sample, name))}
+    if page.item and (found := _item_problems(sample, page.item, problems)):
+        problems[ITEM] = found
+    return problems
 
 
 def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
-    field, values = sample.page.fields[name], [match.value for match in sample.reading.matches[name]]
-    if not values:
+    if not sample.reading.matches[name]:
         return _absence(sample, name)
-    if failed := violation(field, values) or underfill(sample, name):
+    plain = name in sample.familiar or name not in sample.visit.profiles or name not in sample.current
+    if failed := objection(Trial(sample, name), quick=plain):
         return (failed,)
-    if name in sample.familiar or name not in sample.visit.profiles or name not in sample.current:
+    if plain:
         return ()
-    from selheal_action.ranking.explain import against_current
-    from selheal_action.repair.rules import cut_short, fault, stand_in
+    from selheal_action.repair.search import ranking
 
-    old, today = sample.visit.profiles[name], sample.current[name]
-    if (
-        found := fault(old, sample.profiler, today)
-        or cut_short(old, sample.profiler.describe(today))
-        or stand_in(sample, name, today)
-    ):
-        return (found,)
-    verdicts = sample.ranking.verdicts(name)
-    current = next(verdict for verdict in verdicts if verdict.is_current)
-    return () if current.confidence >= STILL_RIGHT else against_current(sample.ranking, current, verdicts[0])
-
-
-def underfill(sample: Sample, name: str) -> str | None:
-    """Whether a field has left many of the records that it used to fill."""
-    page, old, records = sample.page, sample.visit.profiles.get(name), sample.reading.records
-    if old is None or not page.in_records(name) or (before := old.traits["fill"]) < _USUALLY_FILLED:
-        return None
-    filled = len([record for record in records if record.fields[name]])
-    least = _ALWAYS_FILLED if before == 1 and not page.fields[name].optional else before * _USUALLY_FILLED
-    if len(records) - filled > _FEW and filled < least * len(records):
-        return f"it fills {filled} of {counted(len(records), 'record')}, and filled {before:.0%} of them"
-    return None
+    current = next(each for each in ranking(sample).finalists(name) if each.is_current)
+    return () if current.confidence >= STILL_RIGHT else current.doubts()
 
 
 def _absence(sample: Sample, name: str) -> tuple[str, ...]:
@@ -146,18 +124,13 @@ def _usually_filled(sample: Sample, name: str) -> bool:
     else:
         fill = sum(old.counts) / max(sum(profile.counts) for profile in visit.profiles.values())
         has_rows = any(len(elements) > 1 for elements, _ in sample.found.values())
-    return has_rows and fill >= _USUALLY_FILLED and sum(old.counts) > 1
+    return has_rows and fill >= USUALLY_FILLED and sum(old.counts) > 1
 
 
 def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False) -> bool:
-    """The ranker expects a field to be there. For one that may be absent, its old name, label or value must be too."""
-    if name not in sample.visit.profiles or not (verdicts := sample.ranking.verdicts(name)):
-        return False
-    best = verdicts[0]
-    from selheal_action.repair.rules import stand_in
+    from selheal_action.repair import search  # loads NumPy, which a healthy check does without
 
-    sure = best.confidence >= sample.ranking.ranker.threshold and not best.is_current
-    return sure and (best.is_recognised or not plainly) and not stand_in(sample, name, best.candidate)
+    return search.is_elsewhere(sample, name, plainly=plainly)
 
 
 def _item_problems(sample: Sample, item: FieldSpec, problems: Problems) -> tuple[str, ...]:

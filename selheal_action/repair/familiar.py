@@ -11,6 +11,7 @@ from selheal_action.elements.shapes import mask, most_prices, rough_shape, shape
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import OWN
 from selheal_action.page.document import Element
+from selheal_action.vocabulary.regions import ASIDE_TAGS
 
 # A list's length may move this much before it is looked at more closely.
 _COUNT_FACTOR = 1.8
@@ -31,9 +32,9 @@ def is_familiar(
     if any(labels.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
         return False
     middle = elements[len(elements) // 2]
-    if any(not old.traits[f"in_{region.tag!s}"] for region in middle.iterancestors("aside", "nav", "footer")):
+    if any(old.traits[f"in_{region.tag!s}"] == 0 for region in middle.iterancestors(*ASIDE_TAGS)):
         return False
-    if old.accessor == OWN and not old.traits["descendants"] and any(map(len, elements)):
+    if old.accessor == OWN and old.traits["descendants"] == 0 and any(map(len, elements)):
         return False
     return values is None or _reads_alike(old, middle, values)
 
@@ -45,7 +46,9 @@ def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
         return False
     if len(values) == 1 and old.values and opening_label(old.values[0][0]) not in ("", opening_label(values[0])):
         return False
-    if old.traits["priced"] and (mask(values[0][:40]) not in old.masks or most_prices(values) > old.traits["prices"]):
+    if old.traits["priced"] > 0 and (
+        mask(values[0][:40]) not in old.masks or most_prices(values) > old.traits["prices"]
+    ):
         return False
     now = rough_shape(values)
     return shape_distance(old.traits, now) < _SHAPE_DISTANCE and now["distinct"] > old.traits["distinct"] * (

@@ -15,9 +15,10 @@ from selheal_action.files.spec import ITEM
 from selheal_action.page.accessor import TEXT
 from selheal_action.ranking.evidence import overlap
 from selheal_action.repair.reading import item_elements
-from selheal_action.repair.rules import stand_in
+from selheal_action.repair.rules.table import objection
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample
-from selheal_action.repair.search import leads
+from selheal_action.repair.search import search
 
 # A field this likely to be found helps to place the records.
 _TRUSTED = 0.6
@@ -38,10 +39,10 @@ def columns(sample: Sample, broken: Collection[str]) -> dict[str, Column]:
         many = sample.page.fields[name].many
         if name not in broken and name in sample.current:
             found[name] = Column(sample.current[name].members, 1.0, many)
-        elif (led := leads(sample, name)) and led[0].confidence >= _TRUSTED:
-            if name in sample.queries and stand_in(sample, name, led[0].candidate):
-                continue
-            found[name] = Column(led[0].candidate.members, led[0].confidence, many)
+            continue
+        for best in search(sample, name)[:1]:
+            if best.confidence >= _TRUSTED and not objection(Trial(sample, name, best.candidate)):
+                found[name] = Column(best.candidate.members, best.confidence, many)
     return found
 
 
@@ -104,7 +105,7 @@ def rank_records(index: PageIndex, found: Mapping[str, Column], old: Profile) ->
     rated = []
     for records in dict.fromkeys(_ancestor_sets(index, spine.members)):
         if fits(index, records, spine):
-            holding = [name for name, column in found.items() if fits(index, records, column)]
+            holding = [name for name, column in found.items() if _joins(index, records, column, spine)]
             rated.append((_rating(index, records, {name: found[name] for name in holding}, old), records, holding))
     rated.sort(key=lambda entry: entry[0], reverse=True)
     return [
@@ -112,6 +113,12 @@ def rank_records(index: PageIndex, found: Mapping[str, Column], old: Profile) ->
         for _, records, holding in rated
         if len(holding) == len(rated[0][2])
     ]
+
+
+def _joins(index: PageIndex, records: Members, column: Column, spine: Column) -> bool:
+    """Fields that take turns in a run of like elements are in different records, and those are not the list's."""
+    shared = set(owners(index, records, spine.members)).intersection(owners(index, records, column.members))
+    return bool(shared) and fits(index, records, column)
 
 
 def _ancestor_sets(index: PageIndex, members: Members) -> Iterator[Members]:

@@ -16,9 +16,11 @@ from selheal_action.repair.checks import violation
 from selheal_action.repair.diagnose import odd_pages, preview, problems_on
 from selheal_action.repair.items import find_records, matched_records
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
-from selheal_action.repair.rules import takes_another
+from selheal_action.repair.rules.faults import another_field
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
-from selheal_action.repair.suggest import Search
+from selheal_action.repair.search import ranking
+from selheal_action.repair.suggest import Suggester
 from selheal_action.writer.write import Selection, Style, write_beside, write_selector
 
 NO_BASELINE = "there is no baseline to compare candidates with: add examples, or mend it by hand and record one"
@@ -26,7 +28,6 @@ COMPUTED = "its XPath computes a value, so it has to be mended by hand"
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
 NO_RECORDS = "no set of elements holds the fields one to a record"
-_ITEM_HINTS = frozenset({"item", "card", "row", "result"})
 # A best suggestion this unlikely would only waste a reviewer's time.
 _WORTH_SHOWING = 0.02
 _SAME_ITEM = 0.5
@@ -36,10 +37,10 @@ _RECORD_SETS = 4
 def propose(visit: Visit, diagnoses: Mapping[str, Diagnosis], wanted: int = 1) -> dict[str, Proposal]:
     """Up to `wanted` suggestions for each broken field."""
     broken = [name for name, diagnosis in diagnoses.items() if diagnosis.status == "broken"]
-    return _Proposing(visit, broken, wanted).proposals() if broken else {}
+    return _Proposer(visit, broken, wanted).proposals() if broken else {}
 
 
-class _Proposing:
+class _Proposer:
     def __init__(self, visit: Visit, broken: Sequence[str], wanted: int) -> None:
         self.visit, self.broken, self.wanted = visit, broken, wanted
         odd = odd_pages(visit)
@@ -80,13 +81,13 @@ class _Proposing:
                 return Proposal((), self.threshold, (NO_RECORDS,))
         revisited = [sample for sample in self.revisited if name not in sample.familiar]
         found = list(
-            islice(Search(name, visit, failing, working, revisited, records).suggestions(self.wanted), self.wanted)
+            islice(Suggester(name, visit, failing, working, revisited, records).suggestions(self.wanted), self.wanted)
         )
         if not found or (found[0][0].confidence < _WORTH_SHOWING and self.wanted == 1):
             return Proposal((), self.threshold, (NO_CANDIDATE if known else NO_EXAMPLE,))
         best, doubts = found[0]
         is_list = visit.baseline is not None and visit.baseline.kind == "list"
-        same_values = is_list or (known and max(failing[0].ranking.recurring.values(), default=0) > _SAME_ITEM)
+        same_values = is_list or (known and max(ranking(failing[0]).recurring.values(), default=0) > _SAME_ITEM)
         distinct: dict[Selector, Suggestion] = {}
         for each, _ in found:
             distinct.setdefault(each.selector, each)
@@ -119,15 +120,14 @@ class _Proposing:
         if len(best) < 2:
             return proposals
         trial = replace(visit, page=visit.page.with_selectors({name: each.selector for name, each in best.items()}))
-        sample = Sample(trial, self._split(next(iter(best)))[0][0].document)
+        broken = self._split(next(iter(best)))[0][0]
+        sample = Sample(trial, broken.document)
         placed = {name: found for name, found in sample.current.items() if name in best and not best[name].objection}
-        for name in placed.keys() & visit.profiles.keys():
+        for name in placed:
             surer = {
                 o: found for o, found in placed.items() if o != name and best[o].confidence >= best[name].confidence
             }
-            own = replace(
-                best[name], objection=takes_another(visit.profiles[name], sample.profiler.index, placed[name], surer)
-            )
+            own = replace(best[name], objection=another_field(Trial(broken, name, placed[name], surer)))
             proposals[name] = replace(proposals[name], suggestions=(own, *proposals[name].suggestions[1:]))
         return proposals
 
@@ -135,7 +135,7 @@ class _Proposing:
 def _write_item(
     old: Selector, selections: list[Selection], failing: list[Sample], working: list[Sample]
 ) -> Selector | None:
-    style = Style(old.is_xpath, hints=_ITEM_HINTS, many=True, exact=True)
+    style = Style.for_item(private=failing[0].page.settings.private, is_xpath=old.is_xpath)
     if working and not any(map(matched_records, failing)):
         silent = [Selection(sample.profiler.index, ()) for sample in working]
         if both := write_beside(old, selections + silent, style):

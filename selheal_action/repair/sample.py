@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from selheal_action.elements.profiler import Candidate, Profiler, profiler_of
 from selheal_action.elements.relations import Relation
 from selheal_action.files.baseline import PageBaseline
-from selheal_action.files.profile import Profile
+from selheal_action.files.profile import Profile, Traits
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.accessor import OWN, TEXT, accessor_of, is_computed, of_whole_elements
 from selheal_action.page.document import Document, Element
@@ -61,7 +60,7 @@ def _complete(profile: Profile) -> Profile:
     """A stored profile may lack a trait that came later, or sample values that a person took out."""
     return replace(
         profile,
-        traits=defaultdict(float, profile.traits),
+        traits=Traits(profile.traits),
         values=[kept for values in profile.values if (kept := [value for value in values if value.strip()])],
         relations={
             name: numbers for name, numbers in profile.relations.items() if len(numbers) == len(Relation._fields)
@@ -69,16 +68,13 @@ def _complete(profile: Profile) -> Profile:
     )
 
 
-if TYPE_CHECKING:
-    from selheal_action.ranking.rank import Ranking
-
-
 class Sample:
+    """One of a visit's documents, as the page's selectors see it."""
+
     def __init__(self, visit: Visit, document: Document) -> None:
         self.visit, self.document = visit, document
         self.page = visit.page
-        self.problems: dict[str, tuple[str, ...]] | None = None
-        """Why each failing field fails here, once that has been worked out."""
+        self.memo: dict[Hashable, Any] = {}
 
     @cached_property
     def reading(self) -> Reading:
@@ -134,14 +130,6 @@ class Sample:
         first = self.found[name][1][0]
         holders = [other for other, profile in self.visit.profiles.items() if _had(profile, first)]
         return bool(holders) and name not in holders
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        # Ranking needs numpy and the trained networks, which a healthy check does without.
-        from selheal_action.ranking.model import load_ranker
-        from selheal_action.ranking.rank import Ranking
-
-        return Ranking(self.profiler, load_ranker(self.visit.ranker), self.queries, self.current, self.familiar)
 
     @cached_property
     def queries(self) -> dict[str, FieldQuery]:

@@ -2,85 +2,90 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple
-
-from selheal_action.elements.labels import path
-from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.shapes import shape_distance
-from selheal_action.ranking import explain
+from selheal_action.files.spec import ITEM
+from selheal_action.page.accessor import TEXT, accessor_of
+from selheal_action.page.memo import memoized
+from selheal_action.ranking.model import load_ranker
+from selheal_action.ranking.rank import Ranking
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.rerank import nearly_the_same
-from selheal_action.ranking.shortlist import fingerprint
+from selheal_action.repair.checks import violation
+from selheal_action.repair.rules.table import objection, rules_out
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample
 
 # Examples age. What holds one must still be the kind of value that the baseline knows.
 _SAME_KIND = 1.0
 
 
-class Lead(NamedTuple):
-    candidate: Candidate
-    confidence: float
-    fingerprint: int
-    layout: str
-    recognised: bool
-    """Whether the field's old name, label or values mark it out, and not just its shape and place."""
-    reasons: Callable[[], tuple[str, ...]]
-    doubts: Callable[[], tuple[str, ...]]
+@memoized
+def ranking(sample: Sample) -> Ranking:
+    ranker = load_ranker(sample.visit.ranker)
+    return Ranking(
+        sample.profiler,
+        ranker,
+        sample.queries,
+        sample.current,
+        sample.familiar,
+        lambda name, candidate: rules_out(Trial(sample, name, candidate)),
+    )
 
 
-def leads(sample: Sample, name: str, most: int = 1) -> list[Lead]:
+def search(sample: Sample, name: str, most: int = 1) -> list[Ranked]:
     """Likeliest first. What the selector finds today is not among them."""
-    ranked = _ranked(sample, name, most) if name in sample.visit.profiles else []
-    if not sample.page.all_fields[name].examples or (
-        ranked and ranked[0].confidence >= sample.ranking.ranker.threshold
-    ):
+    ranked = _from_baseline(sample, name, most) if name in sample.visit.profiles else []
+    if not sample.page.all_fields[name].examples or (ranked and ranked[0].confidence >= _threshold(sample)):
         return ranked
-    return max(ranked, _exemplified(sample, name), key=lambda found: found[0].confidence if found else -1)
+    return max(ranked, from_examples(sample, name), key=lambda found: found[0].confidence if found else -1)
 
 
-def _ranked(sample: Sample, name: str, most: int) -> list[Lead]:
-    ranking, found = sample.ranking, list[Lead]()
-    for verdict in ranking.verdicts(name, most):
-        if not verdict.is_current:
-            rivals = (
-                f.confidence
-                for f in found
-                if not nearly_the_same(sample.profiler.index, f.candidate, verdict.candidate)
-            )
-            found.append(
-                Lead(
-                    verdict.candidate,
-                    # Different values can't both be right, so a runner-up has only what the others leave.
-                    min(verdict.confidence, max(1 - sum(rivals), 0)),
-                    verdict.contest.shortlist.fingerprints[verdict.row],
-                    _layout(sample, verdict.candidate),
-                    verdict.is_recognised,
-                    partial(explain.in_favour, ranking, verdict),
-                    partial(explain.against, ranking, verdict),
-                )
-            )
+def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False) -> bool:
+    """The ranker expects a field to be there. For one that may be absent, its old name, label or value must be too."""
+    if name not in sample.visit.profiles or not (finalists := ranking(sample).finalists(name)):
+        return False
+    best = finalists[0]
+    sure = best.confidence >= _threshold(sample) and not best.is_current
+    return sure and (best.recognised or not plainly) and not objection(Trial(sample, name, best.candidate))
+
+
+def _threshold(sample: Sample) -> float:
+    return ranking(sample).ranker.threshold
+
+
+def _from_baseline(sample: Sample, name: str, most: int) -> list[Ranked]:
+    index, found = sample.profiler.index, list[Ranked]()
+    for each in ranking(sample).finalists(name, most):
+        if not each.is_current:
+            # Different values can't both be right, so a runner-up has only what the others leave.
+            taken = sum(f.confidence for f in found if not nearly_the_same(index, f.candidate, each.candidate))
+            found.append(each._replace(confidence=min(each.confidence, max(1 - taken, 0))))
     return found
 
 
-def _layout(sample: Sample, candidate: Candidate) -> str:
-    return path(sample.profiler.index.elements[candidate.members[0]], classes=False)
+def from_examples(sample: Sample, name: str) -> list[Ranked]:
+    """Best first, in the old selector's dialect. Empty where the document shows none of the field's examples."""
+    from selheal_action.ranking.examples.evidence import WantedField
+    from selheal_action.ranking.examples.locate import options, rank, teaser
 
-
-def _exemplified(sample: Sample, name: str) -> list[Lead]:
-    from selheal_action.ranking.examples.locate import locate
-
-    profiler, old = sample.profiler, sample.visit.profiles.get(name)
+    page, field, profiler = sample.page, sample.page.all_fields[name], sample.profiler
+    old = sample.visit.profiles.get(name)
+    repeats = None if page.kind is None and not sample.visit.is_sampled else page.kind == "list"
+    if page.item:
+        repeats = name == ITEM or page.in_records(name)
+    elif old:
+        repeats = False if max(old.counts) == 1 else repeats
+    trusted = (other for other in sample.current if other in sample.familiar or other not in sample.visit.profiles)
+    companions = [sample.current[other].members for other in trusted if other != name and repeats is not False]
+    rivals = [example for other in page.fields.values() for example in other.examples]
+    wanted = WantedField(
+        name, field.examples, field.description, repeats, [m for m in companions if len(m) > 1], rivals
+    )
+    bare = accessor_of(field.selector) == TEXT
+    found = options(profiler, wanted, lambda accessor: (accessor == TEXT) == bare)
+    allowed = (each for each in found if not violation(field, profiler.values(each.candidate)))
     return [
-        Lead(
-            each.candidate,
-            each.confidence,
-            fingerprint(profiler, each.candidate),
-            _layout(sample, each.candidate),
-            True,
-            partial(tuple, each.reasons),
-            tuple,
-        )
-        for each in locate(sample, name)
-        if old is None or shape_distance(old.traits, profiler.describe(each.candidate).traits) < _SAME_KIND
+        each
+        for each in rank(profiler, [each._replace(doubt=each.doubt or teaser(each)) for each in allowed])
+        if old is None or not shape_distance(old.traits, profiler.describe(each.candidate).traits) >= _SAME_KIND
     ]

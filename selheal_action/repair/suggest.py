@@ -1,4 +1,4 @@
-"""From one field's leads on each document to suggestions: selectors that were written, run and verified."""
+"""From one field's ranked candidates on each document to suggestions: selectors that were written, run and verified."""
 
 from __future__ import annotations
 
@@ -8,37 +8,41 @@ from math import exp, log
 from statistics import fmean, median_low
 
 from selheal_action.elements.index import Members
+from selheal_action.elements.labels import path
 from selheal_action.elements.names import words
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import Accessor, accessor_of, called_like, inner, reads_all_text_nodes
 from selheal_action.page.selector import Selector
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.shortlist import fingerprint
 from selheal_action.repair.baseline import profile_of
 from selheal_action.repair.diagnose import preview
 from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.items import owners
 from selheal_action.repair.results import Suggestion
-from selheal_action.repair.rules import objection
+from selheal_action.repair.rules.table import objection
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
-from selheal_action.repair.search import Lead, leads
+from selheal_action.repair.search import search
 from selheal_action.wording import counted
 from selheal_action.writer.write import Selection, Style, write_beside, write_selector
 
 # The confidence on a page where the selector finds something that the ranker did not make a finalist.
 _UNRANKED = 0.05
-# Another document's lead is worth writing for when it is more likely right than not.
+# Another document's best candidate is worth writing for when it is more likely right than not.
 _LIKELY = 0.5
 _SURE = 0.9
 # The ranker does not see what verification does, so its figure is no longer the chance of being right.
 _OBJECTED = 0.5
 # Another article may have any number of paragraphs or tags.
 _ANY_NUMBER = [1, 1000]
+_NOTHING = "it finds nothing on one of the pages"
 
-Leads = Mapping[Sample, Sequence[Lead]]
+Rankings = Mapping[Sample, Sequence[Ranked]]
 
 
 @dataclass(frozen=True)
-class Search:
+class Suggester:
     """One broken field. `visit` has the item that it will be read in, which may be a new one."""
 
     name: str
@@ -55,24 +59,24 @@ class Search:
 
     def suggestions(self, wanted: int) -> Iterator[tuple[Suggestion, Callable[[], tuple[str, ...]]]]:
         """Each with a way to ask what speaks against it."""
-        found = {sample: leads(sample, self.name, wanted + 1) for sample in (*self.revisited, *self.failing)}
+        found = {sample: search(sample, self.name, wanted + 1) for sample in (*self.revisited, *self.failing)}
         usual = [sample for sample in found if found[sample] and not self._may_lack(sample, found)] or found
         surest = max(usual, key=lambda sample: found[sample][0].confidence if found[sample] else -1)
         likely = (sample for sample in self.failing if found[sample] and found[sample][0].confidence > _LIKELY)
         others = {
             sample: found[sample][0] for sample in likely if sample is not surest and not self._may_lack(sample, found)
         }
-        for lead in found[surest][: wanted + 1]:
-            together = others and lead is found[surest][0] and self._write({surest: lead, **others})
-            if selector := together or self._write({surest: lead}):
-                yield self._verify(selector, surest, lead, found), lead.doubts
+        for ranked in found[surest][: wanted + 1]:
+            together = others and ranked is found[surest][0] and self._write({surest: ranked, **others})
+            if selector := together or self._write({surest: ranked}):
+                yield self._verify(selector, surest, ranked, found), ranked.doubts
 
-    def _write(self, picks: Mapping[Sample, Lead]) -> Selector | None:
+    def _write(self, picks: Mapping[Sample, Ranked]) -> Selector | None:
         field, accessor = self.visit.page.fields[self.name], next(iter(picks.values())).candidate.accessor
         selections = [
-            self._selection(sample, lead.candidate.members)
-            for sample, lead in picks.items()
-            if lead.candidate.accessor == accessor
+            self._selection(sample, ranked.candidate.members)
+            for sample, ranked in picks.items()
+            if ranked.candidate.accessor == accessor
         ]
         if not selections[0].members:
             return None
@@ -108,14 +112,18 @@ class Search:
         many = self.visit.page.fields[self.name].many
         return Selection(index, tuple(i for record, i in held if many or first_of_each[record] == i), records)
 
-    def _still_reads(self, picks: Mapping[Sample, Lead]) -> bool:
+    def _still_reads(self, picks: Mapping[Sample, Ranked]) -> bool:
         """Whether the field's own selector is right after all, in the new records."""
         found = (
-            (sample, Sample(self.visit, sample.document).current.get(self.name), lead) for sample, lead in picks.items()
+            (sample, Sample(self.visit, sample.document).current.get(self.name), ranked)
+            for sample, ranked in picks.items()
         )
-        return all(now and fingerprint(sample.profiler, now) == lead.fingerprint for sample, now, lead in found)
+        return all(
+            now and fingerprint(sample.profiler, now) == fingerprint(sample.profiler, ranked.candidate)
+            for sample, now, ranked in found
+        )
 
-    def _verify(self, selector: Selector, surest: Sample, lead: Lead, found: Leads) -> Suggestion:
+    def _verify(self, selector: Selector, surest: Sample, ranked: Ranked, found: Rankings) -> Suggestion:
         name, page = self.name, self.visit.page.with_selectors({self.name: selector})
         trial = replace(
             self.visit, page=page if self.records else replace(page, item=None, fields={name: page.fields[name]})
@@ -129,11 +137,16 @@ class Search:
             if sample not in judged and name in tried[sample].current and not self.visit.is_sampled
         ]
         judged = judged or list(self.failing)
-        confidence, said = self._weigh(surest, lead, {sample: tried[sample] for sample in judged}, tried[surest], found)
-        objections = [objection(name, sample, tried[sample]) for sample in judged]
+        confidence, said = self._weigh(
+            surest, ranked, {sample: tried[sample] for sample in judged}, tried[surest], found
+        )
+        objections = [
+            objection(Trial(sample, name, tried[sample])) if name in tried[sample].current else _NOTHING
+            for sample in judged
+        ]
         if any(tried[sample].found[name][1] != sample.found[name][1] for sample in self.working):
             objections.append("it changes the values on a page where the old selector works")
-        if self.working and self.visit.is_sampled and not lead.recognised:
+        if self.working and self.visit.is_sampled and not ranked.recognised:
             objections.append("the pages on which the field fails may be of another kind")
         objected = next(filter(None, objections), None)
         values = [[match.value for match in tried[sample].reading.matches[name]] for sample in judged]
@@ -142,12 +155,12 @@ class Search:
             round(min(confidence, _OBJECTED) if objected else confidence, 3),
             median_low(len(tried[sample].found[name][0]) for sample in judged),
             () if page.settings.private else preview(values),
-            (*lead.reasons(), *said, *self._remarks(selector, len(values[0]))),
+            (*ranked.reasons(), *said, *self._remarks(selector, len(values[0]))),
             objected,
         )
 
     def _weigh(
-        self, surest: Sample, lead: Lead, judged: Mapping[Sample, Sample], model: Sample, found: Leads
+        self, surest: Sample, ranked: Ranked, judged: Mapping[Sample, Sample], model: Sample, found: Rankings
     ) -> tuple[float, list[str]]:
         """Known values, on a remembered page or from examples, settle the matter for pages that are built alike."""
         confidences = [self._confidence(tried, found[sample]) for sample, tried in judged.items()]
@@ -156,27 +169,29 @@ class Search:
         if (
             knows_values
             and others
-            and self._confidence(model, [lead]) > _pooled(confidences)
+            and self._confidence(model, [ranked]) > _pooled(confidences)
             and self._alike(model, others)
         ):
             where = "a page that the baseline remembers" if surest in self.revisited else "one page"
-            return lead.confidence, [f"it was found on {where}, and holds on {counted(len(others), 'other')}"]
+            return ranked.confidence, [f"it was found on {where}, and holds on {counted(len(others), 'other')}"]
         agreed = len(judged) > 1 and min(confidences) > _LIKELY
         return _pooled(confidences), [f"it holds on {counted(len(judged), 'sampled page')}"] * agreed
 
-    def _may_lack(self, sample: Sample, found: Leads) -> bool:
+    def _may_lack(self, sample: Sample, found: Rankings) -> bool:
         """An optional field may be absent from a page, and so may any from one odd page among several sampled."""
         unsure = [each for each in self.failing if not found[each] or found[each][0].confidence < _SURE]
         if self.visit.is_sampled:
-            layouts = {each: found[each][0].layout for each in self.failing if each not in unsure}
+            layouts = {each: _layout(each, found[each][0]) for each in self.failing if each not in unsure}
             rare = (each for each, own in layouts.items() if [*layouts.values()].count(own) * 2 < len(layouts))
             unsure += [each for each in rare if not found[each][0].recognised]
         is_odd = self.visit.is_sampled and len(unsure) * 2 < len(self.visit.documents)
         return sample in unsure and (is_odd or self.visit.page.fields[self.name].optional)
 
-    def _confidence(self, tried: Sample, found: Sequence[Lead]) -> float:
+    def _confidence(self, tried: Sample, found: Sequence[Ranked]) -> float:
         mark = fingerprint(tried.profiler, tried.current[self.name]) if self.name in tried.current else None
-        return next((lead.confidence for lead in found if lead.fingerprint == mark), _UNRANKED)
+        return next(
+            (ranked.confidence for ranked in found if fingerprint(tried.profiler, ranked.candidate) == mark), _UNRANKED
+        )
 
     def _alike(self, model: Sample, others: Sequence[Sample]) -> bool:
         profile = profile_of(model.profiler, self.name, {self.name: model.current[self.name]})
@@ -198,6 +213,10 @@ class Search:
             "the site serves two layouts, so the old selector is kept beside the new": keeps_old,
         }
         return [remark for remark, applies in remarks.items() if applies]
+
+
+def _layout(sample: Sample, ranked: Ranked) -> str:
+    return path(sample.profiler.index.elements[ranked.candidate.members[0]], classes=False)
 
 
 def _read_from(accessor: Accessor) -> str:

@@ -16,6 +16,7 @@ from selheal_action.elements.names import HOOKS, is_generated, is_passing, is_ut
 from selheal_action.elements.privacy import spells_text
 from selheal_action.elements.roles import is_aside, roles_in
 from selheal_action.page.accessor import TEXT, Accessor
+from selheal_action.vocabulary.fields import ITEM_WORDS
 from selheal_action.writer.steps import BY_PLACE, BY_SIBLING, PLAIN_NAME, Condition, Step
 
 NAMED, DESCRIPTIVE, PLAIN, UTILITY, PLACE, LABEL, GENERATED = 1.0, 1.8, 2.6, 4.0, 3.2, 7.0, 11.0
@@ -49,6 +50,10 @@ class Style:
     private: bool = False
     exact: bool = False
     """Whether just these elements are wanted, and not others that wrap the same text."""
+
+    @classmethod
+    def for_item(cls, *, private: bool, is_xpath: bool = False) -> Style:
+        return cls(is_xpath, hints=ITEM_WORDS, many=True, private=private, exact=True)
 
 
 class Clue(NamedTuple):

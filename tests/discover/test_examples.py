@@ -4,8 +4,8 @@ from selheal_action.files.spec import CountRange, FieldSpec, PageSpec
 from selheal_action.page.accessor import HREF, OWN
 from selheal_action.page.document import parse
 from selheal_action.page.selector import Selector
-from selheal_action.ranking.examples.locate import locate
 from selheal_action.repair.sample import Visit
+from selheal_action.repair.search import from_examples as locate
 from tests.discover import pages
 from tests.support import newsroom
 
@@ -49,7 +49,7 @@ def test_part_of_a_value_is_found_and_doubted():
     values, located = best(pages.shop(), "89.00", name="price")
     assert values == [lamp["price"] for lamp in pages.LAMPS]
     assert located.confidence <= 0.6
-    assert "only part" in located.reasons[-1]
+    assert "only part" in located.reasons()[-1]
 
 
 def test_digits_inside_another_number_are_no_example():

@@ -1,44 +1,48 @@
 import ast
+from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[2] / "selheal_action"
-LAYERS = [
-    "errors",
-    "wording",
-    "page",
-    "files",
-    "fetch",
-    "elements",
-    "writer",
-    "ranking",
-    "repair",
-    "choosers",
-    "discover",
-    "run",
-    "api",
-    "report",
-    "publish",
-    "demo",
-    "cli",
-]
+LAYERS = (
+    "errors wording vocabulary page files fetch elements writer ranking repair choosers discover run api report "
+    "publish demo cli"
+).split()
+TREES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_bytes())
+    for path in PACKAGE.rglob("*.py")
+    if path.stem != "__init__"
+}
 
 
-def imported_layers(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = (f"{prefix}{alias.name}".split(".") for alias in node.names)
-            yield from (name[1] for name in names if name[0] == PACKAGE.name and name[1:] and name[1] in LAYERS)
+def imported_by(module):
+    """Imports inside functions, and those only for type checking, count too."""
+    nodes = (node for node in ast.walk(TREES[module]) if isinstance(node, ast.ImportFrom))
+    names = (name for node in nodes for alias in node.names for name in (node.module, f"{node.module}.{alias.name}"))
+    return {name.removeprefix(f"{PACKAGE.name}.") for name in names if name.startswith(PACKAGE.name)} & TREES.keys()
 
 
-def test_every_subpackage_is_a_layer():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(LAYERS)
+def layer(module):
+    return LAYERS.index(module.partition(".")[0])
 
 
-@pytest.mark.parametrize("layer", LAYERS[1:])
-def test_a_layer_imports_only_those_before_it(layer):
-    later = LAYERS[LAYERS.index(layer) + 1 :]
-    modules = (PACKAGE / layer).rglob("*.py")
-    assert [(path.name, other) for path in modules for other in imported_layers(path) if other in later] == []
+@pytest.mark.parametrize("name", LAYERS)
+def test_a_layer_imports_only_those_before_it(name):
+    own = [module for module in TREES if layer(module) == LAYERS.index(name)]
+
+    assert own
+    assert [(module, other) for module in own for other in imported_by(module) if layer(other) > layer(module)] == []
+
+
+def test_there_is_no_import_cycle():
+    order = TopologicalSorter({module: imported_by(module) for module in TREES}).static_order()
+
+    assert set(order) == set(TREES)
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef))
+
+    assert [name for name, count in names.items() if count > 1] == []

@@ -1,5 +1,6 @@
 import pytest
 
+from selheal_action.files.spec import Settings
 from selheal_action.repair.diagnose import diagnose
 from tests.support import shop
 from tests.support.mending import mend, page, statuses, visit
@@ -114,3 +115,32 @@ def test_an_optional_field_is_judged_even_when_the_item_has_no_baseline():
     del today.baseline.fields["item"]
 
     assert diagnose(today)["badge"].status == "broken"
+
+
+def orders(row, day=0):
+    return shop.listing(row, day=day, holder='<div class="orders">$rows</div>')
+
+
+ORDER = '<li class="order"><span class="what">$name</span><span class="total">$price</span></li>'
+
+
+def test_an_item_is_the_element_around_its_fields_and_never_the_fields_themselves():
+    spec = page({"name": ".what", "price": ".total"}, "li.order")
+    entry = ORDER.replace('li class="order"', 'div class="entry"').replace("</li>", "</div>")
+
+    mended = mend(spec, orders(ORDER), orders(entry))
+
+    assert mended.adopted["item"].text == ".entry"
+    assert mended.records()[0] == {"name": shop.column("name")[:1], "price": shop.column("price")[:1]}
+
+
+def test_a_private_page_s_item_is_not_written_on_a_name_that_spells_its_text():
+    spec = page({"name": ".what", "price": ".total"}, "li.order", settings=Settings(private=True))
+    before, after = (
+        orders(ORDER.replace("order", name)) + "<p>Signed in as Jane Doe</p>" for name in ("order", "janedoe")
+    )
+
+    mended = mend(spec, before, after)
+
+    assert "jane" not in mended.adopted["item"].text
+    assert len(mended.records()) == 9

@@ -41,11 +41,44 @@ def test_an_empty_list_is_not_repaired_to_the_sidebar(spec):
 @SPECS
 @pytest.mark.parametrize("day", [0, 3])
 @pytest.mark.parametrize("split", SPLITS)
-def test_a_split_price_is_noticed_and_never_becomes_the_old_price_or_both(spec, split, day):
+def test_a_split_price_is_noticed_and_the_price_to_pay_is_put_forward(spec, split, day):
     mended = mend(spec, shop.listing(), shop.listing(shop.CARD.replace(PRICE, split), day=day))
 
     assert mended.diagnoses["price"].status == "broken"
-    assert "price" not in mended.adopted or mended.values()["price"] == shop.column("price", day=day)
+    suggestion = mended.decisions["price"].suggestion
+    assert mended.values(suggested=True)["price"] == shop.column("price", day=day), suggestion
+
+
+@SPECS
+def test_a_split_price_that_is_named_as_the_price_to_pay_is_repaired(spec):
+    split = '<del class="price-was">$was</del><span class="price-now">$price</span>'
+
+    mended = mend(spec, shop.listing(), shop.listing(shop.CARD.replace(PRICE, split)))
+
+    assert mended.values()["price"] == shop.column("price")
+
+
+@pytest.mark.parametrize("currency", ["CHF ", "", "₺", "Rs. "])
+@pytest.mark.parametrize("name", ["price", "cost"])
+@pytest.mark.parametrize("struck", ["<del>$price</del>", '<b style="text-decoration: line-through">$price</b>'])
+def test_a_struck_out_price_is_seen_in_any_currency(currency, name, struck):
+    on_sale = shop.CARD.replace(PRICE, f'<span class="{name}">{struck}</span>')
+    before, after = (shop.listing(card).replace("$", currency) for card in (shop.CARD, on_sale))
+
+    mended = mend(page(shop.FIELDS, "li.product"), before, after)
+
+    assert mended.diagnoses["price"].status == "broken"
+    assert mended.adopted == {}
+
+
+@pytest.mark.parametrize(("name", "adopted"), [("price", False), ("was_price", True)])
+def test_a_repair_from_an_example_is_verified_like_any_other(name, adopted):
+    spec = page({name: {"selector": ".gone", "examples": ("$49.00",)}}, kind="detail")
+
+    mended = mend(spec, None, shop.frame('<p><del class="was-price">$49.00</del> <b class="now">$39.00</b></p>'))
+
+    assert mended.decisions[name].suggestion.selector.text == ".was-price"
+    assert (name in mended.adopted) == adopted
 
 
 def test_one_reduced_price_among_many_is_noticed():

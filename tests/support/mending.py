@@ -51,9 +51,12 @@ class Mended:
     def page(self):
         return self.visit.page.with_selectors(self.adopted)
 
-    def values(self, html=None):
-        """What the repaired page yields on its first document, or on another."""
-        reading = read(self.page, parse(html) if html else self.visit.documents[0])
+    def values(self, html=None, *, suggested=False):
+        """What the repaired page yields on its first document, or on another. Suggestions may count as repairs."""
+        best = {name: each.suggestion.selector for name, each in self.decisions.items() if each.suggestion}
+        reading = read(
+            self.page.with_selectors(best) if suggested else self.page, parse(html) if html else self.visit.documents[0]
+        )
         return {name: [match.value for match in reading.matches[name]] for name in self.page.fields}
 
     def records(self):

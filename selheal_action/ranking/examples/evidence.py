@@ -19,8 +19,8 @@ from selheal_action.elements.roles import role_of, roles_in
 from selheal_action.elements.shapes import mask, shape, shape_distance, spread
 from selheal_action.page.accessor import CONTENT, DATETIME, HREF, OWN, SRC, TEXT, Accessor
 from selheal_action.ranking.examples.sightings import typed
+from selheal_action.vocabulary.fields import PLURAL_ROLES
 
-PLURAL_ROLES = frozenset({"ingredients", "steps", "tags", "subheading"})
 _COMPARED = 24
 _OUT_OF_THE_WAY = ("in an aside", "hidden", "in the head")
 _INLINE_LABEL = re.compile(r"[^:：]{2,24}(?:: |：)")

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from functools import partial
 from math import exp
 from typing import NamedTuple
 
 from selheal_action.elements.candidates import candidate_sets
 from selheal_action.elements.profiler import Candidate, Profiler
-from selheal_action.files.spec import ITEM
-from selheal_action.page.accessor import OWN, TEXT, Accessor, accessor_of
+from selheal_action.page.accessor import OWN, TEXT, Accessor
 from selheal_action.ranking.examples.evidence import WantedField, evidence, is_copy, outgrown
 from selheal_action.ranking.examples.sightings import DISTINCTIVE, Sighting, sightings, typed
 from selheal_action.ranking.examples.weights import WEIGHTS
-from selheal_action.repair.checks import violation
-from selheal_action.repair.sample import Sample
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.wording import counted
 
 # An example such as "1" is all over a large page. Past this many of its sets, the largest stand for the rest.
@@ -27,40 +25,12 @@ _PART = "an example is only part of its value"
 _ASIDE = "it lies in what looks like a sidebar, menu or teaser"
 
 
-@dataclass(frozen=True)
-class Located:
-    candidate: Candidate
-    confidence: float
-    reasons: tuple[str, ...]
-
-
 class Sighted(NamedTuple):
     candidate: Candidate
     evidence: dict[str, float]
     held: int = 0
     """How many of the examples it holds."""
     doubt: str | None = None
-
-
-def locate(sample: Sample, name: str) -> list[Located]:
-    """Best first, in the old selector's dialect. Empty where the document shows none of the field's examples."""
-    page, field = sample.page, sample.page.all_fields[name]
-    old = sample.visit.profiles.get(name)
-    repeats = None if page.kind is None and not sample.visit.is_sampled else page.kind == "list"
-    if page.item:
-        repeats = name == ITEM or page.in_records(name)
-    elif old:
-        repeats = False if max(old.counts) == 1 else repeats
-    trusted = (other for other in sample.current if other in sample.familiar or other not in sample.visit.profiles)
-    companions = [sample.current[other].members for other in trusted if other != name and repeats is not False]
-    rivals = [example for other in page.fields.values() for example in other.examples]
-    wanted = WantedField(
-        name, field.examples, field.description, repeats, [m for m in companions if len(m) > 1], rivals
-    )
-    bare = accessor_of(field.selector) == TEXT
-    found = options(sample.profiler, wanted, lambda accessor: (accessor == TEXT) == bare)
-    allowed = (each for each in found if not violation(field, sample.profiler.values(each.candidate)))
-    return rank(sample.profiler, [each._replace(doubt=each.doubt or _teaser(each)) for each in allowed])
 
 
 def options(
@@ -91,7 +61,7 @@ def compared(found: list[Sighted]) -> list[Sighted]:
 
 def rank(
     profiler: Profiler, found: list[Sighted], weights: Mapping[str, float] = WEIGHTS, *, least: float = 0.01
-) -> list[Located]:
+) -> list[Ranked]:
     """The options share the odds with the chance that the example has left the field, and is now only a teaser."""
     odds = [exp(sum(weights.get(name, 0) * value for name, value in each.evidence.items())) for each in found]
     total = 1 + sum(odds)
@@ -102,7 +72,9 @@ def rank(
     for group in groups.values():
         option = group[0][1]
         confidence = sum(chance for chance, _ in group) * (_DOUBTED if option.doubt else 1)
-        located.append(Located(option.candidate, round(confidence, 3), tuple(_reasons(option, confidence))))
+        located.append(
+            Ranked(option.candidate, round(confidence, 3), partial(tuple, tuple(_reasons(option, confidence))))
+        )
     located.sort(key=lambda each: -each.confidence)
     return located[:1] + [each for each in located[1:] if each.confidence >= least]
 
@@ -123,7 +95,7 @@ def _holding(profiler: Profiler, places: set[Sighting]) -> Iterator[tuple[Candid
                 yield Candidate(members, accessor), min(seen)
 
 
-def _teaser(option: Sighted) -> str | None:
+def teaser(option: Sighted) -> str | None:
     """An example in a selector file may be days old, and its story left only among the most read."""
     signs = option.evidence
     return (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from selheal_action.choosers.asking import FieldOptions, Option, Pick, pick_fields
 from selheal_action.choosers.settings import ChooserSettings
@@ -11,7 +11,7 @@ from selheal_action.discover.sketch import Findings
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
 from selheal_action.ranking.examples.evidence import WantedField
-from selheal_action.ranking.examples.locate import Located
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.wording import shortened
 from selheal_action.writer.write import Selection, Style, write_selector
 
@@ -51,7 +51,7 @@ def choose(
     return choices
 
 
-def quoted(profiler: Profiler, located: Located) -> str:
+def quoted(profiler: Profiler, located: Ranked) -> str:
     return f'"{shortened(profiler.values(located.candidate)[0], _QUOTED)}"'
 
 
@@ -70,12 +70,12 @@ def _ask(profiler: Profiler, wanted_fields: Sequence[WantedField], choices: Choi
         elif pick.index is None:
             choices.refused[name] = f"{model.name} found no candidate that fits the description. Give an example"
         else:
-            choices.found[name] = [replace(offered[name][pick.index][1], reasons=(f"picked by {model.name}",))]
+            choices.found[name] = [offered[name][pick.index][1]]
             choices.by_model.add(name)
     choices.notes.append(f"{model.name}: {model.usage}")
 
 
-def _offers(profiler: Profiler, wanted: WantedField, found: Sequence[Located]) -> list[tuple[Option, Located]]:
+def _offers(profiler: Profiler, wanted: WantedField, found: Sequence[Ranked]) -> list[tuple[Option, Ranked]]:
     offers = []
     for located in found[:_OFFERED]:
         members, accessor = located.candidate
@@ -85,7 +85,7 @@ def _offers(profiler: Profiler, wanted: WantedField, found: Sequence[Located]) -
     return offers
 
 
-def _needs(profiler: Profiler, wanted: WantedField, found: Sequence[Located], settings: ChooserSettings) -> str:
+def _needs(profiler: Profiler, wanted: WantedField, found: Sequence[Ranked], settings: ChooserSettings) -> str:
     model = ", or add --chooser ollama or --chooser jev" if settings.name == "local" else ""
     advice = f'Give an example with --field {wanted.name}="..."{model}'
     if not wanted.role:

@@ -110,7 +110,7 @@ def _why_not(profiler: Profiler, wanted: WantedField, choices: Choices, page: Pa
 def _doubts(drawn: Sketch, choices: Choices) -> Iterator[tuple[str, str]]:
     for name, located in drawn.found.items():
         if located.confidence < SURE and name not in choices.by_model:
-            yield name, "; ".join([f"confidence {located.confidence:.2f}", *located.reasons])
+            yield name, "; ".join([f"confidence {located.confidence:.2f}", *located.reasons()])
 
 
 def _comments(profiler: Profiler, drawn: Sketch, name: str, doubts: dict[str, str], private: bool) -> Iterator[str]:

@@ -84,12 +84,6 @@ _HEADINGS: dict[WallKind, str] = {
     "consent": "cookie consent|cookie settings|privacy settings|consent|datenschutzeinstellungen|age verification",
     "error page": "error|server error|not found|forbidden|403 forbidden|oops|fehler|erreur|ошибка|エラー|错误|오류",
 }
-_NOTHING_LISTED = """
-    no results|0 results|no matches|nothing found|nothing here yet|no items|no products|no posts|no jobs|no stories
-    no articles|no events|no open|none found|is empty|keine ergebnisse|keine treffer|aucun résultat|sin resultados
-    nenhum resultado|nessun risultato|geen resultaten|brak wyników|ничего не найдено|0件|該当する|没有找到|暂无
-    결과가 없
-"""
 _HEADING_PARTS = re.compile(r"\s[-–—·•]\s|[|｜:：]")
 # "Sorry, you have been blocked" is mostly its phrase, and "Why sites ask whether you are human" is not.
 _HEADING_SHARE = 0.5
@@ -102,7 +96,6 @@ def _split(phrases: str) -> list[str]:
 
 PHRASES = {phrase: kind for kind, phrases in _PHRASES.items() for phrase in _split(phrases)}
 HEADINGS = {phrase: kind for kind, phrases in _HEADINGS.items() for phrase in _split(phrases)}
-NOTHING_LISTED = _split(_NOTHING_LISTED)
 
 
 def heading_kind(heading: str) -> WallKind | None:
@@ -122,11 +115,6 @@ def heading_kind(heading: str) -> WallKind | None:
 def text_kind(text: str) -> WallKind | None:
     folded = _fold(text)
     return next((kind for phrase, kind in PHRASES.items() if phrase in folded), None)
-
-
-def says_nothing_listed(text: str) -> bool:
-    folded = _fold(text)
-    return any(phrase in folded for phrase in NOTHING_LISTED)
 
 
 def _fold(text: str) -> str:

@@ -1,0 +1,61 @@
+"""Whether markup strikes an element's text out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain, islice
+
+from selheal_action.elements.names import class_naming
+from selheal_action.elements.roles import roles_in
+from selheal_action.page.document import Element
+from selheal_action.page.text import visible_text
+from selheal_action.vocabulary.money import AMOUNT
+
+STRIKING_TAGS = frozenset({"del", "s", "strike"})
+_LINE_THROUGH = re.compile(r"line-?through", re.IGNORECASE)
+# A price's parts, and the wrappers that a line through it may be drawn on.
+_INSIDE, _ABOVE = 24, 3
+_SHORT = 80
+_NUMBER = re.compile(r"(?:\D{0,8}\d[\d.,'’ ]*){1,2}\D{0,8}")
+_DIGIT = re.compile(r"\d")
+
+
+def takes_struck(elements: Sequence[Element], values: Sequence[str]) -> bool:
+    """Whether any value has an amount, in any currency or none, that is crossed out, or named as the former one."""
+    pairs = zip(elements, values, strict=True)
+    return any(_is_struck(element) for element, value in pairs if _is_amount(value))
+
+
+def _is_amount(value: str) -> bool:
+    return len(value) < _SHORT and bool(_NUMBER.fullmatch(value) or AMOUNT.search(value))
+
+
+def _is_struck(element: Element) -> bool:
+    above = list(islice(element.iterancestors(), _ABOVE))
+    if any(map(_is_crossed, above)):
+        return True
+    marked = [each for each in chain(islice(element.iter("*"), _INSIDE), above) if _is_marked(each)]
+    # A box that is named `has-old-price` holds the new one too.
+    texts = (visible_text(each) for each in marked if each not in above or visible_text(each) == visible_text(element))
+    return any(map(_DIGIT.search, texts))
+
+
+def _is_marked(element: Element) -> bool:
+    return _is_crossed(element) or _names_former(element.get("class", ""))
+
+
+def _is_crossed(element: Element) -> bool:
+    return element.tag in STRIKING_TAGS or _draws_line(element.get("class", "") + element.get("style", ""))
+
+
+@lru_cache(maxsize=4096)
+def _draws_line(markup: str) -> bool:
+    return _LINE_THROUGH.search(markup) is not None
+
+
+@lru_cache(maxsize=4096)
+def _names_former(classes: str) -> bool:
+    """Shops also call an unreduced price `regular`."""
+    return "former" in roles_in(class_naming(classes).words - {"regular"})

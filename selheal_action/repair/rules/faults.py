@@ -1,0 +1,138 @@
+"""Rules against values that are spoilt: too few, repeated, struck out, cut short or mixed with others."""
+
+from __future__ import annotations
+
+from selheal_action.elements.index import identity
+from selheal_action.elements.labels import path
+from selheal_action.elements.relations import share_inside
+from selheal_action.elements.roles import roles_in
+from selheal_action.elements.shapes import spread
+from selheal_action.elements.visibility import STRIKING_TAGS, takes_struck
+from selheal_action.files.profile import Profile
+from selheal_action.page.accessor import OWN
+from selheal_action.repair.checks import violation
+from selheal_action.repair.rules.trial import Trial
+from selheal_action.wording import counted
+
+# An optional field is broken when it filled this share of the records and now fills none.
+USUALLY_FILLED = 0.5
+# A required field that filled every record may miss a few, but not more than a quarter.
+_ALWAYS_FILLED = 0.75
+_FEW = 2
+# At most one different URL in five.
+_PLACEHOLDER = 0.2
+# As a logarithm, about 150 characters. Longer text has links and emphasis, and comes in pieces, anyway.
+_SHORT = 5
+_NEIGHBOURS = 2
+
+
+def fails_checks(trial: Trial) -> str | None:
+    if trial.run is None:
+        return None
+    return violation(trial.query.field, [match.value for match in trial.run.reading.matches[trial.name]])
+
+
+def underfilled(trial: Trial) -> str | None:
+    before = trial.old.traits["fill"]
+    if trial.run is None or not trial.run.page.in_records(trial.name) or not before >= USUALLY_FILLED:
+        return None
+    records = trial.run.reading.records
+    filled = len([record for record in records if record.fields[trial.name]])
+    least = _ALWAYS_FILLED if before == 1 and not trial.query.field.optional else before * USUALLY_FILLED
+    if len(records) - filled > _FEW and filled < least * len(records):
+        return f"it fills {filled} of {counted(len(records), 'record')}, and filled {before:.0%} of them"
+    return None
+
+
+def nested(trial: Trial) -> str | None:
+    if trial.new.traits["nested"] and not trial.old.traits["nested"] > 0:
+        return "its matches lie inside one another, so values come twice"
+    return None
+
+
+def placeholder_urls(trial: Trial) -> str | None:
+    before, now = trial.old.traits, trial.new.traits
+    repeats = now["distinct"] <= _PLACEHOLDER or (now["icon"] - before["icon"] > 0.4 and now["distinct"] < 0.7)
+    if before["address"] > 0.5 and before["distinct"] > 0.5 and repeats:
+        return "many of its URLs are the same one, as placeholders are"
+    return None
+
+
+def struck_out(trial: Trial) -> str | None:
+    """A field may be the former price itself. With no baseline, the user's own selector says what is wanted."""
+    old = trial.old
+    if old.traits["struck"] > 0 or not (trial.has_baseline or trial.offered):
+        return None
+    if not takes_struck(trial.elements, trial.values) or STRIKING_TAGS.intersection(old.tags):
+        return None
+    if "former" in roles_in(trial.query.name_words.union(old.words) - {"regular"}):
+        return None
+    return "it takes in a price that is struck out or marked as the former one"
+
+
+def two_prices(trial: Trial) -> str | None:
+    before = trial.old.traits
+    if before["priced"] > 0.5 and trial.new.traits["prices"] > max(before["prices"], 1):
+        return "a value holds two prices, where there was one"
+    return None
+
+
+def another_field(trial: Trial) -> str | None:
+    """One element can't serve two fields that were apart."""
+    own, cores, fields = trial.candidate, trial.index.cores, trial.sample.page.fields
+    for name, other in sorted(trial.others.items()):
+        if name in trial.old.relations:
+            apart = not any(trial.old.relations[name][:2])
+        else:
+            apart = bool(trial.offered) and fields[name].selector != trial.query.field.selector
+        shared = {cores[i] for i in own.members} & {cores[i] for i in other.members}
+        if apart and own.accessor == other.accessor and len(shared) * 2 > len(own.members):
+            return f"these are the elements of {name}"
+    return None
+
+
+def cut_short(trial: Trial) -> str | None:
+    if _is_cut_short(trial.old, trial.new):
+        return "part of its text is in child elements, which it does not read"
+    return None
+
+
+def a_piece(trial: Trial) -> str | None:
+    """Where a value is now part own text and part child, the child is no more whole than the rest."""
+    whole = trial.replaced
+    if whole is None or whole == trial.candidate or not _is_cut_short(trial.old, trial.sample.profiler.describe(whole)):
+        return None
+    inside = share_inside(trial.index, trial.candidate.members, whole.members)
+    return "it is only the part of each value that moved into a child element" if inside else None
+
+
+def _is_cut_short(old: Profile, new: Profile) -> bool:
+    was_whole = old.accessor == new.accessor == OWN and old.traits["length"] < _SHORT and old.traits["own_text"] == 1
+    return was_whole and new.traits["own_text"] < 1
+
+
+def swallows_headline(trial: Trial) -> str | None:
+    before = trial.old.traits
+    if trial.new.traits["holds_headline"] > before["holds_headline"] and before["total"] > _SHORT + 1:
+        return "it takes in the page's headline, and the field did not"
+    return None
+
+
+def drops_neighbours(trial: Trial) -> str | None:
+    """One tag or author may be two tomorrow. Siblings in the field's own markup are not told apart by place alone."""
+    index, whole = trial.index, trial.replaced
+    if whole is None or not set(identity(index, *trial.candidate)) < set(identity(index, *whole)):
+        return None
+    classes, holder = not trial.sample.page.settings.private, index.climb(whole.members[0], whole.members[-1])
+    unchanged = all(path(index.elements[i], classes=classes) in trial.old.paths for i in spread(whole.members, 32))
+    return "it drops neighbours in the field's own markup" if unchanged and holder <= _NEIGHBOURS else None
+
+
+def split_strings(trial: Trial) -> str | None:
+    """A scraper that took one string for each value would now get only its first part."""
+    old, found = trial.old, trial.candidate
+    came_whole = (old.accessor != OWN or old.traits["descendants"] == 0) and old.traits["length"] < _SHORT
+    strings = len(trial.run.reading.matches[trial.name]) if trial.run else 0
+    if found.accessor == OWN and strings > len(found.members) and came_whole:
+        return "its values come in several text nodes each, where they came in one"
+    return None

@@ -1,0 +1,51 @@
+"""The one table of rules. Diagnosis, the shortlist and verification all ask it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from selheal_action.repair.rules import faults, standins
+from selheal_action.repair.rules.trial import Trial
+
+
+class Rule(NamedTuple):
+    name: str
+    check: Callable[[Trial], str | None]
+    """Says what is wrong, in words for a report."""
+    quick: bool = False
+    """Whether it reads only the elements and their neighbours. A field that looks as it did faces just these."""
+    disowns: bool = False
+    """Whether failing it shows that the elements are not the field at all, so that their rivals gain by it."""
+
+
+RULES = (
+    Rule("count and pattern", faults.fails_checks, quick=True),
+    Rule("underfilled", faults.underfilled, quick=True),
+    Rule("nested", faults.nested, disowns=True),
+    Rule("placeholder URLs", faults.placeholder_urls, disowns=True),
+    Rule("struck out", faults.struck_out, quick=True, disowns=True),
+    Rule("two prices", faults.two_prices, disowns=True),
+    Rule("another's label", standins.anothers_label, disowns=True),
+    Rule("another field", faults.another_field),
+    Rule("cut short", faults.cut_short),
+    Rule("a piece", faults.a_piece),
+    Rule("opposite", standins.opposite),
+    Rule("in a sidebar", standins.in_a_sidebar),
+    Rule("recommendations", standins.recommendations),
+    Rule("no results", standins.no_results),
+    Rule("new label", standins.new_label),
+    Rule("named otherwise", standins.named_otherwise),
+    Rule("swallows the headline", faults.swallows_headline),
+    Rule("drops neighbours", faults.drops_neighbours),
+    Rule("split strings", faults.split_strings),
+)
+
+
+def objection(trial: Trial, *, quick: bool = False) -> str | None:
+    """What the first rule that fails has to say."""
+    return next(filter(None, (rule.check(trial) for rule in RULES if rule.quick or not quick)), None)
+
+
+def rules_out(trial: Trial) -> bool:
+    return any(rule.check(trial) for rule in RULES if rule.disowns)

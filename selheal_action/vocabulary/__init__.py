@@ -1,0 +1,1 @@
+"""Every word list, by subject. Nothing here reads a page."""

@@ -1,0 +1,120 @@
+"""Each rule stops something that no other rule does."""
+
+from dataclasses import replace
+
+import pytest
+
+from selheal_action.files.spec import CountRange
+from selheal_action.page.selector import Selector
+from selheal_action.repair.rules import table
+from selheal_action.repair.rules.trial import Trial
+from tests.support import shop
+from tests.support.mending import page, visit
+
+PRICE = '<span class="price">$price</span>'
+NAME = '<h3 class="product-name">$name</h3>'
+LIST = page(shop.FIELDS, kind="list")
+PARAGRAPHS = "".join(
+    f"<p>{name}, and a good deal more to say about it than fits on a line.</p>" for name in shop.column("name")
+)
+
+
+def cards(old, new, day=3):
+    return shop.listing(shop.CARD.replace(old, new), day=day)
+
+
+def held(holder):
+    return LIST, shop.listing(), shop.listing(day=3, holder=holder), "name", ".product-name"
+
+
+def detail(selector, before, after, new, name="field"):
+    return page({name: selector}, kind="detail"), shop.frame(before), shop.frame(after), name, new
+
+
+def rows(*pairs):
+    return "".join(f"<p><b>{label}:</b> <i>{value}</i></p>" for label, value in pairs)
+
+
+# The page, its markup before and after, the field, and the selector that is put forward for it.
+CASES = {
+    "count and pattern": (
+        page({"price": {"selector": ".price", "count": CountRange(9, 9)}}),
+        shop.listing(),
+        shop.listing(count=11),
+        "price",
+        ".price",
+    ),
+    "underfilled": (
+        page(shop.FIELDS, "li.product"),
+        shop.listing(),
+        shop.listing().replace('"added"', '"gone"', 4),
+        "added",
+        ".added",
+    ),
+    "nested": (LIST, shop.listing(), cards(NAME, "<b><b>$name</b></b>"), "name", "main b"),
+    "placeholder URLs": (LIST, shop.listing(), cards("$link", "/products/none"), "link", "main a::attr(href)"),
+    "struck out": (LIST, shop.listing(), cards(PRICE, '<s class="price">$was</s>'), "price", ".price"),
+    "two prices": (LIST, shop.listing(), cards("$price", "$price or $was"), "price", ".price"),
+    "another's label": detail(
+        "p:nth-of-type(1) i",
+        rows(("Height", "75 cm"), ("Depth", "60 cm")),
+        f"<div>{rows(('Depth', '40 cm'))}</div>",
+        "main div i",
+    ),
+    "another field": (LIST, shop.listing(), cards("$name", ""), "name", ".added"),
+    "cut short": (
+        page({"name": ".product-name::text"}),
+        shop.listing(),
+        cards("$name", "$name <b>in blue</b>"),
+        "name",
+        ".product-name::text",
+    ),
+    "a piece": (
+        page({"name": ".product-name::text"}),
+        shop.listing(),
+        cards("$name", "New <b>$name</b>"),
+        "name",
+        ".product-name b::text",
+    ),
+    "opposite": detail(
+        ".on", '<p class="on">May 3, 2026</p>', '<p class="updated">May 9, 2026</p>', ".updated", "date"
+    ),
+    "in a sidebar": held("<aside><ul>$rows</ul></aside>"),
+    "recommendations": held("<h2>You may also like</h2><ul>$rows</ul>"),
+    "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
+    "new label": detail("main i", rows(("Height", "75 cm")), rows(("Depth", "60 cm")), "main i"),
+    "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
+    "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
+    "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),
+    "split strings": (
+        page({"name": ".product-name::text"}),
+        shop.listing(),
+        cards("$name", "$name<!-- -->!"),
+        "name",
+        ".product-name::text",
+    ),
+}
+
+
+def trial(spec, before, after, name, selector):
+    today = visit(spec, before, after)
+    tried = replace(today, page=spec.with_selectors({name: Selector.parse(selector)}))
+    return Trial(today.samples[0], name, tried.samples[0])
+
+
+def test_every_rule_has_a_case():
+    assert [rule.name for rule in table.RULES] == list(CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_rule_stops_what_the_others_let_through(name):
+    case = trial(*CASES[name])
+
+    assert [rule.name for rule in table.RULES if rule.check(case)] == [name]
+    assert table.objection(case)
+
+
+@pytest.mark.parametrize("name", shop.FIELDS)
+@pytest.mark.parametrize("before", [shop.listing(), None])
+def test_no_rule_stops_a_field_on_an_ordinary_day(name, before):
+    assert table.objection(trial(LIST, before, shop.listing(day=3), name, shop.FIELDS[name])) is None
