@@ -11,7 +11,7 @@ from typing import Any
 
 from selheal_action.errors import WallError
 from selheal_action.files.baseline import PageBaseline
-from selheal_action.files.pair import load_pair
+from selheal_action.files.source import load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse
 from selheal_action.page.walls import wall
@@ -66,8 +66,8 @@ class Page:
 
 def load(path: str | os.PathLike[str]) -> dict[str, Page]:
     """A selector file's pages by name, with the baseline beside it if there is one. Raises FileError."""
-    pair = load_pair(Path(path))
-    return {name: _page(spec, pair.baseline.pages.get(name)) for name, spec in pair.file.pages.items()}
+    file = load_file(Path(path))
+    return {name: _page(spec, file.baseline.pages.get(name)) for name, spec in file.source.pages.items()}
 
 
 def _page(spec: PageSpec, baseline: PageBaseline | None) -> Page:

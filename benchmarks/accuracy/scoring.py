@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from benchmarks.accuracy.corpus import PROSE_F1, another_item, answers
-from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decide import decide
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from selheal_action.choosers.asking import Pick
+from selheal_action.choosers.prompts import Pick
+from selheal_action.page.selector import Selector
 from selheal_action.repair.results import Proposal, Suggestion
 
 # How far below the threshold a model's agreement can carry a repair. A judgement: no live model has been measured.
@@ -34,6 +35,10 @@ class Decision:
 
     def noting(self, reason: str) -> Decision:
         return replace(self, reasons=(*self.reasons, reason))
+
+
+def adopted_selectors(decisions: Mapping[str, Decision]) -> dict[str, Selector]:
+    return {name: each.suggestion.selector for name, each in decisions.items() if each.adopted and each.suggestion}
 
 
 def verified(proposal: Proposal) -> list[Suggestion]:

@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 
 from selheal_action.cli.main import main
-from selheal_action.cli.publishing import TOLD
+from selheal_action.cli.publish import TOLD
 from selheal_action.errors import SelhealError
-from selheal_action.files.finding import DEFAULT_FOLDER, selector_files
-from selheal_action.files.loading import load
+from selheal_action.files.paths import DEFAULT_FOLDER, selector_files
+from selheal_action.files.source import load_source
 
 
 @click.group()
@@ -28,7 +28,7 @@ def extras() -> None:
     with suppress(SelhealError):
         for path in selector_files(map(Path, _paths())):
             with suppress(SelhealError):
-                needed |= {"render" for page in load(path).pages.values() if page.settings.render}
+                needed |= {"render" for page in load_source(path).pages.values() if page.settings.render}
     click.echo(" ".join(sorted(needed)))
 
 

@@ -25,7 +25,7 @@ def command(
 
     PATHS are selector files or folders (default: selectors). Commit the baselines.
     """
-    from selheal_action.cli.running import files_of, run_and_report
+    from selheal_action.cli.run import files_of, run_and_report
 
     if force and not only:
         raise UsageError("--force would hide every break at once: name the field with --only PAGE.FIELD.")

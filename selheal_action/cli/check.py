@@ -8,7 +8,7 @@ import click
 
 from selheal_action.cli import options
 from selheal_action.cli.console import say
-from selheal_action.cli.publishing import Publication
+from selheal_action.cli.publish import Publication
 from selheal_action.run.scope import Only, Shard
 from selheal_action.run.settings import RunSettings
 
@@ -34,7 +34,7 @@ def command(
 
     PATHS are selector files or folders (default: selectors).
     """
-    from selheal_action.cli.running import files_of, run_and_report
+    from selheal_action.cli.run import files_of, run_and_report
 
     settings = RunSettings("check", only, saved_pages, write=False, memory=memory, ranker=ranker)
     result = run_and_report(files_of(paths, settings, shard), settings, json_path)

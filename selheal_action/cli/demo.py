@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from selheal_action.cli.console import say
-from selheal_action.cli.running import run_and_report
+from selheal_action.cli.run import run_and_report
 from selheal_action.demo import shop
 from selheal_action.demo.stage import git, repository, serving
 from selheal_action.report import terminal

@@ -9,7 +9,6 @@ import click
 
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.cli import options
-from selheal_action.cli.choosing import chooser_options
 from selheal_action.cli.console import complain, say, write_json
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ OPENING, ENDING = 60, 36
 )
 @click.option("--render", is_flag=True, help="Load the articles in a browser.")
 @options.json_option
-@chooser_options
+@options.chooser_options
 def command(
     addresses: tuple[str, ...],
     most: int,

@@ -11,7 +11,6 @@ from selheal_action.cli import options
 from selheal_action.cli.console import complain, say, write_json
 from selheal_action.report import json_report
 from selheal_action.report.records import Format, render
-from selheal_action.run.results import RunResult
 from selheal_action.run.scope import Only
 from selheal_action.run.settings import RunSettings
 
@@ -30,14 +29,14 @@ def command(
     PATHS are selector files or folders (default: selectors). An address on which a field is broken gives no records
     and an error, and the others are still printed.
     """
-    from selheal_action.run.extract.files import exit_status, extract
+    from selheal_action.run.extract.pages import extract
     from selheal_action.run.scope import named_files
 
     found = extract(named_files(paths, only, saved_pages), RunSettings("check", only, saved_pages))
-    records = [record for each in found for record in each.records]
+    records = [record for page in found.pages for record in page.records]
     # As bytes: the output is UTF-8, with its own line ends, whatever the console's settings are.
-    click.echo(render(records, (name for each in found for name in each.columns), form).encode(), nl=False)
-    result = RunResult([each.result for each in found])
+    click.echo(render(records, (name for page in found.pages for name in page.columns), form).encode(), nl=False)
+    result = found.result
     for file in result.files:
         for note in file.notes:
             complain(f"{file.path}: {note}")
@@ -47,4 +46,4 @@ def command(
         say("Run `selheal heal` to repair the broken fields.", err=True)
     if json_path:
         write_json(json_path, json_report.report(result))
-    return exit_status(found)
+    return found.exit_status()

@@ -8,10 +8,9 @@ import click
 
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.cli import options
-from selheal_action.cli.choosing import chooser_options
 from selheal_action.cli.console import say, write_report
 from selheal_action.cli.picker import pick
-from selheal_action.cli.publishing import Publication, pull_request_options
+from selheal_action.cli.publish import Publication, pull_request_options
 from selheal_action.errors import UsageError
 from selheal_action.publish.settings import PullRequestSettings
 from selheal_action.run.results import RunResult
@@ -35,7 +34,7 @@ from selheal_action.run.settings import RunSettings
 @options.shard_option
 @options.memory_option
 @options.ranker_option
-@chooser_options
+@options.chooser_options
 @pull_request_options
 def command(
     paths: tuple[Path, ...],
@@ -55,7 +54,7 @@ def command(
 
     PATHS are selector files or folders (default: selectors). A repair that is not safe is only suggested.
     """
-    from selheal_action.cli.running import files_of, run_and_report
+    from selheal_action.cli.run import files_of, run_and_report
 
     if pr and dry_run:
         raise UsageError("--dry-run opens no pull request: leave out --pr or --dry-run.")

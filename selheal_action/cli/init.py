@@ -10,14 +10,13 @@ import click
 
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.cli import options
-from selheal_action.cli.choosing import chooser_options
 from selheal_action.cli.console import complain, say
 from selheal_action.errors import UsageError
 from selheal_action.files.spec import Kind
 from selheal_action.wording import counted, shortened
 
 if TYPE_CHECKING:
-    from selheal_action.run.init.draft import Draft, Request
+    from selheal_action.run.init.draft import Draft, InitRequest
 
 Named = dict[str, list[str]]
 PREVIEWED = 3
@@ -60,7 +59,7 @@ def _named(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 @click.option("--render", is_flag=True, help="Load the page in a browser.")
 @click.option("--workflow", is_flag=True, help="Also add the scheduled GitHub workflow. With no URL, add only that.")
 @click.option("--dry-run", is_flag=True, help="Show the selector file and the records, and write nothing.")
-@chooser_options
+@options.chooser_options
 def command(
     url: str | None,
     examples: Named,
@@ -81,7 +80,7 @@ def command(
     selheal init https://shop.example/lamps --field name='Arc lamp' --field price='$89.00'
     """
     from selheal_action.ranking.examples.evidence import WantedField
-    from selheal_action.run.init.draft import Request, default_path
+    from selheal_action.run.init.draft import InitRequest, default_path
     from selheal_action.run.init.new_files import add_workflow
 
     names = dict.fromkeys([*examples, *descriptions])
@@ -89,7 +88,7 @@ def command(
     status = 0
     if url and wanted_fields:
         path = path or default_path(url)
-        status = _start(Request(url, wanted_fields, path, name, kind, render, chooser), dry_run)
+        status = _start(InitRequest(url, wanted_fields, path, name, kind, render, chooser), dry_run)
     elif url or wanted_fields or not workflow:
         raise UsageError("give a page and at least one field: selheal init URL --field title='a title on that page'")
     if workflow and not dry_run and (path is None or path.exists()):
@@ -97,10 +96,10 @@ def command(
     return status
 
 
-def _start(request: Request, dry_run: bool) -> int:
+def _start(request: InitRequest, dry_run: bool) -> int:
     from selheal_action.fetch.results import Unchecked
     from selheal_action.run.init import new_files
-    from selheal_action.run.init.draft import NotFound, first_draft
+    from selheal_action.run.init.draft import MissingFields, first_draft
 
     if not dry_run:
         new_files.require_free(request.path)
@@ -110,14 +109,14 @@ def _start(request: Request, dry_run: bool) -> int:
         return 3
     for note in draft.notes:
         say(note, err=True)
-    if isinstance(draft, NotFound):
+    if isinstance(draft, MissingFields):
         complain("\n".join([*(f"{name}: {why}." for name, why in draft.fields.items()), "Nothing was written."]))
         return 1
     _preview(draft, whole_file=dry_run)
     for name, doubt in draft.doubts.items():
         say(f"Check the values of {name}: {doubt}.", colour="yellow")
     if not dry_run:
-        new_files.save(request.path, draft.source, draft.visit)
+        new_files.save(request.path, draft.content, draft.visit)
         say(f"Wrote {request.path} and its baseline. `selheal extract` prints all the records.", colour="green")
     return 0
 
@@ -126,7 +125,7 @@ def _preview(draft: Draft, *, whole_file: bool) -> None:
     page, matches = draft.visit.page, draft.visit.readings[0].matches
     width = max(map(len, page.all_fields))
     selectors = (f"{n:<{width}}  {f.selector}  ({len(matches[n])})" for n, f in page.all_fields.items())
-    for line in draft.source.decode().splitlines() if whole_file else selectors:
+    for line in draft.content.decode().splitlines() if whole_file else selectors:
         say(line)
     say()
     shown = [] if page.settings.private else draft.records[:PREVIEWED]

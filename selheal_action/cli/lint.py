@@ -13,7 +13,7 @@ from selheal_action.run.scope import Only
 from selheal_action.wording import counted
 
 if TYPE_CHECKING:
-    from selheal_action.run.lint.findings import Finding, Linted
+    from selheal_action.run.lint.findings import Finding, LintResult
 
 
 @click.command("lint")
@@ -38,7 +38,7 @@ def command(paths: tuple[Path, ...], only: Only, json_path: Path | None) -> int:
     return linted.result.exit_status()
 
 
-def _show(linted: Linted) -> None:
+def _show(linted: LintResult) -> None:
     from selheal_action.report.terminal import COLOURS
 
     for path, finding in linted.findings:

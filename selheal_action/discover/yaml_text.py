@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from selheal_action.files.scalars import scalar
 from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.files.yaml.scalars import scalar
 
 _OPENING = """\
 # Your scraper reads its selectors from this file, and selheal keeps them working:

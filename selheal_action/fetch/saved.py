@@ -8,7 +8,7 @@ from pathlib import Path
 from selheal_action.errors import UsageError
 from selheal_action.fetch.results import Fetched, FetchError, Unchecked
 from selheal_action.fetch.targets import Target, is_saved
-from selheal_action.files.finding import repository
+from selheal_action.files.paths import repository
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
 
 

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from selheal_action.errors import FileError
-from selheal_action.files import writing
+from selheal_action.files import disk
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.typed_json import Misfit, as_data, escaped, reader
-from selheal_action.files.typos import conflict_line
 
 FORMAT = 1
 # The file, "pages", a page, "fields", a field and its profile are spread over lines. Whatever is deeper takes one.
@@ -28,7 +27,7 @@ def dumps(baseline: Baseline) -> bytes:
 
 def read(path: Path) -> tuple[bytes | None, Baseline]:
     """The file's content and what it says: None and an empty baseline when there is no file."""
-    content = writing.read(path)
+    content = disk.read(path)
     return content, Baseline() if content is None else loads(content, path)
 
 
@@ -51,7 +50,7 @@ def _json(content: bytes, path: Path) -> Any:
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:
-        if line := conflict_line(content.decode(errors="replace")):
+        if line := disk.conflict_line(content.decode(errors="replace")):
             advice = "Take either side whole (`git checkout --ours` or `--theirs`), then run `selheal baseline`."
             raise FileError(path, line, f"the baseline holds merge-conflict markers. {advice}") from None
         raise FileError(path, getattr(error, "lineno", None), f"the baseline is not JSON. {_RECORD_AGAIN}") from None

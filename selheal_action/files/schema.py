@@ -6,8 +6,8 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from selheal_action.files import keys
-from selheal_action.files.values import Schema
+from selheal_action.files.yaml import keys
+from selheal_action.files.yaml.values import Schema
 
 FOLDER = Path(__file__).parent.parent / "schemas"
 
@@ -16,7 +16,7 @@ def schemas() -> dict[Path, str]:
     long_form = _mapping(keys.FIELD, oneOf=[{"required": [key]} for key in keys.SELECTOR_KEYS])
     definitions = {
         "field": {"anyOf": [keys.FIELD["selector"].value.schema, long_form]},
-        "page": _mapping(keys.PAGE, required=["fields"], oneOf=[{"required": [key]} for key in keys.SOURCE_KEYS]),
+        "page": _mapping(keys.PAGE, required=["fields"], oneOf=[{"required": [key]} for key in keys.URL_KEYS]),
     }
     documents = {
         "selector-file": _mapping(keys.FILE, required=["pages"], definitions=definitions),

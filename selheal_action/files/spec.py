@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from selheal_action.files.finding import baseline_of
 from selheal_action.page.selector import Selector
 
 ITEM = "item"
@@ -87,13 +85,7 @@ class PageSpec:
         return replace(self, item=item, fields=fields)
 
 
-@dataclass(frozen=True)
-class SelectorFile:
-    path: Path
-    source: bytes
-    pages: Mapping[str, PageSpec]
-    extras: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def baseline_path(self) -> Path:
-        return baseline_of(self.path)
+class EditResult(NamedTuple):
+    content: bytes
+    refused: dict[FieldKey, str]
+    """The changes that were left out, each with its reason."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from selheal_action.files.digests import digest
-from selheal_action.files.finding import baseline_of
+from selheal_action.files.paths import baseline_of
 from selheal_action.publish.checkout import Checkout, Commit
 from selheal_action.publish.versions import Version
 from selheal_action.report.markdown import share_if_known
@@ -32,7 +32,7 @@ def version_at(checkout: Checkout, commit: str, path: Path) -> Version:
 def write_commit(
     checkout: Checkout, parent: str, base: Version, repaired: Version, title: str, rows: Sequence[FieldResult]
 ) -> str:
-    contents = {base.path: repaired.source, baseline_of(base.path): repaired.baseline_content}
+    contents = {base.path: repaired.content, baseline_of(base.path): repaired.baseline_content}
     tree = checkout.write_tree(parent, {checkout.name(path): content or b"" for path, content in contents.items()})
     # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
     fields = "\n".join(f"- {row.page}.{row.field}: confidence {share_if_known(row.confidence)}" for row in rows)

@@ -52,7 +52,7 @@ class News:
 
     def supersedes(self, entry: Entry) -> bool:
         """Whether what it is about was checked, or is gone from the base."""
-        if entry[:3] in self._checked or (base := self.on_base(entry.file)).source is None:
+        if entry[:3] in self._checked or (base := self.on_base(entry.file)).content is None:
             return True
         gone = (entry.page, entry.field) not in base.fields if entry.field else entry.page not in base.pages
         return bool(entry.page and base.pages and gone)

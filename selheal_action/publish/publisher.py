@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from selheal_action.errors import PublishError
-from selheal_action.files.finding import baseline_of
+from selheal_action.files.item_repairs import inseparable
+from selheal_action.files.paths import baseline_of
 from selheal_action.files.spec import FieldKey
 from selheal_action.publish import dashboard
 from selheal_action.publish.api import Api
@@ -105,8 +106,9 @@ class Publisher:
 
     def _whole_records(self, checked: dict[FieldKey, FieldResult], standing: Standing) -> dict[FieldKey, FieldResult]:
         """The repairs of an item and its fields hold only together, so a check of some of them says nothing."""
-        left_out = {repair.page for repair in standing.history.offered if key_of(repair) not in checked}
-        pages = {page for page, _ in checked if page in left_out and standing.base.pages[page].item}
+        left_out = {key_of(repair) for repair in standing.history.offered} - checked.keys()
+        specs = [standing.base.pages[page] for page in {page for page, _ in checked}]
+        pages = {p.name for p in specs if any((p.name, name) in left_out for name in inseparable(p, p.all_fields))}
         self._published.warnings += [
             f"{standing.name}: nothing was published for {page}, since --only left out some of its open repairs."
             for page in sorted(pages)
@@ -115,7 +117,7 @@ class Publisher:
 
     def _settle(self, file: FileResult, standing: Standing, checked: Mapping[FieldKey, FieldResult]) -> None:
         pulls = PullRequests(self._checkout, self._forge, self._base, self._settings, self._published)
-        repaired = Version(file.path, file.rewrite.source, file.rewrite.baseline) if file.rewrite else standing.base
+        repaired = Version(file.path, file.rewrite.content, file.rewrite.baseline) if file.rewrite else standing.base
         try:
             left = pulls.settle(standing, checked, repaired)
             action = "Apply it there yourself" if standing.pull else "Delete that branch to get a pull request"
@@ -130,5 +132,5 @@ class Publisher:
 
 def _local_version(file: FileResult) -> Version:
     if file.rewrite:
-        return Version(file.path, file.rewrite.old_source, file.rewrite.old_baseline)
+        return Version(file.path, file.rewrite.old_content, file.rewrite.old_baseline)
     return Version(file.path, *(p.read_bytes() if p.is_file() else None for p in (file.path, baseline_of(file.path))))

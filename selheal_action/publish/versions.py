@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from selheal_action.errors import FileError, PublishError
-from selheal_action.files import baseline_file, loading
+from selheal_action.files import baseline_file
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.digests import digest
-from selheal_action.files.editing import edit
-from selheal_action.files.finding import baseline_of
+from selheal_action.files.paths import baseline_of
+from selheal_action.files.rewrite import FieldChange, apply_repairs
+from selheal_action.files.source import LoadedFile, Source, parse_source
 from selheal_action.files.spec import FieldKey, FieldSpec, PageSpec
-from selheal_action.page.selector import Selector
 from selheal_action.run.results import FieldResult, Repair
 
 
@@ -27,15 +27,19 @@ class Version:
     """A file that is missing or unusable has no pages."""
 
     path: Path
-    source: bytes | None
+    content: bytes | None
     baseline_content: bytes | None
 
     @cached_property
-    def pages(self) -> Mapping[str, PageSpec]:
+    def source(self) -> Source | None:
         try:
-            return loading.loads(self.source, self.path).pages if self.source else {}
+            return parse_source(self.content, self.path) if self.content else None
         except FileError:
-            return {}
+            return None
+
+    @property
+    def pages(self) -> Mapping[str, PageSpec]:
+        return self.source.pages if self.source else {}
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -54,11 +58,11 @@ class Version:
 
     @property
     def digest(self) -> str:
-        return digest(self.source, self.baseline_content)
+        return digest(self.content, self.baseline_content)
 
     def same_text(self, other: Version) -> bool:
         """Line endings aside, which git may change on checkout."""
-        pairs = ((self.source, other.source), (self.baseline_content, other.baseline_content))
+        pairs = ((self.content, other.content), (self.baseline_content, other.baseline_content))
         return all((ours or b"").splitlines() == (theirs or b"").splitlines() for ours, theirs in pairs)
 
     def same_page(self, other: Version, name: str) -> bool:
@@ -94,18 +98,18 @@ class Version:
 
     def with_repairs(self, repairs: Mapping[Repair, Version]) -> Version:
         """This version with nothing changed but these selectors, and the entries that their own versions have."""
-        changes = {key_of(r): Selector(r.new, self.fields[key_of(r)].selector.is_xpath) for r in repairs}
-        edited = edit(self.source or b"", changes)
-        for (page, field), reason in edited.refused.items():
+        if self.source is None:
+            raise PublishError("it is missing or unusable on the base branch. Run `selheal lint` there.")
+        changes = {key_of(r): FieldChange(r.new, version.baseline.pages[r.page]) for r, version in repairs.items()}
+        rewrite, refused = apply_repairs(LoadedFile(self.source, self.baseline_content, self.baseline), changes)
+        for (page, field), reason in refused.items():
             raise PublishError(f"{page}.{field} can't be edited on the base branch: {reason}")
         if self.baseline_content and not self.baseline.pages:
             raise PublishError("its baseline on the base branch is empty or unusable. Run `selheal lint` there.")
-        baseline = self.baseline
-        for repair, recorded in repairs.items():
-            baseline = baseline.with_entry(repair.page, repair.field, recorded.baseline.pages[repair.page])
-        content = baseline_file.dumps(baseline)
-        is_crlf = b"\r\n" in (self.baseline_content or b"")
-        return Version(self.path, edited.source, content.replace(b"\n", b"\r\n") if is_crlf else content)
+        if rewrite is None:
+            return self
+        newline = b"\r\n" if b"\r\n" in (self.baseline_content or b"") else b"\n"
+        return Version(self.path, rewrite.content, rewrite.baseline.replace(b"\n", newline))
 
 
 def _placeless(page: PageSpec) -> tuple[object, ...]:

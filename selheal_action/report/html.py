@@ -23,19 +23,19 @@ FOR_REVIEW = ("broken", "review", "repaired")
 
 
 @dataclass(frozen=True)
-class Frame:
-    address: str
-    source: str
+class Iframe:
+    url: str
+    html: str
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     """One page that has fields to look at."""
 
     file: FileResult
     page: str
     rows: Sequence[FieldResult]
-    frames: Sequence[Frame]
+    frames: Sequence[Iframe]
 
 
 def review_page(result: RunResult) -> str:
@@ -49,19 +49,19 @@ def review_page(result: RunResult) -> str:
     )
 
 
-def _sections(file: FileResult) -> Iterator[Section]:
+def _sections(file: FileResult) -> Iterator[PageSection]:
     broken = [row for row in file.fields if row.status in FOR_REVIEW]
     for page in dict.fromkeys(row.page for row in broken):
         rows = sorted((row for row in broken if row.page == page), key=lambda row: FOR_REVIEW.index(row.status))
-        yield Section(file, page, rows, [_frame(each, rows) for each in file.snapshots if each.page.name == page])
+        yield PageSection(file, page, rows, [_frame(each, rows) for each in file.snapshots if each.page.name == page])
 
 
-def _frame(snapshot: Snapshot, rows: Sequence[FieldResult]) -> Frame:
+def _frame(snapshot: Snapshot, rows: Sequence[FieldResult]) -> Iframe:
     document = parse(snapshot.html)
     redact_tree(document.root)
     content = Markup(boxed(snapshot.page, document, _boxes(snapshot, rows)))
     style = Markup(_asset("boxes.css") + _asset("frame.css"))
-    return Frame(snapshot.address, _template("frame.html.jinja").render(content=content, style=style))
+    return Iframe(snapshot.url, _template("frame.html.jinja").render(content=content, style=style))
 
 
 def _boxes(snapshot: Snapshot, rows: Sequence[FieldResult]) -> Iterator[Box]:

@@ -11,7 +11,7 @@ from typing import Literal
 
 from selheal_action.files.typed_json import escaped
 from selheal_action.report.plain import plain
-from selheal_action.run.results import ORIGIN, Record, Value
+from selheal_action.run.results import ORIGIN, FieldValue, Record
 
 Format = Literal["json", "jsonl", "csv"]
 
@@ -47,6 +47,6 @@ def _csv(records: Sequence[Record], columns: Sequence[str]) -> str:
     return out.getvalue()
 
 
-def _cell(value: Value) -> str:
+def _cell(value: FieldValue) -> str:
     text = _STRETCH.sub(lambda found: plain(found[0]), "\n".join(value) if isinstance(value, list) else value or "")
     return f"'{text}" if _FORMULA.match(text) else text

@@ -11,11 +11,10 @@ from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.sample import Visit
 from selheal_action.run.results import FieldResult
-from selheal_action.run.rows import because, diagnosed_row
-from selheal_action.run.task import PageResult, Task
+from selheal_action.run.task import PageResult, PageTask
 
 
-def record_page(task: Task, visit: Visit, diagnoses: Mapping[str, Diagnosis]) -> PageResult:
+def record_page(task: PageTask, visit: Visit, diagnoses: Mapping[str, Diagnosis]) -> PageResult:
     known = visit.baseline.fields if visit.baseline else {}
     alone = diagnoses
     if known and any(diagnoses[name].status == "broken" for name in task.names):
@@ -29,19 +28,19 @@ def record_page(task: Task, visit: Visit, diagnoses: Mapping[str, Diagnosis]) ->
     return PageResult(rows, replace(today, fields=known | entries))
 
 
-def _row(task: Task, name: str, diagnosis: Diagnosis, alone: Diagnosis) -> FieldResult:
+def _row(task: PageTask, name: str, diagnosis: Diagnosis, alone: Diagnosis) -> FieldResult:
     """`alone` is the field judged with no baseline: empty, or failing the user's own checks, it is never recorded."""
     if diagnosis.status != "broken":
-        return diagnosed_row(task, name, replace(diagnosis, status="ok", reasons=()))
+        return task.diagnosed_row(name, replace(diagnosis, status="ok", reasons=()))
     if alone.status == "broken":
-        return because(diagnosed_row(task, name, alone), "not recorded")
+        return task.diagnosed_row(name, alone).because("not recorded")
     if task.settings.force:
-        return diagnosed_row(task, name, replace(alone, status="ok", reasons=("its old baseline was replaced",)))
+        return task.diagnosed_row(name, replace(alone, status="ok", reasons=("its old baseline was replaced",)))
     advice = f"not recorded: if today's values are right, add --force --only {task.page.name}.{name}"
-    return because(diagnosed_row(task, name, diagnosis), advice)
+    return task.diagnosed_row(name, diagnosis).because(advice)
 
 
-def _entry(task: Task, old: FieldBaseline | None, new: FieldBaseline) -> FieldBaseline:
+def _entry(task: PageTask, old: FieldBaseline | None, new: FieldBaseline) -> FieldBaseline:
     if old is None or task.settings.force or (task.page.settings.private and old.profile.values):
         return new
     # An optional field that is absent today would otherwise lose all that could repair it later.

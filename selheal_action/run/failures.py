@@ -5,8 +5,7 @@ from __future__ import annotations
 import traceback
 from pathlib import Path
 
-from selheal_action.errors import FileError, LimitError, SelhealError
-from selheal_action.run.task import Task
+from selheal_action.errors import SelhealError
 
 
 def explain(error: Exception) -> str:
@@ -14,15 +13,6 @@ def explain(error: Exception) -> str:
     if isinstance(error, SelhealError | OSError):
         return str(error)
     return f"selheal failed, which is a bug: {type(error).__name__} at {origin(error)}"
-
-
-def blame(task: Task, error: Exception) -> FileError | None:
-    """None for a limit, which is the page's doing and no fault of any file."""
-    if isinstance(error, LimitError):
-        return None
-    if isinstance(error, FileError):
-        return error
-    return FileError(task.path, task.page.line, f"{task.page.name}: {explain(error)}")
 
 
 def origin(error: Exception) -> str:

@@ -14,7 +14,7 @@ from selheal_action.files.digests import digest
 from selheal_action.page.text import tidy
 from selheal_action.repair.sample import Visit
 from selheal_action.run.scope import path_digest
-from selheal_action.run.task import Task
+from selheal_action.run.task import PageTask
 
 # Enough to recognise a list again, at a few KB a field.
 MAX_VALUES = 200
@@ -22,7 +22,7 @@ MAX_LENGTH = 300
 _DIGEST_LENGTH = 24
 
 
-def recall(task: Task) -> dict[str, list[str]]:
+def recall(task: PageTask) -> dict[str, list[str]]:
     """Memory that is missing or damaged is no error: losing it costs nothing else."""
     if task.settings.memory is None or task.page.settings.private:
         return {}
@@ -32,7 +32,7 @@ def recall(task: Task) -> dict[str, list[str]]:
     return {}
 
 
-def remember(task: Task, visit: Visit) -> None:
+def remember(task: PageTask, visit: Visit) -> None:
     """Call it only when every field of the page is `ok`. Raises OSError."""
     if (folder := task.settings.memory) is None:
         return
@@ -51,12 +51,12 @@ def _values(visit: Visit, name: str) -> list[str]:
     return [tidy(match.value)[:MAX_LENGTH] for match in matches[:MAX_VALUES]]
 
 
-def _keys(task: Task) -> dict[str, str]:
+def _keys(task: PageTask) -> dict[str, str]:
     entries = task.baseline.fields if task.baseline else {}
     return {
         name: digest(name, entries[name], length=_DIGEST_LENGTH) for name in task.page.all_fields if name in entries
     }
 
 
-def _file(folder: Path, task: Task) -> Path:
+def _file(folder: Path, task: PageTask) -> Path:
     return folder / f"{digest(path_digest(task.path), task.page.name, length=_DIGEST_LENGTH)}.json"

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from selheal_action.errors import FileError
 from selheal_action.files.baseline import Baseline
+from selheal_action.files.rewrite import Rewrite
 from selheal_action.files.spec import PageSpec
 from selheal_action.repair.results import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
-Value = str | list[str] | None
-Record = dict[str, Value]
+FieldValue = str | list[str] | None
+Record = dict[str, FieldValue]
 # The keys under which `extract` says where a record came from.
 ORIGIN = ("_page", "_url")
 
@@ -62,6 +63,13 @@ class FieldResult:
     kept: bool = False
     """The open pull request's own selector is kept: it still holds, or else the page is `unchecked`."""
 
+    def because(self, *reasons: str) -> FieldResult:
+        return replace(self, reasons=tuple(dict.fromkeys((*self.reasons, *reasons))))
+
+    def withdrawn(self, reason: str) -> FieldResult:
+        """Sent to review. If it had a repair, that stays as a suggestion."""
+        return replace(self, status="review", kept=False, reasons=(reason, *self.reasons))
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -69,18 +77,8 @@ class Snapshot:
 
     page: PageSpec
     """With each repair in place, and for a field in review its best suggestion."""
-    address: str
+    url: str
     html: str
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    """The selector file and its baseline, before and after the adopted repairs."""
-
-    old_source: bytes
-    old_baseline: bytes | None
-    source: bytes
-    baseline: bytes
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from selheal_action.errors import FileError
-from selheal_action.files.pair import load_pair
-from selheal_action.run import rewriting
+from selheal_action.files.source import load_file
+from selheal_action.run.crawler import Crawler
 from selheal_action.run.failures import explain
-from selheal_action.run.file import Crew, load_or_judge
+from selheal_action.run.file import load_or_run, run_file
 from selheal_action.run.results import FileResult, History, RunResult
-from selheal_action.run.rows import withdrawn
 from selheal_action.run.settings import RunSettings
 from selheal_action.run.threads import Threads
 from selheal_action.run.workers import MAX_WORKERS, Workers, cores
@@ -26,20 +25,21 @@ def run(
     paths: Sequence[Path], settings: RunSettings, histories: Mapping[Path, History], progress: Progress
 ) -> RunResult:
     # A person is asked one question at a time, on the thread that Ctrl-C reaches.
-    crew = Crew(settings, Threads(0), Workers(0)) if settings.picker else Crew(settings, Threads(), Workers(cores()))
-    runner = _Runner(crew, progress, by_file=len(paths) > MAX_WORKERS)
+    threads, workers = (Threads(0), Workers(0)) if settings.picker else (Threads(), Workers(cores()))
+    crawler = Crawler(settings, threads, workers)
+    runner = _Runner(crawler, progress, by_file=len(paths) > MAX_WORKERS)
     try:
-        return RunResult(crew.threads.map(lambda path: runner.file(path, histories.get(path, History())), paths))
+        return RunResult(crawler.threads.map(lambda path: runner.file(path, histories.get(path, History())), paths))
     finally:
         runner.stop_writing()
-        crew.close()
+        crawler.close()
 
 
 class _Runner:
-    def __init__(self, crew: Crew, progress: Progress, *, by_file: bool) -> None:
+    def __init__(self, crawler: Crawler, progress: Progress, *, by_file: bool) -> None:
         """`by_file` says that there are files enough to keep every worker busy with whole ones."""
-        self._crew, self._progress, self._by_file = crew, progress, by_file
-        self._writing, self._may_write = threading.Lock(), crew.settings.write
+        self._crawler, self._progress, self._by_file = crawler, progress, by_file
+        self._writing, self._may_write = threading.Lock(), crawler.settings.write
         self._files = self._pages = 0
 
     def file(self, path: Path, history: History) -> FileResult:
@@ -58,12 +58,12 @@ class _Runner:
             self._may_write = False
 
     def _judged(self, path: Path, history: History) -> FileResult:
-        crew, call = self._crew, self._crew.workers.call
-        found = call(load_or_judge, path, crew.settings, history) if self._by_file else call(load_pair, path)
+        crawler, call = self._crawler, self._crawler.workers.call
+        found = call(load_or_run, path, crawler.settings, history) if self._by_file else call(load_file, path)
         if isinstance(found, FileResult):
             self._count(pages=len({row.page for row in found.fields}))
             return found
-        return crew.judge_file(found, history, lambda: self._count(pages=1))
+        return run_file(crawler, found, history, lambda: self._count(pages=1))
 
     def _written(self, result: FileResult) -> FileResult:
         if result.rewrite is None:
@@ -71,12 +71,12 @@ class _Runner:
         try:
             with self._writing:
                 if self._may_write:
-                    rewriting.write(result.path, result.rewrite)
+                    result.rewrite.write(result.path)
                 return replace(result, written=self._may_write)
         except FileError as error:
-            if self._crew.settings.command == "baseline":
+            if self._crawler.settings.command == "baseline":
                 raise
-            rows = [withdrawn(row, "it was not written") if row.status == "repaired" else row for row in result.fields]
+            rows = [row.withdrawn("it was not written") if row.status == "repaired" else row for row in result.fields]
             return replace(result, fields=tuple(rows), rewrite=None, error=error)
 
     def _count(self, *, files: int = 0, pages: int = 0) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
 from selheal_action.files.digests import sha256
-from selheal_action.files.finding import repository, selector_files
-from selheal_action.files.loading import load
-from selheal_action.files.spec import PageSpec, SelectorFile
+from selheal_action.files.paths import repository, selector_files
+from selheal_action.files.source import Source, load_source
+from selheal_action.files.spec import PageSpec
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,8 @@ def _did_you_mean(name: str, known: Collection[str]) -> str:
     return "".join(f" Did you mean {close}?" for close in get_close_matches(name, sorted(known), n=1))
 
 
-def _loaded(path: Path) -> SelectorFile | None:
+def _loaded(path: Path) -> Source | None:
     try:
-        return load(path)
+        return load_source(path)
     except FileError:
         return None

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from statistics import median_low
 
-from selheal_action.errors import FileError
+from selheal_action.errors import FileError, LimitError
 from selheal_action.fetch.targets import Target
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.spec import PageSpec
-from selheal_action.run.results import FieldResult, History, Snapshot
+from selheal_action.repair.results import Diagnosis
+from selheal_action.repair.sample import Visit
+from selheal_action.run.failures import explain
+from selheal_action.run.results import FieldResult, History, Snapshot, Status
 from selheal_action.run.settings import RunSettings
+
+SAMPLES = 5
 
 
 @dataclass(frozen=True)
-class Task:
+class PageTask:
     path: Path
     page: PageSpec
     baseline: PageBaseline | None
@@ -28,6 +34,43 @@ class Task:
     def names(self) -> list[str]:
         """The fields that the run is about."""
         return self.settings.only.fields_of(self.page)
+
+    def diagnosed_row(self, name: str, diagnosis: Diagnosis) -> FieldResult:
+        row = self._blank_row(name, diagnosis.status, diagnosis.reasons)
+        if diagnosis.status == "broken":
+            return replace(row, broken_count=diagnosis.count)
+        return replace(row, after_count=diagnosis.count, after_values=diagnosis.values)
+
+    def unchecked_rows(self, reasons: Collection[str]) -> dict[str, FieldResult]:
+        return {name: self._blank_row(name, "unchecked", reasons) for name in self.names}
+
+    def file_error(self, error: Exception) -> FileError | None:
+        """None for a limit, which is the page's doing and no fault of any file."""
+        if isinstance(error, LimitError):
+            return None
+        if isinstance(error, FileError):
+            return error
+        return FileError(self.path, self.page.line, f"{self.page.name}: {explain(error)}")
+
+    def _blank_row(self, name: str, status: Status, reasons: Iterable[str]) -> FieldResult:
+        """What can be said with no page at hand."""
+        spec = self.page.all_fields[name]
+        row = FieldResult(self.page.name, name, spec.line, status, spec.selector.text, reasons=tuple(reasons))
+        known = self.baseline.fields.get(name) if self.baseline else None
+        if known is None or not known.profile.counts:
+            return row
+        # A page may have been made private after its baseline was recorded.
+        values = [] if self.page.settings.private else [value for sample in known.profile.values for value in sample]
+        return replace(row, before_count=median_low(known.profile.counts), before_values=tuple(values[:SAMPLES]))
+
+
+@dataclass(frozen=True)
+class DiagnosedPage:
+    visit: Visit
+    diagnoses: Mapping[str, Diagnosis]
+
+    def broken(self, names: Collection[str]) -> list[str]:
+        return [name for name in names if self.diagnoses[name].status == "broken"]
 
 
 @dataclass(frozen=True)

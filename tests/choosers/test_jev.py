@@ -1,7 +1,7 @@
 import pytest
 
-from selheal_action.choosers.asking import FieldOptions, Option, Pick, pick_fields
-from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decide import decide
+from selheal_action.choosers.prompts import FieldOptions, Option, Pick, pick_fields
 from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
 from tests.choosers.cases import proposal, visit
 from tests.support.models import KEY, holding

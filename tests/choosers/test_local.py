@@ -6,9 +6,9 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decide import decide
 from selheal_action.choosers.settings import ChooserSettings
-from selheal_action.cli import choosing
+from selheal_action.cli import options
 from selheal_action.errors import UsageError
 from selheal_action.page.document import parse
 from selheal_action.repair.baseline import record
@@ -116,7 +116,7 @@ def test_nothing_is_sent_even_with_a_key_at_hand(jev, ollama):
 
 
 def settings_from(*arguments):
-    command = click.command()(choosing.chooser_options(lambda chooser: chooser))
+    command = click.command()(options.chooser_options(lambda chooser: chooser))
     return CliRunner().invoke(command, arguments, standalone_mode=False, catch_exceptions=False).return_value
 
 

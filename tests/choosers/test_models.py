@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from selheal_action.choosers.asking import FieldOptions, Option, Pick, mark_bodies, pick_fields
-from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decide import decide
+from selheal_action.choosers.prompts import FieldOptions, Option, Pick, mark_bodies, pick_fields
 from selheal_action.errors import ChooserError
 from selheal_action.files.spec import Settings
 from selheal_action.repair.baseline import record

@@ -7,7 +7,7 @@ import httpx
 import pytest
 import tenacity
 
-from selheal_action.choosers.asking import FieldOptions, Option, Pick, mark_bodies, pick_fields
+from selheal_action.choosers.prompts import FieldOptions, Option, Pick, mark_bodies, pick_fields
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.errors import ChooserError
 from tests.support.models import OllamaStandIn, serving

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from parsel import Selector
 
-from selheal_action.files.loading import load
+from selheal_action.files.source import load_source
 from tests.support import newsroom
 from tests.support.workspace import Workspace, with_two_times
 
@@ -19,7 +19,7 @@ def work(tmp_path):
 
 
 def selector_of(work, name):
-    return load(work.file).pages["front"].all_fields[name].selector.text
+    return load_source(work.file).pages["front"].all_fields[name].selector.text
 
 
 def test_the_rewritten_file_yields_the_stories_in_the_users_own_scraper(work):

@@ -18,7 +18,7 @@ def test_every_listed_command_loads(name):
 
 
 def test_a_bug_is_one_line_unless_a_traceback_is_asked_for(monkeypatch):
-    monkeypatch.setattr("selheal_action.cli.running.named_files", fail)
+    monkeypatch.setattr("selheal_action.cli.run.named_files", fail)
     result = CliRunner().invoke(main, ["check"])
     assert (result.exit_code, result.output.count("\n"), "which is a bug" in result.output) == (2, 1, True)
     assert isinstance(CliRunner().invoke(main, ["--traceback", "check"]).exception, KeyError)
@@ -31,7 +31,7 @@ def test_a_bug_in_one_pages_search_leaves_its_fields_in_review_and_quotes_nothin
     result = CliRunner().invoke(main, ["heal", str(work.file)])
     assert result.exit_code == 2
     assert "3 review" in result.output
-    assert "KeyError at healing.py:" in result.output
+    assert "KeyError at healer.py:" in result.output
     assert "private page" not in result.output
 
 

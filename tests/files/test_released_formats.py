@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from selheal_action.files import baseline_file
-from selheal_action.files.loading import load
+from selheal_action.files.source import load_source
 from selheal_action.page.document import parse
 from selheal_action.repair.sample import Visit
 from tests.support.mending import mend_visit
@@ -21,7 +21,10 @@ def test_a_format_1_baseline_loses_nothing_when_it_is_written_again():
 
 
 def test_a_format_1_baseline_still_guides_a_repair():
-    page, known = load(FORMAT_1 / "library.yml").pages["events"], baseline_file.loads(STORED, FORMAT_1).pages["events"]
+    page, known = (
+        load_source(FORMAT_1 / "library.yml").pages["events"],
+        baseline_file.loads(STORED, FORMAT_1).pages["events"],
+    )
     healthy, redesigned = (
         mend_visit(Visit(page, [parse((PAGES / name).read_bytes())], known))
         for name in ("events.html", "events-redesigned.html")

@@ -6,7 +6,8 @@ import pytest
 from jsonschema import Draft7Validator
 from ruamel.yaml import YAML
 
-from selheal_action.files import keys, schema
+from selheal_action.files import schema
+from selheal_action.files.yaml import keys
 from tests.support.yaml_files import loaded, refusal, with_fields
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "selector-file.md").read_text(encoding="utf-8")

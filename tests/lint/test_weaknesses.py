@@ -1,6 +1,6 @@
 import pytest
 
-from selheal_action.files.scalars import scalar
+from selheal_action.files.yaml.scalars import scalar
 from selheal_action.run.lint.weaknesses import weaknesses
 from tests.support.yaml_files import loaded, with_fields
 

@@ -2,10 +2,10 @@ from contextlib import chdir
 
 import pytest
 
-from selheal_action.files.pair import load_pair
+from selheal_action.files.source import load_file
 from selheal_action.run.memory import recall
 from selheal_action.run.settings import RunSettings
-from selheal_action.run.task import Task
+from selheal_action.run.task import PageTask
 from tests.support import newsroom
 from tests.support.workspace import Workspace
 
@@ -20,10 +20,10 @@ def work(tmp_path):
 
 
 def remembered(work):
-    loaded = load_pair(work.file)
+    loaded = load_file(work.file)
     settings = RunSettings("heal", memory=work.root / "cache")
     with chdir(work.root):
-        return recall(Task(work.file, loaded.file.pages["front"], loaded.baseline.pages["front"], settings))
+        return recall(PageTask(work.file, loaded.source.pages["front"], loaded.baseline.pages["front"], settings))
 
 
 def test_a_healthy_run_is_remembered_outside_git(work):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from selheal_action.choosers.deciding import decide
+from selheal_action.choosers.decide import decide
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse

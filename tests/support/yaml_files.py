@@ -6,7 +6,7 @@ from textwrap import dedent, indent
 import pytest
 
 from selheal_action.errors import FileError
-from selheal_action.files.loading import loads
+from selheal_action.files.source import parse_source
 
 PATH = Path("no-such-folder", "shop.yml")
 
@@ -18,7 +18,7 @@ def with_fields(fields, page=""):
 
 
 def loaded(text):
-    return loads(text if isinstance(text, bytes) else dedent(text).encode(), PATH)
+    return parse_source(text if isinstance(text, bytes) else dedent(text).encode(), PATH)
 
 
 def refusal(text):

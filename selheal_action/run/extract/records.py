@@ -11,7 +11,7 @@ from selheal_action.page.document import Element
 from selheal_action.page.selector import Match
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.sample import Visit
-from selheal_action.run.results import Record, Value
+from selheal_action.run.results import FieldValue, Record
 
 _Cells = dict[str, list[Match]]
 
@@ -32,7 +32,7 @@ def records(visit: Visit, kind: Kind, diagnoses: Mapping[str, Diagnosis], names:
     return [{name: _value(page.fields[name], row.get(name, whole[name])) for name in names} for row in rows]
 
 
-def _value(field: FieldSpec, matches: Sequence[Match]) -> Value:
+def _value(field: FieldSpec, matches: Sequence[Match]) -> FieldValue:
     values = [match.value for match in matches]
     return values if field.many else "\n".join(values) or None
 

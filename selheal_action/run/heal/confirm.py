@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
+from selheal_action.files.item_repairs import orphans
 from selheal_action.files.spec import ITEM
 from selheal_action.page.selector import Selector
 from selheal_action.repair.diagnose import diagnose
-from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.sample import Visit
-
-
-@dataclass(frozen=True)
-class Judged:
-    visit: Visit
-    diagnoses: Mapping[str, Diagnosis]
-
-    def broken(self, names: Collection[str]) -> list[str]:
-        return [name for name in names if self.diagnoses[name].status == "broken"]
+from selheal_action.run.task import DiagnosedPage
 
 
 def confirm(
-    before: Judged, selectors: Mapping[str, Selector], baseline_of: Callable[[Visit], PageBaseline]
-) -> tuple[Judged, dict[str, str]]:
+    before: DiagnosedPage, selectors: Mapping[str, Selector], baseline_of: Callable[[Visit], PageBaseline]
+) -> tuple[DiagnosedPage, dict[str, str]]:
     """The page with those of the selectors that hold, and why each of the others doesn't.
 
     `baseline_of` gives the entries that the new selectors are judged against.
@@ -33,7 +25,7 @@ def confirm(
     while kept := {name: selector for name, selector in selectors.items() if name not in failed}:
         visit = replace(before.visit, page=before.visit.page.with_selectors(kept))
         visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept))
-        after = Judged(visit, diagnose(visit))
+        after = DiagnosedPage(visit, diagnose(visit))
         if not (failures := _failures(before, after, kept)):
             return after, failed
         failed |= failures
@@ -50,16 +42,15 @@ def _merged(visit: Visit, new: PageBaseline, names: Collection[str]) -> PageBase
     return PageBaseline(old.kind if old else new.kind, new.outline, (old.fields if old else {}) | entries)
 
 
-def _failures(before: Judged, after: Judged, changed: Collection[str]) -> dict[str, str]:
+def _failures(before: DiagnosedPage, after: DiagnosedPage, changed: Mapping[str, Selector]) -> dict[str, str]:
     failures = {
         name: f"with the new selector in place, {'; '.join(after.diagnoses[name].reasons) or 'it is still broken'}"
         for name in after.broken(changed)
     }
     harmed = [name for name in after.broken(after.diagnoses) if before.diagnoses[name].status != "broken"]
     if harmed and not failures:
-        culprits = [ITEM] if ITEM in changed else changed
+        culprits = [ITEM] if ITEM in changed else list(changed)
         failures = dict.fromkeys(culprits, f"the new selector would break {', '.join(harmed)}")
-    if ITEM in failures and after.visit.page.item:
-        dependants = filter(after.visit.page.in_records, changed)
-        failures = dict.fromkeys(dependants, "it is written for a new item that does not hold") | failures
+    if ITEM in failures:
+        return orphans(after.visit.page, dict.fromkeys(changed, changed[ITEM]), None) | failures
     return failures

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from selheal_action.errors import FileError
-from selheal_action.files.finding import repository
-from selheal_action.files.loading import loads
+from selheal_action.files.paths import repository
+from selheal_action.files.source import parse_source
 from selheal_action.run.git import ask_git
-from selheal_action.run.task import Task
+from selheal_action.run.task import PageTask
 
 FORBIDDEN = "it has heal: false"
 UNCOMMITTED = "its selector was changed and the change is not committed, so it is not overwritten"
 
 
-def protected(task: Task, broken: Sequence[str]) -> dict[str, str]:
+def protected(task: PageTask, broken: Sequence[str]) -> dict[str, str]:
     """Each with its reason. A person who picks a repair is free to replace their own change."""
     reasons = {}
     if broken and not task.settings.picker:
@@ -24,7 +24,7 @@ def protected(task: Task, broken: Sequence[str]) -> dict[str, str]:
     return reasons | {name: FORBIDDEN for name in broken if not task.page.all_fields[name].heal}
 
 
-def _is_changed(task: Task, name: str, committed: str | None) -> bool:
+def _is_changed(task: PageTask, name: str, committed: str | None) -> bool:
     """Where no commit has the field, its baseline says what the selector was."""
     selector = task.page.all_fields[name].selector.text
     entry = task.baseline.fields.get(name) if task.baseline else None
@@ -36,16 +36,16 @@ def _is_changed(task: Task, name: str, committed: str | None) -> bool:
     return selector != (committed or (entry.selector if entry else selector))
 
 
-def _committed_selectors(task: Task) -> dict[str, str]:
+def _committed_selectors(task: PageTask) -> dict[str, str]:
     """Empty outside git, before the first commit, and for a file or page that the last commit lacks."""
     path = task.path.resolve()
     top = repository(path.parent)
-    source = ask_git(top, "cat-file", "blob", f"HEAD:{path.relative_to(top).as_posix()}") if top else None
+    content = ask_git(top, "cat-file", "blob", f"HEAD:{path.relative_to(top).as_posix()}") if top else None
     try:
-        page = _loads(source, path).pages.get(task.page.name) if source else None
+        page = _parse(content, path).pages.get(task.page.name) if content else None
     except FileError:
         return {}
     return {name: field.selector.text for name, field in page.all_fields.items()} if page else {}
 
 
-_loads = lru_cache(maxsize=8)(loads)  # a file's pages are healed one by one
+_parse = lru_cache(maxsize=8)(parse_source)  # a file's pages are healed one by one

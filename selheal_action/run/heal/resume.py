@@ -10,25 +10,24 @@ from selheal_action.errors import SelectorError
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.page.selector import Selector
 from selheal_action.repair.sample import Visit
-from selheal_action.run.heal.confirm import Judged, confirm
+from selheal_action.run.heal.confirm import confirm
 from selheal_action.run.results import FieldResult
-from selheal_action.run.rows import because
-from selheal_action.run.task import Task
+from selheal_action.run.task import DiagnosedPage, PageTask
 
 
-def rejected(task: Task) -> set[tuple[str, str]]:
+def rejected(task: PageTask) -> set[tuple[str, str]]:
     """Each field's name, with a new selector for it that a person turned down."""
     return {(r.field, r.new) for r in task.history.rejected if _is_current(task, r.page, r.field, r.old)}
 
 
-def offered(task: Task) -> PageBaseline | None:
+def offered(task: PageTask) -> PageBaseline | None:
     """The open pull request's baseline of this page, cut down to its repairs of selectors that the file still holds."""
     theirs = task.history.offered_baseline.pages.get(task.page.name) if task.history.offered_baseline else None
     names = {r.field for r in task.history.offered if _is_current(task, r.page, r.field, r.old)}
     return _usable(task, theirs, names)
 
 
-def unfinished(task: Task) -> PageBaseline | None:
+def unfinished(task: PageTask) -> PageBaseline | None:
     """The same, for the repairs that reached the baseline and not the selector file."""
     entries = task.baseline.fields if task.baseline else {}
     names = {name for name, entry in entries.items() if _is_current(task, task.page.name, name, entry.replaces)}
@@ -36,8 +35,8 @@ def unfinished(task: Task) -> PageBaseline | None:
 
 
 def resume(
-    before: Judged, known: PageBaseline | None, rows: Mapping[str, FieldResult], reason: str
-) -> tuple[Judged, dict[str, FieldResult]]:
+    before: DiagnosedPage, known: PageBaseline | None, rows: Mapping[str, FieldResult], reason: str
+) -> tuple[DiagnosedPage, dict[str, FieldResult]]:
     """Put in place the known repairs of these rows' fields that still hold against their own baseline entries."""
     if known is None:
         return before, {}
@@ -45,7 +44,7 @@ def resume(
     after, failed = confirm(before, {name: each for name, each in selectors.items() if each}, lambda visit: known)
     return after, {
         name: replace(
-            because(rows[name], reason),
+            rows[name].because(reason),
             status="repaired",
             new_selector=selector.text,
             after_count=after.diagnoses[name].count,
@@ -56,12 +55,12 @@ def resume(
     }
 
 
-def _is_current(task: Task, page: str, name: str, selector: str | None) -> bool:
+def _is_current(task: PageTask, page: str, name: str, selector: str | None) -> bool:
     field = task.page.all_fields.get(name)
     return page == task.page.name and field is not None and field.selector.text == selector
 
 
-def _usable(task: Task, baseline: PageBaseline | None, names: Collection[str]) -> PageBaseline | None:
+def _usable(task: PageTask, baseline: PageBaseline | None, names: Collection[str]) -> PageBaseline | None:
     if baseline is None or not names:
         return None
     refused, fields = rejected(task), task.page.all_fields

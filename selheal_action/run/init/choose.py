@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from selheal_action.choosers.asking import FieldOptions, Option, Pick, pick_fields
+from selheal_action.choosers.prompts import FieldOptions, Option, Pick, pick_fields
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.discover.sketch import Findings
 from selheal_action.elements.names import words
@@ -42,7 +42,7 @@ def choose(
     if private and described and settings.name != "local":
         choices.notes.append(f"{settings.name} was not asked, since the page is private")
     elif described and settings.name != "local":
-        _ask(profiler, described, choices, settings)
+        choices = _ask(profiler, described, found, settings)
     for wanted in described:
         if wanted.name not in (*choices.by_model, *choices.refused):
             choices.found[wanted.name] = [each for each in found[wanted.name] if each.confidence >= SURE]
@@ -55,15 +55,18 @@ def quoted(profiler: Profiler, located: Ranked) -> str:
     return f'"{shortened(profiler.values(located.candidate)[0], _QUOTED)}"'
 
 
-def _ask(profiler: Profiler, wanted_fields: Sequence[WantedField], choices: Choices, settings: ChooserSettings) -> None:
-    offered = {wanted.name: _offers(profiler, wanted, choices.found[wanted.name]) for wanted in wanted_fields}
+def _ask(
+    profiler: Profiler, wanted_fields: Sequence[WantedField], found: Findings, settings: ChooserSettings
+) -> Choices:
+    choices = Choices(dict(found))
+    offered = {wanted.name: _offers(profiler, wanted, found[wanted.name]) for wanted in wanted_fields}
     questions = [
         FieldOptions(w.name, w.description, [option for option, _ in offered[w.name]])
         for w in wanted_fields
         if offered[w.name]
     ]
     if not questions or not (model := settings.connect()):
-        return
+        return choices
     for name, pick in pick_fields(model, questions).items():
         if not isinstance(pick, Pick):
             choices.notes.append(f"{name}: {pick}. The local result stands")
@@ -73,6 +76,7 @@ def _ask(profiler: Profiler, wanted_fields: Sequence[WantedField], choices: Choi
             choices.found[name] = [offered[name][pick.index][1]]
             choices.by_model.add(name)
     choices.notes.append(f"{model.name}: {model.usage}")
+    return choices
 
 
 def _offers(profiler: Profiler, wanted: WantedField, found: Sequence[Ranked]) -> list[tuple[Option, Ranked]]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from selheal_action.choosers.asking import mark_bodies
+from selheal_action.choosers.prompts import mark_bodies
 from selheal_action.choosers.protocol import HIGHEST_MARK, LOWEST_MARK, Chooser
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.discover.articles import Article
@@ -19,21 +19,21 @@ from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.links import sample
 from selheal_action.fetch.results import Unchecked, examine
 from selheal_action.fetch.targets import written
-from selheal_action.files.addresses import holds_secret
 from selheal_action.files.spec import FieldSpec, PageSpec, Settings
+from selheal_action.files.yaml.urls import holds_secret
 from selheal_action.run.init import new_files
 from selheal_action.run.threads import Threads
 
 PAGE = "article"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Discovery:
     page: PageSpec
-    articles: list[Article] = field(default_factory=list)
-    bodies: list[Body] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    articles: Sequence[Article] = ()
+    bodies: Sequence[Body] = ()
+    skipped: Sequence[str] = ()
+    notes: Sequence[str] = ()
 
 
 def discover(
@@ -44,15 +44,18 @@ def discover(
     urls = tuple(dict.fromkeys(new_files.as_written(address, place) for address in addresses))
     settings = Settings(render=render, private=holds_secret(list(urls), {}))
     page = PageSpec(PAGE, {}, kind="detail", urls=urls, settings=settings)
-    found = Discovery(new_files.settled(page, path) if path else page)
     with Fetcher() as fetcher:
-        _read(found, _entries(found, fetcher, most, place), fetcher)
-    found.bodies = find_bodies(found.articles)
+        found = _read(new_files.settled(page, path) if path else page, fetcher, most, place)
+    bodies, notes = find_bodies(found.articles), []
     if found.page.settings.private and chooser.name != "local":
-        found.notes.append(f"{chooser.name} was not asked, since the pages are private")
-    elif found.bodies and (model := chooser.connect()):
-        _mark(found, model)
-    return found
+        notes = [f"{chooser.name} was not asked, since the pages are private"]
+    elif bodies and (model := chooser.connect()):
+        try:
+            bodies = _marked(model, found.articles, bodies)
+        except ChooserError as error:
+            notes.append(f"{error}. The local ranking stands")
+        notes.append(f"{model.name}: {model.usage}")
+    return replace(found, bodies=bodies, notes=[*found.notes, *notes])
 
 
 def save(found: Discovery, path: Path) -> PageSpec:
@@ -62,49 +65,46 @@ def save(found: Discovery, path: Path) -> PageSpec:
     fields = {each.name: each for each in particulars(articles, private=page.settings.private)}
     fields["body"] = FieldSpec("body", body.selector, description="The text of the article", exclude=body.noise)
     page = replace(page, fields=fields, urls=() if page.feed else tuple(a.document.address for a in articles))
-    source, visit = new_files.draft(page, {}, [article.document for article in articles], path)
-    new_files.save(path, source, visit)
+    content, visit = new_files.draft(page, {}, [article.document for article in articles], path)
+    new_files.save(path, content, visit)
     return page
 
 
-def _entries(found: Discovery, fetcher: Fetcher, most: int, place: Path) -> list[feeds.Entry]:
-    """One address is a feed, unless it turns out to be a page."""
-    if len(found.page.urls) == 1:
-        as_feed = replace(found.page, urls=(), feed=found.page.urls[0])
+def _read(page: PageSpec, fetcher: Fetcher, most: int, place: Path) -> Discovery:
+    """One URL is a feed, unless it turns out to be a page."""
+    notes = []
+    if len(page.urls) == 1:
+        as_feed = replace(page, urls=(), feed=page.urls[0])
         entries = feeds.entries(fetcher.fetch(written(as_feed, place)[0]))
         if not isinstance(entries, Unchecked):
-            found.page = as_feed
             taken = {target.address for target in sample([entry.target for entry in entries], most)}
-            return [entry for entry in entries if entry.target.address in taken]
+            return _articles(as_feed, [entry for entry in entries if entry.target.address in taken], fetcher)
         if entries.kind not in ("not a page", "script-only shell"):
-            found.skipped.append(str(entries))
-            return []
-        found.notes.append(f"{entries}. It is read as one article")
-    return [feeds.Entry(target, "", "") for target in written(found.page, place)]
+            return Discovery(page, skipped=[str(entries)])
+        notes.append(f"{entries}. It is read as one article")
+    found = _articles(page, [feeds.Entry(target, "", "") for target in written(page, place)], fetcher)
+    return replace(found, notes=notes)
 
 
-def _read(found: Discovery, entries: Sequence[feeds.Entry], fetcher: Fetcher) -> None:
-    unnamed = found.page.settings.private and found.page.feed  # a private feed's links are part of its text
+def _articles(page: PageSpec, entries: Sequence[feeds.Entry], fetcher: Fetcher) -> Discovery:
+    unnamed = page.settings.private and page.feed  # a private feed's links are part of its text
+    articles, skipped = [], []
     for entry, result in zip(entries, Threads().map(fetcher.fetch, [e.target for e in entries]), strict=True):
         if isinstance(document := examine(result), Unchecked):
-            found.skipped.append(f"one of the feed's links: {document.kind}" if unnamed else str(document))
+            skipped.append(f"one of the feed's links: {document.kind}" if unnamed else str(document))
         else:
-            found.articles.append(Article(document, entry.title, entry.summary))
+            articles.append(Article(document, entry.title, entry.summary))
+    return Discovery(page, articles, skipped=skipped)
 
 
-def _mark(found: Discovery, model: Chooser) -> None:
+def _marked(model: Chooser, articles: Sequence[Article], bodies: Sequence[Body]) -> list[Body]:
     """The model's marks count for half of each score, so that text on a page can't alone lift a poor candidate."""
-    try:
-        marks = [_marks(model, a, [body.texts[n] for body in found.bodies]) for n, a in enumerate(found.articles)]
-    except ChooserError as error:
-        found.notes.append(f"{error}. The local ranking stands")
-    else:
-        marked = (
-            replace(body, mark=mark, score=(body.score + (mark - LOWEST_MARK) / (HIGHEST_MARK - LOWEST_MARK)) / 2)
-            for body, mark in zip(found.bodies, map(fmean, zip(*marks, strict=True)), strict=True)
-        )
-        found.bodies = sorted(marked, key=lambda body: -body.score)
-    found.notes.append(f"{model.name}: {model.usage}")
+    marks = [_marks(model, article, [body.texts[n] for body in bodies]) for n, article in enumerate(articles)]
+    marked = (
+        replace(body, mark=mark, score=(body.score + (mark - LOWEST_MARK) / (HIGHEST_MARK - LOWEST_MARK)) / 2)
+        for body, mark in zip(bodies, map(fmean, zip(*marks, strict=True)), strict=True)
+    )
+    return sorted(marked, key=lambda body: -body.score)
 
 
 def _marks(model: Chooser, article: Article, texts: Sequence[str]) -> list[float]:

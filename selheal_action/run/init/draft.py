@@ -16,7 +16,7 @@ from selheal_action.errors import UsageError
 from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.results import Unchecked, examine
 from selheal_action.fetch.targets import Origin, is_saved, written
-from selheal_action.files.finding import DEFAULT_FOLDER
+from selheal_action.files.paths import DEFAULT_FOLDER
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.ranking.examples.evidence import WantedField
@@ -32,7 +32,7 @@ _NEAR_MISS = 70
 
 
 @dataclass(frozen=True)
-class Request:
+class InitRequest:
     address: str
     wanted_fields: Sequence[WantedField]
     path: Path
@@ -44,7 +44,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Draft:
-    source: bytes
+    content: bytes
     visit: Visit
     records: Sequence[Record]
     doubts: dict[str, str]
@@ -53,7 +53,7 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class NotFound:
+class MissingFields:
     """Nothing is written unless every field is found: a file that lacks one would be in the way of the next try."""
 
     fields: dict[str, str]
@@ -66,7 +66,7 @@ def default_path(address: str) -> Path:
     return DEFAULT_FOLDER / ((re.sub(r"[^\w-]+", "-", site).strip("-_") or "site") + ".yml")
 
 
-def first_draft(request: Request) -> Draft | NotFound | Unchecked:
+def first_draft(request: InitRequest) -> Draft | MissingFields | Unchecked:
     if any(wanted.name == ITEM for wanted in request.wanted_fields):
         raise UsageError(f"{ITEM} is the name of a list's records, which init finds itself. Rename the field.")
     fields = {wanted.name: FieldSpec(wanted.name, new_files.PLACEHOLDER) for wanted in request.wanted_fields}
@@ -78,7 +78,7 @@ def first_draft(request: Request) -> Draft | NotFound | Unchecked:
     return document if isinstance(document, Unchecked) else _from_document(request, page, document)
 
 
-def _from_document(request: Request, page: PageSpec, document: Document) -> Draft | NotFound:
+def _from_document(request: InitRequest, page: PageSpec, document: Document) -> Draft | MissingFields:
     profiler, wanted_fields, private = profiler_of(document), request.wanted_fields, page.settings.private
     choices = choose(
         profiler, wanted_fields, find_together(profiler, wanted_fields, request.kind), request.chooser, private=private
@@ -87,12 +87,12 @@ def _from_document(request: Request, page: PageSpec, document: Document) -> Draf
     drawn = sketch(profiler, wanted_fields, choices.found, kind, private=private)
     missing = {w.name: _why_not(profiler, w, choices, page) for w in wanted_fields if w.name not in drawn.fields}
     if missing := missing | choices.refused:
-        return NotFound(missing, choices.notes)
+        return MissingFields(missing, choices.notes)
     doubts = dict(_doubts(drawn, choices))
     comments = {name: list(_comments(profiler, drawn, name, doubts, private)) for name in drawn.fields}
     page = replace(page, kind=kind, item=FieldSpec(ITEM, drawn.item) if drawn.item else None, fields=drawn.fields)
-    source, visit = new_files.draft(page, comments, [document], request.path)
-    return Draft(source, visit, records(visit, kind, diagnose(visit), list(page.fields)), doubts, choices.notes)
+    content, visit = new_files.draft(page, comments, [document], request.path)
+    return Draft(content, visit, records(visit, kind, diagnose(visit), list(page.fields)), doubts, choices.notes)
 
 
 def _why_not(profiler: Profiler, wanted: WantedField, choices: Choices, page: PageSpec) -> str:

@@ -11,12 +11,12 @@ from pathlib import Path
 from selheal_action.discover.yaml_text import selector_file
 from selheal_action.errors import FileError, UsageError
 from selheal_action.fetch.targets import is_saved
-from selheal_action.files import baseline_file, writing
+from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline
-from selheal_action.files.finding import DEFAULT_FOLDER, DEFAULTS, SUFFIXES, baseline_of, repository
-from selheal_action.files.loading import loads
-from selheal_action.files.scalars import scalar
+from selheal_action.files.paths import DEFAULT_FOLDER, DEFAULTS, SUFFIXES, baseline_of, repository
+from selheal_action.files.source import parse_source
 from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.files.yaml.scalars import scalar
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Selector
 from selheal_action.repair.baseline import record
@@ -51,22 +51,22 @@ def draft(
     page: PageSpec, comments: Mapping[str, Sequence[str]], documents: Sequence[Document], path: Path
 ) -> tuple[bytes, Visit]:
     """The selector file's content, and what it yields once it is loaded again."""
-    source = selector_file(page, comments)
-    return source, Visit(_loaded(source, page, path), documents)
+    content = selector_file(page, comments)
+    return content, Visit(_loaded(content, page, path), documents)
 
 
-def save(path: Path, source: bytes, visit: Visit) -> None:
+def save(path: Path, content: bytes, visit: Visit) -> None:
     """The selector file goes first: alone, it needs only `selheal baseline`."""
     baseline = baseline_file.dumps(Baseline({visit.page.name: record(visit)}))
-    writing.replace(path, source, None)
-    writing.replace(baseline_of(path), baseline, None)
+    disk.replace(path, content, None)
+    disk.replace(baseline_of(path), baseline, None)
 
 
-def _loaded(source: bytes, page: PageSpec, path: Path) -> PageSpec:
+def _loaded(content: bytes, page: PageSpec, path: Path) -> PageSpec:
     if reserved := next((name for name in (page.name, *page.fields) if name.startswith("x-")), None):
         raise UsageError(f"{reserved}: a name that starts with x- is left to your scraper. Choose another.")
     try:
-        return loads(source, path).pages[page.name]
+        return parse_source(content, path).pages[page.name]
     except FileError as error:
         if error.path != path:
             raise
@@ -85,5 +85,5 @@ def add_workflow(selector_file: Path | None) -> str:
     text = files("selheal_action.discover").joinpath("workflow.yml").read_text("utf-8")
     if not watched.is_relative_to(DEFAULT_FOLDER):
         text = text.replace(f"paths: {DEFAULT_FOLDER}", f"paths: {scalar(watched.as_posix())}")
-    writing.replace(path, text.encode(), None)
+    disk.replace(path, text.encode(), None)
     return f"Wrote {path}. In it, replace OWNER/selheal@COMMIT with the repository and commit of selheal to run."

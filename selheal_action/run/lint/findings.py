@@ -12,9 +12,9 @@ from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import names
 from selheal_action.fetch.targets import is_saved, written
 from selheal_action.files.baseline import Baseline, FieldBaseline
-from selheal_action.files.finding import BASELINE_SUFFIX, baseline_of, repository
-from selheal_action.files.pair import load_pair
-from selheal_action.files.spec import FieldSpec, PageSpec, SelectorFile
+from selheal_action.files.paths import BASELINE_SUFFIX, baseline_of, repository
+from selheal_action.files.source import Source, load_file
+from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.run.git import ask_git
 from selheal_action.run.lint.weaknesses import weaknesses
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
@@ -39,47 +39,44 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Linted:
+class LintResult:
     result: RunResult
     findings: list[tuple[Path, Finding]]
 
 
-def lint(paths: Sequence[Path], only: Only) -> Linted:
+def lint(paths: Sequence[Path], only: Only) -> LintResult:
     unknown_to_git = untracked(map(baseline_of, paths))
-    linted = Linted(RunResult(), [])
-    for path in paths:
-        result, findings = _file(path, only, is_untracked=baseline_of(path) in unknown_to_git)
-        linted.result.files.append(result)
-        linted.findings.extend((path, finding) for finding in findings)
-    return linted
+    files = [_file(path, only, is_untracked=baseline_of(path) in unknown_to_git) for path in paths]
+    findings = [(result.path, finding) for result, found in files for finding in found]
+    return LintResult(RunResult([result for result, _ in files]), findings)
 
 
 def _file(path: Path, only: Only, *, is_untracked: bool) -> tuple[FileResult, list[Finding]]:
     try:
-        pair = load_pair(path)
+        file = load_file(path)
     except FileError as error:
         return FileResult(path, error=error), []
-    fields = [(page, page.all_fields[name]) for page in pair.file.pages.values() for name in only.fields_of(page)]
-    found = _file_findings(pair.file, pair.baseline, fields, only, is_untracked=is_untracked) if fields else ()
+    fields = [(page, page.all_fields[name]) for page in file.source.pages.values() for name in only.fields_of(page)]
+    found = _file_findings(file.source, file.baseline, fields, only, is_untracked=is_untracked) if fields else ()
     findings = sorted(found, key=lambda finding: finding.line or 0)
     return FileResult(path, tuple(_row(page, field, findings) for page, field in fields)), findings
 
 
 def _file_findings(
-    file: SelectorFile, baseline: Baseline, fields: list[tuple[PageSpec, FieldSpec]], only: Only, *, is_untracked: bool
+    source: Source, baseline: Baseline, fields: list[tuple[PageSpec, FieldSpec]], only: Only, *, is_untracked: bool
 ) -> Iterator[Finding]:
     if not baseline.pages:
-        yield Finding("new", f"the baseline {file.baseline_path.name} is missing. Run `selheal baseline`.")
+        yield Finding("new", f"the baseline {baseline_of(source.path).name} is missing. Run `selheal baseline`.")
     elif is_untracked:
         advice = "so no other checkout can repair these selectors. Add it, and don't ignore it"
-        yield Finding("warning", f"git does not track the baseline {file.baseline_path.name}, {advice}.")
-    if not only and (left := _left_over(file, baseline)):
+        yield Finding("warning", f"git does not track the baseline {baseline_of(source.path).name}, {advice}.")
+    if not only and (left := _left_over(source, baseline)):
         yield Finding(
             "warning", f"the baseline still has {', '.join(left)}. Run `selheal baseline` to drop what is gone."
         )
     for page in {page.name: page for page, _ in fields}.values():
         yield from _credentials(page)
-        yield from _on_saved_pages(file, page, only)
+        yield from _on_saved_pages(source, page, only)
     for page, field in fields:
         found: list[tuple[Level, str]] = [("warning", weakness) for weakness in weaknesses(page, field)]
         if baseline.pages:
@@ -88,8 +85,8 @@ def _file_findings(
         yield from (Finding(level, message, field.line, page.name, field.name) for level, message in found)
 
 
-def _left_over(file: SelectorFile, baseline: Baseline) -> list[str]:
-    current = {(page.name, name) for page in file.pages.values() for name in page.all_fields}
+def _left_over(source: Source, baseline: Baseline) -> list[str]:
+    current = {(page.name, name) for page in source.pages.values() for name in page.all_fields}
     recorded = ((name, field) for name, page in baseline.pages.items() for field in page.fields)
     return [f"{page}.{field}" for page, field in recorded if (page, field) not in current]
 
@@ -114,9 +111,9 @@ def _credentials(page: PageSpec) -> Iterator[Finding]:
             yield Finding("warning", f"the {name} header's value is written out. {advice}.", page.line, page.name)
 
 
-def _on_saved_pages(file: SelectorFile, page: PageSpec, only: Only) -> Iterator[Finding]:
+def _on_saved_pages(source: Source, page: PageSpec, only: Only) -> Iterator[Finding]:
     # An address that is all a variable has no scheme either, and a live site's among saved ones needs the network.
-    targets = [t for t in written(page, file.path) if is_saved(t.address) and not names(t.address) and not t.is_feed]
+    targets = [t for t in written(page, source.path) if is_saved(t.address) and not names(t.address) and not t.is_feed]
     if not targets:
         return
     from selheal_action.run.lint.saved_pages import try_selectors

@@ -4,15 +4,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from selheal_action.files.editing import edit
-from selheal_action.files.scalars import scalar
+from selheal_action.files.yaml.edit import edit
+from selheal_action.files.yaml.scalars import scalar
 from selheal_action.page.selector import Selector
 from tests.support.yaml_files import selectors, with_fields
 
 
 def edited(text, **changes):
     result = edit(text.encode(), {("shop", name): Selector.parse(new) for name, new in changes.items()})
-    return result.source.decode(), {name: reason for (_, name), reason in result.refused.items()}
+    return result.content.decode(), {name: reason for (_, name), reason in result.refused.items()}
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_the_xpath_key_takes_any_xpath_and_the_selector_key_does_not():
     bare = Selector.parse("@href", xpath=True)
     text = with_fields("a:\n  xpath: a/@href\nb: ./a/@href")
     result = edit(text.encode(), {("shop", "a"): bare, ("shop", "b"): bare})
-    assert result.source.decode() == with_fields('a:\n  xpath: "@href"\nb: ./a/@href')
+    assert result.content.decode() == with_fields('a:\n  xpath: "@href"\nb: ./a/@href')
     assert result.refused == {("shop", "b"): "the new selector must stand under the key xpath"}
     assert edited(text, a="a.css") == (text, {"a": "the new selector must stand under the key selector"})
 

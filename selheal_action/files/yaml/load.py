@@ -4,42 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from selheal_action.errors import FileError
-from selheal_action.files import keys, pasted, tree
-from selheal_action.files.finding import defaults_of, require_own_baseline
-from selheal_action.files.inheriting import ParsedPage, settle
-from selheal_action.files.spec import ITEM, FieldSpec, PageSpec, SelectorFile
-from selheal_action.files.tree import Mistakes, Node
-from selheal_action.files.typos import odd_space
-from selheal_action.files.writing import read
+from selheal_action.files.disk import read
+from selheal_action.files.paths import defaults_of
+from selheal_action.files.spec import ITEM, EditResult, FieldKey, FieldSpec, PageSpec
+from selheal_action.files.yaml import keys, selectors, tree
+from selheal_action.files.yaml.edit import edit
+from selheal_action.files.yaml.inherit import ParsedPage, settle
+from selheal_action.files.yaml.tree import Mistakes, Node
+from selheal_action.files.yaml.typos import odd_space
+from selheal_action.page.selector import Selector
 
 T = TypeVar("T")
 
 
-def load(path: Path) -> SelectorFile:
-    """Raises FileError for the first mistake, with the others in its `more`."""
-    if (source := read(path)) is None:
-        raise FileError(path, None, "there is no such selector file.")
-    require_own_baseline(path)
-    return loads(source, path)
+@dataclass(frozen=True)
+class SelectorFile:
+    path: Path
+    content: bytes
+    pages: Mapping[str, PageSpec]
+    extras: Mapping[str, Any]
+
+    def edit(self, changes: Mapping[FieldKey, Selector]) -> EditResult:
+        return edit(self.content, changes)
 
 
-def loads(source: bytes, path: Path) -> SelectorFile:
-    """Load `source` as if it stood at `path`, under that folder's defaults."""
+def loads(content: bytes, path: Path) -> SelectorFile:
+    """Load `content` as if it stood at `path`, under that folder's defaults."""
     defaults = _defaults(path)
     with _blaming(path):
-        root = tree.parse(source)
+        root = tree.parse(content)
         if root.is_null:
             raise root.mistake("the file is empty. Start it with pages:, or write one with `selheal init`.")
         given, extras = keys.read_keys(root, keys.FILE)
         if "pages" not in given:
             raise root.mistake("the file has no pages. Add the key pages:.")
         parsed, among_pages = _named(given.pop("pages"), _page, "page")
-        return SelectorFile(path, source, settle(parsed, [defaults, given]), extras | among_pages)
+        return SelectorFile(path, content, settle(parsed, [defaults, given]), extras | among_pages)
 
 
 @contextmanager
@@ -59,8 +65,8 @@ def _defaults(selector_file: Path) -> Mapping[str, Any]:
 
 
 @lru_cache(maxsize=64)
-def _settings(source: bytes) -> Mapping[str, Any]:
-    root = tree.parse(source)
+def _settings(content: bytes) -> Mapping[str, Any]:
+    root = tree.parse(content)
     return {} if root.is_null else keys.read_keys(root, keys.SETTINGS)[0]
 
 
@@ -101,13 +107,13 @@ def _page(name: str, node: Node) -> ParsedPage:
 
 
 def _check_page(node: Node, given: Mapping[str, Any]) -> None:
-    source, entries = _one_of(node, keys.SOURCE_KEYS), node.entries
+    key, entries = _one_of(node, keys.URL_KEYS), node.entries
     if "fields" not in given:
         raise Mistakes((node.key_line, "the page has no fields. Add the key fields:."))
-    if not given[source]:
-        raise entries[source].mistake(f"{source} is empty. Fill it in.")
-    if "sample" in given and source not in ("feed", "follow"):
-        raise entries["sample"].mistake(f"sample goes with feed or follow, and this page has {source}. Remove it.")
+    if not given[key]:
+        raise entries[key].mistake(f"{key} is empty. Fill it in.")
+    if "sample" in given and key not in ("feed", "follow"):
+        raise entries["sample"].mistake(f"sample goes with feed or follow, and this page has {key}. Remove it.")
     if ITEM in given and given.get("kind") == "detail":
         raise entries["kind"].mistake("a page with an item is a list. Write kind: list, or remove the item.")
 
@@ -115,7 +121,7 @@ def _check_page(node: Node, given: Mapping[str, Any]) -> None:
 def _field(name: str, node: Node) -> FieldSpec:
     try:
         if not isinstance(node.value, dict):
-            return FieldSpec(name, pasted.selector.read(node), node.line)
+            return FieldSpec(name, selectors.selector.read(node), node.line)
         given, extras = keys.read_keys(node, keys.FIELD)
         key = _one_of(node, keys.SELECTOR_KEYS)
         return FieldSpec(name, given.pop(key), node.value[key].line, extras=extras, **given)

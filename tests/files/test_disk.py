@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from selheal_action.errors import FileError
-from selheal_action.files.writing import replace
+from selheal_action.files.disk import replace
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes, links and limits")
 
@@ -24,7 +24,7 @@ def contents(folder):
 def replace_in_a_process(path, preparation):
     code = f"""
 import os, sys, pathlib
-from selheal_action.files.writing import replace
+from selheal_action.files.disk import replace
 {preparation}
 replace(pathlib.Path(sys.argv[1]), b"new" * 10_000, b"old\\r\\n")
 """

@@ -5,21 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from selheal_action.files import tree
-from selheal_action.files.keys import SELECTOR_KEYS, USERS_OWN
-from selheal_action.files.pasted import lookalike
-from selheal_action.files.scalars import Splice, rewritten
-from selheal_action.files.spec import ITEM, FieldKey
-from selheal_action.files.tree import Mistakes, Node
+from selheal_action.files.spec import ITEM, EditResult, FieldKey
+from selheal_action.files.yaml import tree
+from selheal_action.files.yaml.keys import SELECTOR_KEYS, USERS_OWN
+from selheal_action.files.yaml.scalars import Splice, rewritten
+from selheal_action.files.yaml.selectors import lookalike
+from selheal_action.files.yaml.tree import Mistakes, Node
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
 Route = tuple[str | int, ...]
-
-
-class Edited(NamedTuple):
-    source: bytes
-    refused: dict[FieldKey, str]
-    """The changes that were left out, each with its reason."""
 
 
 class _Use(NamedTuple):
@@ -30,20 +24,20 @@ class _Use(NamedTuple):
     """Whether the scalar is written here, under a key of the user's own, for others to use."""
 
 
-def edit(source: bytes, changes: Mapping[FieldKey, Selector]) -> Edited:
-    """`source` is a selector file that loads, and each name a page's and a field's."""
-    root = tree.parse(source)
+def edit(content: bytes, changes: Mapping[FieldKey, Selector]) -> EditResult:
+    """`content` is a selector file that loads, and each name a page's and a field's."""
+    root = tree.parse(content)
     uses = _uses(root)
     routes = {name: _route(root, *name) for name in changes}
     refused = {name: why for name, route in routes.items() if (why := _unfit(route, changes[name], uses))}
     wanted = {route: changes[name].text for name, route in routes.items() if name not in refused}
     wanted = {route: text for route, text in wanted.items() if text != _text(uses[route].node)}
     splices, expected = _plan(uses, wanted)
-    edited = _spliced(root.source, splices)
+    edited = _spliced(root.file_text, splices)
     if not _reads_as(edited, {route: _text(use.node) for route, use in uses.items()} | expected):
-        return Edited(source, dict.fromkeys(changes, "the file would not read the same around the new selector"))
+        return EditResult(content, dict.fromkeys(changes, "the file would not read the same around the new selector"))
     shared = {name: route for name, route in routes.items() if route in wanted and route not in expected}
-    return Edited(edited, refused | {name: _shared(route, uses, wanted) for name, route in shared.items()})
+    return EditResult(edited, refused | {name: _shared(route, uses, wanted) for name, route in shared.items()})
 
 
 def _uses(root: Node) -> dict[Route, _Use]:
@@ -116,9 +110,9 @@ def _spliced(text: str, splices: list[Splice]) -> bytes:
     return text.encode()
 
 
-def _reads_as(source: bytes, expected: Mapping[Route, str]) -> bool:
+def _reads_as(content: bytes, expected: Mapping[Route, str]) -> bool:
     try:
-        return {route: _text(node) for route, node in _scalars(tree.parse(source), ())} == expected
+        return {route: _text(node) for route, node in _scalars(tree.parse(content), ())} == expected
     except Mistakes:
         return False
 

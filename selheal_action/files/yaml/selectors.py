@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from selheal_action.errors import SelectorError
-from selheal_action.files.tree import Node
-from selheal_action.files.typos import BACKSLASH, odd_space
-from selheal_action.files.values import ValueType, cut_advice, text, uncut
+from selheal_action.files.yaml.tree import Node
+from selheal_action.files.yaml.typos import BACKSLASH, odd_space
+from selheal_action.files.yaml.values import ValueType, cut_advice, text, uncut
 from selheal_action.page.selector import Selector
 
 _STRINGS = re.compile(r""""[^"]*"|'[^']*'|\\.""")

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from selheal_action.errors import UsageError
-from selheal_action.files.finding import selector_files
+from selheal_action.files.paths import selector_files
 
 TREE = ["b.yml", "b.lock.json", "a b.yaml", "a b.lock.json", "_defaults.yml", ".hidden.yml", "b.html", "eu/c.yml"]
 

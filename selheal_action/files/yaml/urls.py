@@ -1,12 +1,12 @@
-"""Addresses and headers, which may name secrets."""
+"""URLs and headers, which may name secrets."""
 
 from __future__ import annotations
 
 import re
 from urllib.parse import urlsplit
 
-from selheal_action.files.tree import Node
-from selheal_action.files.values import SCALAR, prose, text, value
+from selheal_action.files.yaml.tree import Node
+from selheal_action.files.yaml.values import SCALAR, prose, text, value
 
 _VARIABLE = re.compile(r"\$\{[^}]*\}*|\$SELHEAL_\w*")
 _SECRET = re.compile(r"\$\{SELHEAL_[A-Za-z0-9_]+\}")
@@ -15,10 +15,10 @@ _USER = re.compile(r"\w+://[^/?#]*@")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
 
-def holds_secret(addresses: list[str], headers: dict[str, str]) -> bool:
+def holds_secret(urls: list[str], headers: dict[str, str]) -> bool:
     return (
-        any(_SECRET.search(written) for written in (*addresses, *headers.values()))
-        or any(_USER.match(written) for written in addresses)
+        any(_SECRET.search(written) for written in (*urls, *headers.values()))
+        or any(_USER.match(written) for written in urls)
         or any(name.lower() == "authorization" for name in headers)
     )
 
@@ -35,7 +35,7 @@ def _with_secrets(node: Node) -> str:
 
 
 @value(type="string", minLength=1)
-def address(node: Node) -> str:
+def url(node: Node) -> str:
     if not (written := _with_secrets(node)):
         raise node.mistake("the address is missing.")
     if (scheme := _SCHEME.match(written)) is None:
@@ -47,9 +47,9 @@ def address(node: Node) -> str:
     return written
 
 
-def _has_host(address: str) -> bool:
+def _has_host(written: str) -> bool:
     try:
-        parts = urlsplit(address)
+        parts = urlsplit(written)
         return bool(parts.hostname) and parts.port != 0 and " " not in parts.netloc
     except ValueError:
         return False

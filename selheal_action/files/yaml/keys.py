@@ -6,15 +6,15 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
-from selheal_action.files import addresses, pasted, values
-from selheal_action.files.tree import Mistakes, Node
-from selheal_action.files.typos import odd_space
-from selheal_action.files.values import ValueType
+from selheal_action.files.yaml import selectors, urls, values
+from selheal_action.files.yaml.tree import Mistakes, Node
+from selheal_action.files.yaml.typos import odd_space
+from selheal_action.files.yaml.values import ValueType
 
 T = TypeVar("T")
 USERS_OWN = "x-"
 SELECTOR_KEYS = ("selector", "xpath")
-SOURCE_KEYS = ("url", "urls", "feed", "follow")
+URL_KEYS = ("url", "urls", "feed", "follow")
 
 
 class Key(NamedTuple):
@@ -33,12 +33,12 @@ def _named_parts(definition: str) -> ValueType[Node]:
 
 
 FIELD = {
-    "selector": Key(pasted.selector, "CSS, with ::text and ::attr(name), or XPath when it starts with /, ./ or (."),
-    "xpath": Key(pasted.xpath, "Any XPath."),
+    "selector": Key(selectors.selector, "CSS, with ::text and ::attr(name), or XPath when it starts with /, ./ or (."),
+    "xpath": Key(selectors.xpath, "Any XPath."),
     "description": Key(values.description, "What the field is, in your words."),
     "many": Key(values.flag, "Read every match in a record, not just the first."),
     "scope": Key(values.choice("item", "page"), "With page, the field is read outside the records."),
-    "exclude": Key(values.several(pasted.selector), "Selectors for noise inside the value."),
+    "exclude": Key(values.several(selectors.selector), "Selectors for noise inside the value."),
     "optional": Key(values.flag, "Absence is normal."),
     "count": Key(values.count, "Matches on a page: 13, 10..30 or 1.."),
     "pattern": Key(values.pattern, "A regular expression that is searched for in each value."),
@@ -46,9 +46,7 @@ FIELD = {
     "heal": Key(values.flag, "With false, a break is reported and never repaired."),
 }
 SETTINGS = {
-    "headers": Key(
-        addresses.headers, "Request headers. A value may hold ${SELHEAL_NAME}; null drops an inherited one."
-    ),
+    "headers": Key(urls.headers, "Request headers. A value may hold ${SELHEAL_NAME}; null drops an inherited one."),
     "encoding": Key(values.encoding, "The page's encoding, where it declares none or a wrong one."),
     "render": Key(values.flag, "Load the page in Chromium."),
     "robots": Key(values.flag, "With false, robots.txt is not consulted."),
@@ -56,9 +54,9 @@ SETTINGS = {
     "min_confidence": Key(values.probability, "The confidence that a repair needs to be adopted."),
 }
 PAGE = {
-    "url": Key(addresses.address, "An address, or the path of a saved page relative to this file."),
-    "urls": Key(values.several(addresses.address), "Several addresses with one layout."),
-    "feed": Key(addresses.address, "An RSS or Atom feed whose entries are sampled."),
+    "url": Key(urls.url, "An address, or the path of a saved page relative to this file."),
+    "urls": Key(values.several(urls.url), "Several addresses with one layout."),
+    "feed": Key(urls.url, "An RSS or Atom feed whose entries are sampled."),
     "follow": Key(ValueType(values.text.read, {"type": "string"}), "PAGE.FIELD: the field whose links are sampled."),
     "sample": Key(values.sample, "How many addresses feed or follow takes."),
     "kind": Key(values.choice("list", "detail"), "Rows of records, or one item an address. Inferred when left out."),

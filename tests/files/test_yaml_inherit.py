@@ -1,7 +1,7 @@
 import pytest
 
 from selheal_action.errors import FileError
-from selheal_action.files.loading import load
+from selheal_action.files.source import load_source
 from selheal_action.files.spec import Settings
 from tests.support.yaml_files import loaded, refusal, with_fields
 
@@ -27,19 +27,19 @@ def test_a_page_overrides_its_file_which_overrides_the_folder(tmp_path):
     page = with_fields("a: b", "min_confidence: 0.7\nheaders: {c: null, D: 1.10}")
     (tmp_path / "shop.yml").write_text(f"render: false\nmin_confidence: 0.6\nheaders: {{b: file}}\n{page}")
     expected = Settings({"A": "folder", "b": "file", "D": "1.10"}, robots=False, min_confidence=0.7)
-    assert load(tmp_path / "shop.yml").pages["shop"].settings == expected
+    assert load_source(tmp_path / "shop.yml").pages["shop"].settings == expected
 
 
 def test_defaults_are_read_afresh_and_blamed_for_their_own_mistakes(tmp_path):
     (path := tmp_path / "shop.yml").write_text(with_fields("a: b"))
     (defaults := tmp_path / "_defaults.yaml").write_text("# nothing yet\n")
-    assert load(path).pages["shop"].settings == Settings()
+    assert load_source(path).pages["shop"].settings == Settings()
     defaults.write_text("\nrobot: false\n")
     with pytest.raises(FileError, match=r'_defaults\.yaml:2: unknown key "robot"\. The nearest known key is "robots"'):
-        load(path)
+        load_source(path)
     (tmp_path / "_defaults.yml").touch()
     with pytest.raises(FileError, match="Merge the two"):
-        load(path)
+        load_source(path)
 
 
 @pytest.mark.parametrize("written", ["${TOKEN}", "$SELHEAL_TOKEN", "${{ secrets.TOKEN }}", "${SELHEAL_TOKEN"])

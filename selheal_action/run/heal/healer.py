@@ -2,37 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from selheal_action.choosers.deciding import decide
-from selheal_action.choosers.decision import Decision, local_decision
+from selheal_action.choosers.decide import decide
+from selheal_action.choosers.decision import Decision, adopted_selectors, local_decision
 from selheal_action.errors import FileError
 from selheal_action.page.document import Document
 from selheal_action.repair.baseline import record
 from selheal_action.repair.results import Proposal
-from selheal_action.run.failures import blame, explain
+from selheal_action.run.failures import explain
 from selheal_action.run.heal import resume
-from selheal_action.run.heal.confirm import Judged, confirm
+from selheal_action.run.heal.confirm import confirm
 from selheal_action.run.heal.interactive import ask
 from selheal_action.run.heal.protect import protected
 from selheal_action.run.results import FieldResult
-from selheal_action.run.rows import about_old_selector, because, diagnosed_row, withdrawn
-from selheal_action.run.task import PageResult, Task
+from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
 
 STILL_HOLDS = "the open pull request's selector still holds"
 UNFINISHED = "an earlier run found this repair, and did not get to write it"
 CARRIED = "its selector works again once the page's other repairs are in place"
 UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
+_IT = re.compile(r"^it(s)?\b")
 
 
-class Healing:
+class PageHealer:
     """`page` is the page with the repairs so far in place, and `rows` says what became of each field."""
 
-    def __init__(self, task: Task, page: Judged, confirmed: Collection[str] | None = None) -> None:
+    def __init__(self, task: PageTask, page: DiagnosedPage, confirmed: Collection[str] | None = None) -> None:
         """When the page was fetched twice, `confirmed` names the fields that were broken the first time too."""
         self.task, self.page = task, page
-        self._found = {name: about_old_selector(diagnosed_row(task, name, page.diagnoses[name])) for name in task.names}
+        self._found = {name: _about_old_selector(task.diagnosed_row(name, page.diagnoses[name])) for name in task.names}
         self._protected = protected(task, page.broken(task.names))
         if confirmed is not None:
             self._protected |= dict.fromkeys(set(self.broken) - set(confirmed), UNCONFIRMED)
@@ -61,13 +62,13 @@ class Healing:
             while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
                 pass
         except Exception as error:  # the fields are broken all the same
-            self._error = blame(self.task, error)
-            self.rows |= {name: withdrawn(self._found[name], explain(error)) for name in self.broken}
+            self._error = self.task.file_error(error)
+            self.rows |= {name: self._found[name].withdrawn(explain(error)) for name in self.broken}
 
     def result(self) -> PageResult:
         for name, row in self.rows.items():
             if row.status in ("broken", "review") and name not in self.broken:
-                self.rows[name] = because(diagnosed_row(self.task, name, self.page.diagnoses[name]), CARRIED)
+                self.rows[name] = self.task.diagnosed_row(name, self.page.diagnoses[name]).because(CARRIED)
         repaired = any(row.status == "repaired" for row in self.rows.values())
         baseline = self.page.visit.baseline if repaired else None
         return PageResult(self.rows, baseline, notes=tuple(self._notes), error=self._error)
@@ -82,11 +83,7 @@ class Healing:
         proposals = {name: proposals[name] for name in self.broken}
         decisions = self._decide(proposals)
         fields = self.page.visit.page.all_fields
-        adopted = {
-            name: decision.suggestion.selector
-            for name, decision in decisions.items()
-            if decision.adopted and decision.suggestion and decision.suggestion.selector != fields[name].selector
-        }
+        adopted = {name: new for name, new in adopted_selectors(decisions).items() if new != fields[name].selector}
         self.page, failed = confirm(self.page, adopted, record)
         for name, decision in decisions.items():
             # Confidence is calibrated on a page as it broke. Half repaired, it looks as if the rest had been removed.
@@ -94,7 +91,7 @@ class Healing:
                 continue
             row = self._row(name, proposals[name], decision)
             if name in failed:
-                row = withdrawn(row, failed[name])
+                row = row.withdrawn(failed[name])
             elif name in adopted:
                 row = replace(row, status="repaired", after_count=self.page.diagnoses[name].count)
             self.rows[name] = row
@@ -112,7 +109,7 @@ class Healing:
         return held | (ask(self.task, free, decided.fields, self._row) if self.task.settings.picker else decided.fields)
 
     def _row(self, name: str, proposal: Proposal, decision: Decision) -> FieldResult:
-        row = replace(because(self._found[name], *decision.reasons), status="review")
+        row = replace(self._found[name].because(*decision.reasons), status="review")
         if (best := decision.suggestion) is None:
             return row
         return replace(
@@ -125,3 +122,9 @@ class Healing:
             chooser_confidence=decision.chooser_confidence,
             suggestions=(best, *(other for other in proposal.suggestions if other != best)),
         )
+
+
+def _about_old_selector(row: FieldResult) -> FieldResult:
+    """Beside a new selector, a diagnosis that begins with "it" would seem to be about that one."""
+    reasons = (_IT.sub(lambda it: "the old selector's" if it[1] else "the old selector", why) for why in row.reasons)
+    return replace(row, reasons=tuple(reasons)) if row.status == "broken" else row

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from selheal_action.files.tree import Node
+from selheal_action.files.yaml.tree import Node
 
 # Narrower than YAML's own rule. It opens with nothing that could begin a number, a date or an indicator.
 _PLAIN = re.compile(r"(?!.*(?:: | #|[: ]$))(?:[^\W\d]|\.[^\W\d_]|\.?/|\().*")
@@ -36,11 +36,11 @@ def scalar(text: str, style: str = "", *, in_flow: bool = False) -> str:
 def rewritten(node: Node, text: str) -> Splice:
     """The smallest change that makes a scalar, or an alias of one, read as `text`. Its anchor and its style stay."""
     # Unquoted, the text would run into a comment that has no space after its #.
-    style = (not node.target and node.style) or ('"' if _TIGHT_COMMENT.match(node.source, node.end) else "")
+    style = (not node.target and node.style) or ('"' if _TIGHT_COMMENT.match(node.file_text, node.end) else "")
     if node.target:
         return Splice(node.start, node.end, scalar(text, style, in_flow=node.in_flow))
-    start = properties.end() if (properties := _ANCHOR_AND_TAG.match(node.source, node.start)) else node.start
-    if node.style in ("|", ">") and (block := _BLOCK.match(node.source, start, node.end)):
+    start = properties.end() if (properties := _ANCHOR_AND_TAG.match(node.file_text, node.start)) else node.start
+    if node.style in ("|", ">") and (block := _BLOCK.match(node.file_text, start, node.end)):
         return Splice(block.start(1), block.end(1), text)
     return Splice(start, node.end, scalar(text, style, in_flow=node.in_flow))
 

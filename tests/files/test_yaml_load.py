@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from selheal_action.errors import FileError
-from selheal_action.files.loading import load
+from selheal_action.files.paths import baseline_of
+from selheal_action.files.source import load_source
 from selheal_action.files.spec import CountRange, FieldSpec, PageSpec, Settings
 from selheal_action.page.selector import Selector
 from tests.support.yaml_files import loaded, refusal, selectors, with_fields
@@ -110,7 +111,7 @@ def test_a_file_and_its_errors_can_go_to_another_process():
     ],
 )
 def test_how_a_file_was_saved_makes_no_difference(save):
-    assert replace(loaded(save(EVERY_KEY).encode()), source=b"") == replace(loaded(EVERY_KEY), source=b"")
+    assert replace(loaded(save(EVERY_KEY).encode()), content=b"") == replace(loaded(EVERY_KEY), content=b"")
 
 
 def test_names_are_what_was_typed():
@@ -241,19 +242,19 @@ def test_limits(text, words):
 def test_a_missing_file_and_a_folder_are_errors(tmp_path):
     (tmp_path / "folder.yml").mkdir()
     with pytest.raises(FileError, match="no such selector file"):
-        load(tmp_path / "shop.yml")
+        load_source(tmp_path / "shop.yml")
     with pytest.raises(FileError, match="not an ordinary file"):
-        load(tmp_path / "folder.yml")
+        load_source(tmp_path / "folder.yml")
 
 
 def test_two_files_may_not_share_a_baseline(tmp_path):
     for name in ("shop.yml", "shop.yaml"):
         (tmp_path / name).write_text(with_fields("a: b"))
     with pytest.raises(FileError, match=r"share its baseline with shop\.yaml"):
-        load(tmp_path / "shop.yml")
+        load_source(tmp_path / "shop.yml")
 
 
 def test_a_path_with_spaces_and_dots_has_its_baseline_beside_it(tmp_path):
     path = tmp_path / "my shop.example.com.yaml"
     path.write_text(with_fields("a: b"))
-    assert load(path).baseline_path == tmp_path / "my shop.example.com.lock.json"
+    assert baseline_of(load_source(path).path) == tmp_path / "my shop.example.com.lock.json"

@@ -5,12 +5,22 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from selheal_action.choosers.asking import FieldOptions, Option, pick_fields
-from selheal_action.choosers.decision import Decision, local_decision, lowest_carried, verified, weigh
+from selheal_action.choosers.decision import (
+    Decision,
+    adopted_selectors,
+    local_decision,
+    lowest_carried,
+    verified,
+    weigh,
+)
+from selheal_action.choosers.prompts import FieldOptions, Option, pick_fields
 from selheal_action.choosers.protocol import Chooser
 from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
-from selheal_action.choosers.together import reconcile
 from selheal_action.errors import ChooserError
+from selheal_action.files.item_repairs import orphans
+from selheal_action.files.spec import ITEM, PageSpec
+from selheal_action.page.selector import Selector
+from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.results import Proposal, Suggestion
 from selheal_action.repair.sample import Visit
 
@@ -18,7 +28,7 @@ RECORDS = "the elements that each hold one whole record of the page's main list"
 
 
 @dataclass(frozen=True)
-class Decisions:
+class PageDecision:
     fields: dict[str, Decision]
     notes: tuple[str, ...] = ()
     """About the chooser, not about one field: tokens, cost and failures. Each begins with the page's name."""
@@ -29,7 +39,7 @@ def decide(
     proposals: Mapping[str, Proposal],
     settings: ChooserSettings,
     rejected: Collection[tuple[str, str]] = (),
-) -> Decisions:
+) -> PageDecision:
     """A decision for each proposal. `rejected` holds a field's name and a new selector that a person turned down."""
     local, undecided = {}, {}
     for name, proposal in proposals.items():
@@ -39,11 +49,11 @@ def decide(
             local[name] = local_decision(proposal)
         else:
             local[name] = _after_rejection(proposal.suggestions[0], left)
-    decisions = Decisions(local)
+    decisions = PageDecision(local)
     if any(map(verified, undecided.values())) and (chooser := settings.connect()):
         decisions = _consult(chooser, visit, undecided, local)
     notes = tuple(f"{visit.page.name}: {note}" for note in decisions.notes)
-    return Decisions(reconcile(visit, proposals, decisions.fields), notes)
+    return PageDecision(_hold_together(visit, proposals, decisions.fields), notes)
 
 
 def _after_rejection(best: Suggestion, left: Sequence[Suggestion]) -> Decision:
@@ -54,13 +64,13 @@ def _after_rejection(best: Suggestion, left: Sequence[Suggestion]) -> Decision:
 
 def _consult(
     chooser: Chooser, visit: Visit, proposals: Mapping[str, Proposal], local: Mapping[str, Decision]
-) -> Decisions:
+) -> PageDecision:
     decisions = dict(local)
     if visit.page.settings.private:
-        return Decisions(decisions, (f"{chooser.name} was not asked, since the page is private",))
+        return PageDecision(decisions, (f"{chooser.name} was not asked, since the page is private",))
     asked = {name: proposal for name, proposal in proposals.items() if verified(proposal)}
     notes = []
-    for name, pick in pick_fields(chooser, [_wanted(visit, *entry) for entry in asked.items()]).items():
+    for name, pick in pick_fields(chooser, [_field_options(visit, *entry) for entry in asked.items()]).items():
         if isinstance(pick, ChooserError):
             notes.append(f"the local result stands: {pick}")
             decisions[name] = local[name].noting(notes[-1])
@@ -68,7 +78,7 @@ def _consult(
             decisions[name] = weigh(local[name], pick, verified(asked[name]), chooser.name, _floor(visit, asked[name]))
     if chooser.usage.requests:
         notes.append(f"{chooser.name}: {chooser.usage}")
-    return Decisions(decisions, tuple(dict.fromkeys(notes)))
+    return PageDecision(decisions, tuple(dict.fromkeys(notes)))
 
 
 def _floor(visit: Visit, proposal: Proposal) -> float:
@@ -76,7 +86,7 @@ def _floor(visit: Visit, proposal: Proposal) -> float:
     return lowest_carried(proposal.threshold) if visit.page.settings.min_confidence is None else proposal.threshold
 
 
-def _wanted(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
+def _field_options(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
     field = visit.page.all_fields[name]
     description = field.description or (RECORDS if field is visit.page.item else "")
     options = [Option(each.selector.text, each.count, each.values) for each in verified(proposal)[:OPTIONS_A_FIELD]]
@@ -85,3 +95,41 @@ def _wanted(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
     if known and known.profile.values and proposal.same_values:
         return FieldOptions(name, description, options, known.profile.values[0], known.profile.counts[0])
     return FieldOptions(name, description, options)
+
+
+def _hold_together(
+    visit: Visit, proposals: Mapping[str, Proposal], decisions: dict[str, Decision]
+) -> dict[str, Decision]:
+    """Repairs that are each sound alone must also hold together on their page."""
+    decisions = _hold_twins(visit.page, decisions)
+    adopted = adopted_selectors(decisions)
+    held = orphans(visit.page, {name: proposals[name].needs for name in adopted}, adopted.get(ITEM))
+    adopted = {name: selector for name, selector in adopted.items() if name not in held}
+    if visit.page.item and ITEM in adopted and not _has_working_field(visit, adopted):
+        held[ITEM] = "none of the fields works in these records"
+    return decisions | {name: decisions[name].held(reason) for name, reason in held.items()}
+
+
+def _hold_twins(page: PageSpec, decisions: dict[str, Decision]) -> dict[str, Decision]:
+    """When two fields claim one selector, at least one is wrong, and nothing says which."""
+    adopted, fields, held = adopted_selectors(decisions), page.all_fields, {}
+    claims = {name: field.selector for name, field in fields.items() if name not in decisions} | adopted
+    for name, selector in adopted.items():
+        twins = [
+            other
+            for other, claim in claims.items()
+            if claim == selector
+            and page.in_records(other) == page.in_records(name)
+            and fields[other].selector != fields[name].selector
+        ]
+        if twins:
+            held[name] = decisions[name].held(f"{' and '.join(twins)} would have the same selector")
+    return decisions | held
+
+
+def _has_working_field(visit: Visit, adopted: Mapping[str, Selector]) -> bool:
+    names = list(filter(visit.page.in_records, visit.page.fields))
+    if not names or any(name in adopted for name in names):
+        return True
+    diagnoses = diagnose(replace(visit, page=visit.page.with_selectors(adopted)))
+    return any(diagnoses[name].status == "ok" and diagnoses[name].count for name in names)

@@ -11,8 +11,8 @@ from w3lib.encoding import resolve_encoding
 
 from selheal_action.files import patterns
 from selheal_action.files.spec import CountRange
-from selheal_action.files.tree import Node
-from selheal_action.files.typos import LONGEST_LINE, quoted
+from selheal_action.files.yaml.tree import Node
+from selheal_action.files.yaml.typos import LONGEST_LINE, quoted
 from selheal_action.page.text import tidy
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ def value(**schema: Any) -> Callable[[Callable[[Node], T]], ValueType[T]]:
 def uncut(node: Node) -> str | None:
     """The value with the rest of its line, where YAML took for a comment a # that may belong to it."""
     node = node.written
-    if node.style or not (cut := _CUT.match(node.source, node.end, node.end + LONGEST_LINE)):
+    if node.style or not (cut := _CUT.match(node.file_text, node.end, node.end + LONGEST_LINE)):
         return None
     return f"{node.value}{cut[0]}" if node.value else cut[0].lstrip(" :")
 
@@ -156,7 +156,7 @@ def examples(node: Node) -> tuple[str, ...]:
     found = _texts.read(node)
     if node.style == "[" and isinstance(node.value, list):
         for left, right in zip(node.value, node.value[1:], strict=False):
-            if re.fullmatch(r"\d,\d", node.source[left.end - 1 : right.start + 1]):
+            if re.fullmatch(r"\d,\d", node.file_text[left.end - 1 : right.start + 1]):
                 whole = quoted(f"{left.value},{right.value}")
                 raise left.mistake(f"YAML splits this at its comma. Write {whole}, or put a space after the comma.")
     return found

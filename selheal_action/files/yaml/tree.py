@@ -17,7 +17,7 @@ from ruamel.yaml.main import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from selheal_action.files.typos import syntax_advice
+from selheal_action.files.yaml.typos import syntax_advice
 
 # A thousand pages of ten fields in their long form take 700 KB and 60,000 values, five levels deep.
 MAX_BYTES = 2_000_000
@@ -44,7 +44,7 @@ class Node:
     line: int
     start: int
     end: int
-    source: str = field(repr=False)
+    file_text: str = field(repr=False)
     style: str = ""
     """A quote, `|`, `>`, `[` or `{`; empty for a plain scalar or a block collection."""
     target: Node | None = None
@@ -63,7 +63,7 @@ class Node:
 
     @property
     def as_typed(self) -> str:
-        return self.source[self.written.start : self.written.end]
+        return self.file_text[self.written.start : self.written.end]
 
     @property
     def entries(self) -> dict[str, Node]:
@@ -91,17 +91,17 @@ class Node:
 
 def parse(content: bytes) -> Node:
     """Positions count the characters of `content.decode()`, a BOM and each CR included."""
-    source = _decode(content)
+    file_text = _decode(content)
     # The C parser is many times as fast, but it rejects `{selector: a::text}`, and the pure one explains errors.
-    if not any(character in source for character in _PARSERS_DIFFER):
+    if not any(character in file_text for character in _PARSERS_DIFFER):
         with suppress(YAMLError, ValueError, Mistakes):
-            return _Builder(source, pure=False).document()
+            return _Builder(file_text, pure=False).document()
     try:
-        return _Builder(source, pure=True).document()
+        return _Builder(file_text, pure=True).document()
     except MarkedYAMLError as error:
-        raise Mistakes(syntax_advice(error, source)) from None
+        raise Mistakes(syntax_advice(error, file_text)) from None
     except ReaderError as error:
-        line = source.count("\n", 0, error.position) + 1
+        line = file_text.count("\n", 0, error.position) + 1
         raise Mistakes((line, f"YAML does not allow the character U+{error.character:04X}. Remove it.")) from None
     except (ValueError, OverflowError, AssertionError) as error:
         # ruamel lets these through for an escape past U+10FFFF and for an unknown %YAML version.
@@ -128,22 +128,22 @@ def _typed(text: str) -> Any:
         return text
 
 
-def _events(source: str, pure: bool) -> Iterator[Any]:
+def _events(file_text: str, pure: bool) -> Iterator[Any]:
     """`YAML` searches the disk for plug-ins and defines a class each time, which costs more than a small file does."""
     if pure or CParser is None:  # there is no wheel of it for some platforms
-        yield from YAML(typ="safe", pure=True).parse(source)
+        yield from YAML(typ="safe", pure=True).parse(file_text)
     else:
-        yield from iter(CParser(source).get_event, None)
+        yield from iter(CParser(file_text).get_event, None)
 
 
 class _Builder:
-    def __init__(self, source: str, *, pure: bool) -> None:
-        self.source = source
-        self.events = _events(source, pure)
+    def __init__(self, file_text: str, *, pure: bool) -> None:
+        self.file_text = file_text
+        self.events = _events(file_text, pure)
         self.anchors: dict[str, Node] = {}
 
     def document(self) -> Node:
-        root = Node("", 1, 0, 0, self.source)
+        root = Node("", 1, 0, 0, self.file_text)
         for event in self.events:
             if isinstance(event, events.DocumentStartEvent):
                 node = self.node(next(self.events), 0)
@@ -153,7 +153,7 @@ class _Builder:
         return root
 
     def node(self, event: Any, depth: int) -> Node:
-        node = Node("", event.start_mark.line + 1, event.start_mark.index, event.end_mark.index, self.source)
+        node = Node("", event.start_mark.line + 1, event.start_mark.index, event.end_mark.index, self.file_text)
         if isinstance(event, events.AliasEvent):
             return self.alias(event.anchor, node)
         if depth > MAX_DEPTH:
@@ -208,8 +208,8 @@ def _mapping(children: list[Node]) -> dict[str, Node]:
 
 def _merged(node: Node) -> dict[str, Node]:
     merged: dict[str, Node] = {}
-    for source in node.value if isinstance(node.value, list) else [node]:
-        if not isinstance(source.value, dict):
-            raise source.mistake("<< merges mappings, and this is not one.")
-        merged |= {name: value for name, value in source.value.items() if name not in merged}
+    for file_text in node.value if isinstance(node.value, list) else [node]:
+        if not isinstance(file_text.value, dict):
+            raise file_text.mistake("<< merges mappings, and this is not one.")
+        merged |= {name: value for name, value in file_text.value.items() if name not in merged}
     return merged

@@ -6,7 +6,8 @@ import re
 
 from ruamel.yaml.error import MarkedYAMLError
 
-_CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
+from selheal_action.files.disk import conflict_line
+
 BACKSLASH = "YAML reads a backslash between double quotes as an escape. Use single quotes."
 # Advice looks no further along a line than this, which keeps its patterns quick on any input.
 LONGEST_LINE = 500
@@ -29,23 +30,17 @@ def odd_space(text: str) -> str | None:
     return found and f"U+{ord(found[0]):04X} only looks like a space. Type a plain space in its place."
 
 
-def conflict_line(text: str) -> int | None:
-    """Where git's first merge-conflict marker stands."""
-    marker = _CONFLICT_MARKER.search(text)
-    return text.count("\n", 0, marker.start()) + 1 if marker else None
-
-
-def syntax_advice(error: MarkedYAMLError, source: str) -> tuple[int, str]:
-    if conflict := conflict_line(source):
+def syntax_advice(error: MarkedYAMLError, file_text: str) -> tuple[int, str]:
+    if conflict := conflict_line(file_text):
         return conflict, "the file holds merge-conflict markers. Finish the merge."
     place = error.problem_mark
-    if source[place.index : place.index + 1] == "\t":
+    if file_text[place.index : place.index + 1] == "\t":
         return place.line + 1, "YAML does not allow a tab here. Use spaces."
     if "escape" in error.problem or "escape" in (error.context or ""):
         return place.line + 1, BACKSLASH
     # An open quote or bracket is noticed lines later, and a block's start is far from its fault.
     first = error.context_mark.line if error.context_mark and "block" not in error.context else place.line
-    lines = [line[:LONGEST_LINE] for line in re.split(r"\r\n?|\n", source)]
+    lines = [line[:LONGEST_LINE] for line in re.split(r"\r\n?|\n", file_text)]
     for number, advise in ((first, _line_advice), (place.line, _line_advice), (first - 1, _carried_over)):
         if 0 <= number < len(lines) and (advice := advise(lines[number])):
             return number + 1, advice

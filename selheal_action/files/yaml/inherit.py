@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from selheal_action.files.addresses import holds_secret
-from selheal_action.files.keys import nearest
 from selheal_action.files.spec import PageSpec, Settings
-from selheal_action.files.tree import Node
+from selheal_action.files.yaml.keys import nearest
+from selheal_action.files.yaml.tree import Node
+from selheal_action.files.yaml.urls import holds_secret
 
 # From a site's front to a category, a list and an item is three.
 MAX_FOLLOWS = 20

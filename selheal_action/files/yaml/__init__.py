@@ -1,0 +1,1 @@
+"""selheal's own format, the YAML selector file, as a `Source`."""

@@ -1,0 +1,151 @@
+"""Walking a file's pages: in which order, from which URLs, and what to say of those that fail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TypeVar
+
+from selheal_action.fetch import feeds, saved
+from selheal_action.fetch.fetcher import Fetcher
+from selheal_action.fetch.links import links, sample, site
+from selheal_action.fetch.results import Fetched, Unchecked, examine
+from selheal_action.fetch.targets import Target, written
+from selheal_action.files.baseline import PageBaseline
+from selheal_action.files.source import LoadedFile, Source
+from selheal_action.files.spec import PageSpec
+from selheal_action.page.document import Document
+from selheal_action.repair.sample import Visit
+from selheal_action.run.results import History
+from selheal_action.run.settings import RunSettings
+from selheal_action.run.task import PageResult, PageTask
+from selheal_action.run.threads import Threads
+from selheal_action.run.workers import Workers
+
+R = TypeVar("R", bound=PageResult)
+Downloads = Sequence[Fetched | Unchecked]
+# The links that a `follow` page takes. None for any other page, and when their own page or field failed.
+Followed = Sequence[Target] | None
+
+
+class Crawler:
+    """One for all of a run's files. Threads fetch; workers parse, judge and rank."""
+
+    def __init__(self, settings: RunSettings, threads: Threads, workers: Workers) -> None:
+        self.settings, self.threads, self.workers = settings, threads, workers
+        self.fetcher = Fetcher()
+
+    def tasks(self, file: LoadedFile, history: History) -> dict[str, PageTask]:
+        source, known = file.source, file.baseline.pages
+        return {
+            name: PageTask(source.path, page, known.get(name), self.settings, history, _followers(source, page))
+            for name, page in source.pages.items()
+        }
+
+    def walk(self, tasks: dict[str, PageTask], step: Callable[[PageTask, Followed], R]) -> dict[str, R]:
+        """Take the step for each page that the run is about, after the page whose links it follows."""
+        results: dict[str, R] = {}
+        followed: dict[str, list[Target]] = {}
+        for level in _levels(tasks):
+            done = self.threads.map(lambda page: step(tasks[page.name], followed.get(page.name)), level)
+            for page, result in zip(level, done, strict=True):
+                results[page.name] = result
+                followed.update(result.links)
+        return results
+
+    def fetch(self, task: PageTask, followed: Followed) -> Downloads:
+        page, targets = task.page, written(task.page, task.path)
+        if paths := self.settings.saved_pages.get(page.name):
+            own = [] if page.feed else targets
+            stand_ins = [own[i % len(own)] if own else Target(p.name, page.settings) for i, p in enumerate(paths)]
+            return list(map(saved.given, paths, stand_ins))
+        if page.follow and not followed:
+            cause = "is broken, or could not be checked" if followed is None else "holds no link to follow"
+            return [Unchecked(".".join(page.follow), "not found", f"this field {cause}")]
+        if page.feed:
+            entries = self.workers.call(feeds.entries, self.fetcher.fetch(targets[0]))
+            if isinstance(entries, Unchecked):
+                return [entries]
+            targets = sample([entry.target for entry in entries], page.sample)
+        return self.threads.map(self.fetcher.fetch, followed or targets)
+
+    def close(self) -> None:
+        self.threads.close()
+        self.fetcher.close()
+        self.workers.close()
+
+
+@dataclass(frozen=True)
+class OpenedPage:
+    visit: Visit | None
+    """None when no URL gave a page to judge on."""
+    problems: tuple[str, ...]
+    """One for each URL that did not, fit to be shown."""
+    fetched: tuple[Fetched, ...]
+    """What each of the visit's documents was parsed from."""
+
+
+def open_page(
+    page: PageSpec, baseline: PageBaseline | None, results: Downloads, *, any_size: bool = False
+) -> OpenedPage:
+    """Parse what was fetched. With `any_size`, a page is no wall just for being far smaller than it used to be."""
+    usual = baseline.outline if baseline and not any_size else None
+    fetched: list[Fetched] = []
+    documents: list[Document] = []
+    problems = []
+    for result in results:
+        found = examine(result, usual, page)
+        if isinstance(found, Unchecked):
+            problems.append(_problem(page, found))
+        elif isinstance(result, Fetched):
+            fetched.append(result)
+            documents.append(found)
+    visit = Visit(page, documents, baseline) if documents else None
+    return OpenedPage(visit, tuple(dict.fromkeys(problems)), tuple(fetched))
+
+
+def follow(visit: Visit, fetched: Sequence[Fetched], follower: PageSpec) -> list[Target]:
+    """The follower's sample of this page's links."""
+    name = follower.follow[1] if follower.follow else ""
+    selector = visit.page.all_fields[name].selector
+    found = {
+        target.address: target
+        for download, document, reading in zip(fetched, visit.documents, visit.readings, strict=True)
+        for target in links(download, document, selector, reading.matches[name], follower.settings)
+    }
+    return sample(list(found.values()), follower.sample)
+
+
+def _problem(page: PageSpec, failure: Unchecked) -> str:
+    """A private page's links are part of its text, and a message may quote one."""
+    own = (*page.urls, page.feed, ".".join(page.follow or ()))
+    return f"one of its links: {failure.kind}" if page.settings.private and failure.address not in own else str(failure)
+
+
+def _levels(tasks: dict[str, PageTask]) -> list[list[PageSpec]]:
+    """The pages to visit, with those that they follow. A level needs only the levels before it."""
+    depths: dict[str, int] = {}
+
+    def depth(task: PageTask) -> int:
+        page = task.page
+        follows = page.follow[0] if page.follow and page.name not in task.settings.saved_pages else None
+        return depths.setdefault(page.name, depth(tasks[follows]) + 1 if follows else 0)
+
+    for task in tasks.values():
+        if task.names:
+            depth(task)
+    levels = sorted(set(depths.values()))
+    return [_interleaved([tasks[name].page for name in depths if depths[name] == level]) for level in levels]
+
+
+def _followers(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
+    return tuple(other for other in source.pages.values() if other.follow and other.follow[0] == page.name)
+
+
+def _interleaved(pages: list[PageSpec]) -> list[PageSpec]:
+    """One page of each site in turn, so that the threads do not all queue for the same one."""
+    by_site: dict[str, list[PageSpec]] = {}
+    for page in pages:
+        by_site.setdefault(site(page.feed or next(iter(page.urls), "")), []).append(page)
+    return [page for turn in zip_longest(*by_site.values()) for page in turn if page]
