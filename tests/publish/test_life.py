@@ -277,6 +277,19 @@ def test_a_broken_item_is_offered_with_its_fields_and_is_then_left_alone(on_gith
     assert on_github.forge.activity() == before
 
 
+def test_a_repair_outside_the_item_is_kept_when_a_run_leaves_it_out(on_github):
+    on_github.edit(
+        "    fields:", "    item: li.product\n    fields:\n      heading: {selector: main > h1, scope: page}"
+    )
+    on_github.selheal("baseline", cwd=on_github.desk)
+    on_github.push()
+    on_github.clone()
+    for markup, only in (({}, "books"), ({"price": "b.product-price"}, "books.price")):
+        on_github.site["/books"] = shop_page(**markup).replace("<h1>", "<div><h1>").replace("</h1>", "</h1></div>")
+        assert "nothing was published" not in on_github.heal("--only", only).output
+    assert sorted(on_github.offered()) == ["books.heading", "books.price"]
+
+
 def test_a_run_on_some_fields_leaves_the_others_repairs(team):
     pull, tip = open_one(team), team.tip()
     team.site["/books"] = shop_page()
