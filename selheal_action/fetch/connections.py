@@ -1,4 +1,4 @@
-"""One request and its answer, over a connection that is kept for the next."""
+"""One request and its answer, over a kept connection. httpcore sends it, since httpx takes no network backend."""
 
 from __future__ import annotations
 
@@ -26,13 +26,12 @@ KEEP_ALIVE_SECONDS = 5
 CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
 
 
-class _Connection(httpx.HTTPTransport):
+class _Connection(httpcore.ConnectionPool):
     """A pool of one. A shared pool looks at every connection on every request, which is slow for many hosts."""
 
     def __init__(self, origin: Origin, sockets: Sockets, tls: ssl.SSLContext | None, proxy: httpcore.Proxy | None):
+        super().__init__(tls, proxy, keepalive_expiry=KEEP_ALIVE_SECONDS, network_backend=sockets)
         self.origin, self.sockets = origin, sockets
-        # HTTPTransport has no argument for a network backend, and this pool is all that its constructor makes.
-        self._pool = httpcore.ConnectionPool(tls, proxy, keepalive_expiry=KEEP_ALIVE_SECONDS, network_backend=sockets)
 
 
 class Connections:
@@ -45,14 +44,15 @@ class Connections:
 
     def send(self, request: httpx.Request, origin: Origin, addresses: Sequence[str], seconds: float) -> Reply:
         """Connects to one of the addresses, or to the environment's proxy, and never looks the host up again."""
+        url = request.url
+        target = httpcore.URL(scheme=url.scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         with self._borrow(origin, addresses) as connection:
             connection.sockets.deadline = time.monotonic() + seconds
-            response = connection.handle_request(request)
-            response.request = request
-            try:
-                return read_reply(response)
-            finally:
-                response.close()
+            with connection.stream(
+                request.method, target, headers=request.headers.raw, content=request.content or None
+            ) as raw:
+                head = httpx.Response(raw.status, headers=raw.headers, stream=httpx.ByteStream(b""), request=request)
+                return read_reply(head, raw.iter_stream())
 
     def close(self) -> None:
         with self._lock:
@@ -80,7 +80,7 @@ class Connections:
     def _open(self, origin: Origin, addresses: Sequence[str]) -> _Connection:
         proxy = self._proxy(origin)
         if not (proxy or addresses):
-            raise httpx.ConnectError(f"the name {origin.host} could not be looked up")
+            raise httpcore.ConnectError(f"the name {origin.host} could not be looked up")
         sockets = Sockets(self._network, None if proxy else addresses)
         return _Connection(origin, sockets, self._tls if origin.scheme == "https" else None, proxy)
 

@@ -11,13 +11,13 @@ from selheal_action.fetch.saved import read_saved
 from selheal_action.fetch.targets import Target, is_saved
 
 if TYPE_CHECKING:
-    from selheal_action.fetch.live import Live
+    from selheal_action.fetch.live import LiveFetcher
 
 
 class Fetcher:
     """Safe to call from many threads. It loads the HTTP stack only when it meets a live address."""
 
-    def __init__(self, live: Live | None = None) -> None:
+    def __init__(self, live: LiveFetcher | None = None) -> None:
         self._live = live
         self._lock = threading.Lock()
 
@@ -41,10 +41,10 @@ class Fetcher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _started(self) -> Live:
+    def _started(self) -> LiveFetcher:
         with self._lock:
             if self._live is None:
-                from selheal_action.fetch.live import Live
+                from selheal_action.fetch.live import LiveFetcher
 
-                self._live = Live()
+                self._live = LiveFetcher()
             return self._live

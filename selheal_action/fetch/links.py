@@ -41,8 +41,8 @@ def link(source: Fetched, href: str, settings: Settings, base: str = "") -> Targ
     if url is None or url == source.url:
         return None
     via = source.target.via or source.address
-    reach = source.target.reach if source.zone is None else source.zone
-    return Target(redact(url), settings, source.target.folder, via, reach, known)
+    max_zone = source.target.max_zone if source.zone is None else source.zone
+    return Target(redact(url), settings, source.target.folder, via, max_zone, known)
 
 
 def sample(targets: Sequence[Target], size: int) -> list[Target]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
@@ -51,12 +52,12 @@ def is_media(content_type: str) -> bool:
     return content_type.lower().startswith(_MEDIA)
 
 
-def read_reply(response: httpx.Response) -> Reply:
+def read_reply(response: httpx.Response, chunks: Iterable[bytes]) -> Reply:
     """httpx's own decoders have no limit, so that a small gzip could fill the memory."""
     if is_media(response.headers.get("content-type", "")):
         return Reply(response, b"")
     body = bytearray()
-    for chunk in response.iter_raw():
+    for chunk in chunks:
         body += chunk
         if len(body) > MAX_BYTES:
             raise FetchError("limit", TOO_LARGE)

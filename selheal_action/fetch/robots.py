@@ -6,11 +6,11 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from selheal_action.fetch.once import Once
+from selheal_action.fetch.cache import Cache
+from selheal_action.fetch.client import HttpClient, HttpRequest
 from selheal_action.fetch.results import FetchError
+from selheal_action.fetch.status import bad_status
 from selheal_action.fetch.targets import Origin
-from selheal_action.fetch.verdicts import bad_status
-from selheal_action.fetch.web import Ask, Web
 
 NAME = "selheal"
 # The RFC asks for at least 500 KiB to be read.
@@ -20,21 +20,23 @@ LONGEST_CRAWL_DELAY = 10
 
 
 class Robots:
-    def __init__(self, web: Web) -> None:
-        self._web = web
-        self._rules: Once[Protego | FetchError | None] = Once()
+    def __init__(self, client: HttpClient) -> None:
+        self._client = client
+        self._rules: Cache[Protego | FetchError | None] = Cache()
 
-    def permit(self, ask: Ask) -> None:
-        rules = self._rules.get(Origin.of(ask.url), lambda: self._load(ask))
+    def permit(self, request: HttpRequest) -> None:
+        rules = self._rules.get(Origin.of(request.url), lambda: self._load(request))
         if isinstance(rules, FetchError):
             raise FetchError(rules.kind, rules.message)
-        if rules is not None and not rules.can_fetch(ask.url, NAME):
+        if rules is not None and not rules.can_fetch(request.url, NAME):
             raise FetchError("robots.txt", "robots.txt disallows it. If the site lets you, set `robots: false`")
 
-    def _load(self, ask: Ask) -> Protego | FetchError | None:
+    def _load(self, request: HttpRequest) -> Protego | FetchError | None:
         """A missing file allows everything, and one that can't be reached allows nothing."""
         try:
-            reply, _ = self._web.send(Ask(urljoin(ask.url, "/robots.txt"), ask.session.anonymous(), ask.reach))
+            reply, _ = self._client.send(
+                HttpRequest(urljoin(request.url, "/robots.txt"), request.session.anonymous(), request.max_zone)
+            )
         except FetchError as error:
             return None if error.kind in ("limit", "refused", "not a page") else FetchError(error.kind, error.message)
         if reply.status >= 500:
@@ -43,5 +45,5 @@ class Robots:
         if not reply.response.is_success:
             return None
         rules = Protego.parse(reply.content[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
-        self._web.host(ask.url).gap = min(LONGEST_CRAWL_DELAY, rules.crawl_delay(NAME) or 0)
+        self._client.throttle(request.url).gap = min(LONGEST_CRAWL_DELAY, rules.crawl_delay(NAME) or 0)
         return rules

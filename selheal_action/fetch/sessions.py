@@ -45,7 +45,7 @@ class Session:
     def anonymous(self) -> Session:
         return Session(headers=self._shared)
 
-    def request(
+    def prepare(
         self, url: str, method: str = "GET", headers: Mapping[str, str] | None = None, body: bytes | None = None
     ) -> httpx.Request:
         """`headers` and `body` are a browser's. Outside the home origin, secrets are taken out of every part."""

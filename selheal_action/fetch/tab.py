@@ -12,11 +12,11 @@ from urllib.parse import urldefrag
 
 from playwright import async_api as playwright
 
+from selheal_action.fetch.client import MAX_REDIRECTS, TOO_MANY_REDIRECTS, HttpClient, HttpRequest, Permit
 from selheal_action.fetch.replies import Reply
 from selheal_action.fetch.results import FetchError
+from selheal_action.fetch.status import require_page
 from selheal_action.fetch.targets import Zone
-from selheal_action.fetch.verdicts import require_page
-from selheal_action.fetch.web import MAX_REDIRECTS, TOO_MANY_REDIRECTS, Ask, Permit, Web
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE, decode
 
 MAX_REQUESTS = 500
@@ -42,25 +42,27 @@ class Rendered(NamedTuple):
 
 
 class Tab:
-    def __init__(self, web: Web, ask: Ask, reply: Reply, encoding: str | None, permit: Permit | None) -> None:
-        """`reply` is the page itself, already fetched, and `ask.reach` is its zone."""
-        self._web, self._ask, self._encoding, self._permit = web, ask, encoding, permit
+    def __init__(
+        self, client: HttpClient, request: HttpRequest, reply: Reply, encoding: str | None, permit: Permit | None
+    ) -> None:
+        """`reply` is the page itself, already fetched, and `request.max_zone` is its zone."""
+        self._client, self._request, self._encoding, self._permit = client, request, encoding, permit
         self._waiting: Reply | None = reply
         self._url = reply.url
-        self._stranger = ask.session.anonymous()
+        self._anonymous = request.session.anonymous()
         self._failure: FetchError | None = None
         self._requests = self._navigations = self._under_way = 0
         self._active_at = 0.0
 
     async def load(self, chromium: playwright.Browser) -> Rendered:
         context = await chromium.new_context(
-            user_agent=self._ask.session.user_agent, service_workers="block", accept_downloads=False
+            user_agent=self._request.session.user_agent, service_workers="block", accept_downloads=False
         )
         try:
-            async with asyncio.timeout(self._web.patience.render + GRACE_SECONDS):
+            async with asyncio.timeout(self._client.limits.render + GRACE_SECONDS):
                 return await self._read(await context.new_page())
         except TimeoutError:
-            limit = f"{self._web.patience.render:g} seconds"
+            limit = f"{self._client.limits.render:g} seconds"
             raise FetchError("limit", f"the page's scripts were still busy after the limit of {limit}") from None
         finally:
             with suppress(playwright.Error):
@@ -69,7 +71,7 @@ class Tab:
     async def _read(self, page: playwright.Page) -> Rendered:
         await page.context.route("**/*", lambda route: route.abort())
         await page.route("**/*", self._answer)
-        fragment = urldefrag(self._ask.url).fragment
+        fragment = urldefrag(self._request.url).fragment
         await page.goto(urldefrag(self._url).url + (fragment and f"#{fragment}"), wait_until="commit", timeout=0)
         await self._settle(page)
         if self._failure:
@@ -77,10 +79,10 @@ class Tab:
         content = (await page.content()).encode("utf-8", "replace")
         if len(content) > MAX_BYTES:
             raise FetchError("limit", TOO_LARGE)
-        return Rendered(content, page.url, self._ask.reach)
+        return Rendered(content, page.url, self._request.max_zone)
 
     async def _settle(self, page: playwright.Page) -> None:
-        deadline, known = time.monotonic() + self._web.patience.render, None
+        deadline, known = time.monotonic() + self._client.limits.render, None
         while time.monotonic() < deadline and not self._failure:
             await asyncio.sleep(POLL_SECONDS)
             try:
@@ -97,15 +99,15 @@ class Tab:
             if time.monotonic() - self._active_at >= quiet:
                 return
 
-    async def _answer(self, route: playwright.Route, request: playwright.Request) -> None:
+    async def _answer(self, route: playwright.Route, intercepted: playwright.Request) -> None:
         self._requests += 1
-        is_navigation = request.is_navigation_request() and request.frame.parent_frame is None
+        is_navigation = intercepted.is_navigation_request() and intercepted.frame.parent_frame is None
         with suppress(playwright.Error):
-            if not is_navigation and (request.resource_type not in _NEEDED or self._requests > MAX_REQUESTS):
+            if not is_navigation and (intercepted.resource_type not in _NEEDED or self._requests > MAX_REQUESTS):
                 return await route.abort()
             self._under_way += 1
             try:
-                await (self._navigate if is_navigation else self._supply)(route, request)
+                await (self._navigate if is_navigation else self._supply)(route, intercepted)
             except FetchError as error:
                 self._failure = self._failure or (error if is_navigation else None)
                 await route.abort()
@@ -113,16 +115,18 @@ class Tab:
                 self._under_way, self._active_at = self._under_way - 1, time.monotonic()
         return None
 
-    async def _supply(self, route: playwright.Route, request: playwright.Request) -> None:
-        ask = await self._as_ask(request)
-        reply, _ = await asyncio.to_thread(self._web.send, replace(ask, retry=ask.session.is_home(ask.url)))
+    async def _supply(self, route: playwright.Route, intercepted: playwright.Request) -> None:
+        request = await self._translate(intercepted)
+        reply, _ = await asyncio.to_thread(
+            self._client.send, replace(request, retry=request.session.is_home(request.url))
+        )
         await route.fulfill(status=reply.status, headers=_headers(reply), body=reply.content)
 
-    async def _navigate(self, route: playwright.Route, request: playwright.Request) -> None:
+    async def _navigate(self, route: playwright.Route, intercepted: playwright.Request) -> None:
         reply, self._waiting = self._waiting, None
         if reply is None:
-            reply = await self._follow(request)
-            if reply.url != request.url:
+            reply = await self._follow(intercepted)
+            if reply.url != intercepted.url:
                 # After a real redirect, Playwright would not ask again.
                 self._waiting = reply
                 onward = f'<meta http-equiv="refresh" content="0;url={escape(reply.url)}">'
@@ -136,21 +140,21 @@ class Tab:
             content_type, body = reply.content_type or "text/html", reply.content
         return await route.fulfill(headers={**_headers(reply), "content-type": content_type}, body=body)
 
-    async def _follow(self, request: playwright.Request) -> Reply:
+    async def _follow(self, intercepted: playwright.Request) -> Reply:
         self._navigations += 1
         if self._navigations > MAX_REDIRECTS:
             raise FetchError("limit", TOO_MANY_REDIRECTS)
-        ask = await self._as_ask(request)
-        reply, zone = await asyncio.to_thread(self._web.send, ask, self._permit)
-        require_page(reply, ask.url)
-        self._ask = replace(self._ask, reach=zone)
+        request = await self._translate(intercepted)
+        reply, zone = await asyncio.to_thread(self._client.send, request, self._permit)
+        require_page(reply, request.url)
+        self._request = replace(self._request, max_zone=zone)
         return reply
 
-    async def _as_ask(self, request: playwright.Request) -> Ask:
+    async def _translate(self, intercepted: playwright.Request) -> HttpRequest:
         """Only a page of the home origin may use its secrets."""
-        session = self._ask.session if self._ask.session.is_home(self._url) else self._stranger
-        headers, body = await request.all_headers(), request.post_data_buffer
-        return Ask(request.url, session, self._ask.reach, request.method, headers, body)
+        session = self._request.session if self._request.session.is_home(self._url) else self._anonymous
+        headers, body = await intercepted.all_headers(), intercepted.post_data_buffer
+        return HttpRequest(intercepted.url, session, self._request.max_zone, intercepted.method, headers, body)
 
 
 def _headers(reply: Reply) -> dict[str, str]:

@@ -58,7 +58,7 @@ class Target:
     """The selector file's folder, which a saved page's path starts from."""
     via: str | None = None
     """For an address that a page gave: the address, written by the user, that led to it."""
-    reach: Zone | None = None
+    max_zone: Zone | None = None
     """The zone of the page that gave it, when that is known."""
     inherited: frozenset[str] = frozenset()
     """The names of the secrets that the page that gave it was fetched with."""

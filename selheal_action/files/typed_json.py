@@ -1,4 +1,4 @@
-"""Dataclasses to JSON's types and back, checked against their annotations. Importing pydantic would take longer."""
+"""Dataclasses to JSON's types and back, checked against their annotations. Light enough for a hook to import."""
 
 from __future__ import annotations
 
@@ -45,6 +45,11 @@ def reader(hint: Any) -> Callable[[Any], Any]:
     if origin is UnionType and type(None) in arguments and len(arguments) == 2:
         present = reader(next(argument for argument in arguments if argument is not type(None)))
         return lambda data: None if data is None else present(data)
+    if origin is tuple and arguments[1:] == (...,):
+        members = _collection_reader(list, arguments[0])
+        return lambda data: tuple(members(data))
+    if isinstance(hint, type) and hasattr(hint, "_fields"):
+        return _named_tuple_reader(hint)
     if origin in (list, dict):
         return _collection_reader(origin, arguments[-1])
     allowed = _JSON_TYPES.get(origin)
@@ -73,6 +78,16 @@ def _dataclass_reader(kind: type) -> Callable[[Any], Any]:
             return kind(**{name: _at(name, readers[name], entry) for name, entry in data.items() if name in readers})
         except TypeError:
             raise Misfit from None
+
+    return build
+
+
+def _named_tuple_reader(kind: type) -> Callable[[Any], Any]:
+    readers = [reader(hint) for hint in get_type_hints(kind).values()]
+
+    def build(data: Any) -> Any:
+        _require(data, type(data) is list and len(data) == len(readers))
+        return kind(*(read(entry) for read, entry in zip(readers, data, strict=True)))
 
     return build
 

@@ -1,20 +1,59 @@
-"""parsel's translation of CSS into XPath, without the rest of parsel."""
+"""CSS as XPath, with parsel's `::text` and `::attr()`. Importing parsel itself would take a fifth of a hook's time."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from importlib import import_module, machinery, util
+import re
+
+import cssselect
+
+_TRANSLATOR = cssselect.HTMLTranslator()
+_PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+# Escapes, strings and comments are matched whole, so that the punctuation in them is passed over.
+_PUNCTUATION = re.compile(r"""\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|/\*.*?(?:\*/|$)|:not\(|[(),]""", re.I | re.S)
 
 
-def _translator() -> Callable[[str], str]:
-    """Importing the package loads urllib, ssl and email, a fifth of a hook's time. This module needs only cssselect."""
-    name, package = "parsel.csstranslator", util.find_spec("parsel")
-    spec = package and machinery.PathFinder.find_spec(name, package.submodule_search_locations)
-    if spec and spec.loader:
-        spec.loader.exec_module(module := util.module_from_spec(spec))
-    else:
-        module = import_module(name)
-    return module.css2xpath  # type: ignore[no-any-return]
+def css_to_xpath(css: str) -> str:
+    """Raises cssselect.SelectorError."""
+    return " | ".join(f"descendant-or-self::{_translate(each)}" for each in cssselect.parse(_split_negations(css)))
 
 
-css2xpath = _translator()
+def _translate(selector: cssselect.Selector) -> str:
+    path, pseudo = _TRANSLATOR.selector_to_xpath(selector, prefix=""), selector.pseudo_element
+    if pseudo is None:
+        return path
+    # In `p ::text` and `p ::attr(id)`, the `p` itself is read too, and not only the elements in it.
+    if path.endswith("::*/*"):
+        path = path.removesuffix("/*")
+    if isinstance(pseudo, cssselect.FunctionalPseudoElement):
+        return f"{path}/{_attribute_step(pseudo)}"
+    if pseudo != "text":
+        raise cssselect.ExpressionError(f"The pseudo-element ::{pseudo} is unknown")
+    return (
+        path.removesuffix("*") + "text()"
+        if path == "*" or path.endswith("/descendant-or-self::*")
+        else f"{path}/text()"
+    )
+
+
+def _attribute_step(pseudo: cssselect.FunctionalPseudoElement) -> str:
+    if pseudo.name != "attr":
+        raise cssselect.ExpressionError(f"The pseudo-element ::{pseudo.name}() is unknown")
+    if [token.type for token in pseudo.arguments] not in (["IDENT"], ["STRING"]):
+        raise cssselect.ExpressionError("::attr() takes the name of one attribute")
+    name = str(pseudo.arguments[0].value)
+    return f"@{name}" if _PLAIN_NAME.fullmatch(name) else f"@*[name() = {_TRANSLATOR.xpath_literal(name)}]"
+
+
+def _split_negations(css: str) -> str:
+    """`:not(a, b)`, which cssselect does not parse, as `:not(a):not(b)`."""
+    opened: list[str] = []
+
+    def rewrite(found: re.Match[str]) -> str:
+        token = found[0].lower()
+        if token in ("(", ":not("):
+            opened.append(token)
+        elif token == ")":
+            del opened[-1:]
+        return "):not(" if token == "," and opened[-1:] == [":not("] else found[0]
+
+    return _PUNCTUATION.sub(rewrite, css)

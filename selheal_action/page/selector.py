@@ -13,7 +13,7 @@ import cssselect
 from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
-from selheal_action.page.css import css2xpath
+from selheal_action.page.css import css_to_xpath
 from selheal_action.page.document import MAX_BYTES, Element
 from selheal_action.page.text import visible_text
 from selheal_action.page.xpath import MAX_SECONDS, CompiledXPath
@@ -169,7 +169,7 @@ def _is_scalar(xpath: str) -> bool:
 @lru_cache(maxsize=4096)
 def _compile(text: str, is_xpath: bool) -> CompiledXPath:
     try:
-        xpath = text if is_xpath else css2xpath(text)
+        xpath = text if is_xpath else css_to_xpath(text)
         if "has-class" in xpath:
             import parsel  # noqa: F401 (the import registers that function)
         query = CompiledXPath(xpath, text)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from selheal_action.errors import PublishError
-from selheal_action.publish.forge import Forge, Issue
+from selheal_action.errors import FileError, PublishError
+from selheal_action.publish.forges.base import Forge, Issue
 from selheal_action.publish.memo import MEMO_LIMIT, pack, unpack
-from selheal_action.publish.news import Entry
 from selheal_action.publish.settings import Published
+from selheal_action.publish.versions import Version, key_of
+from selheal_action.report.markdown import troubles, unusable, waiting
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit
+from selheal_action.run.results import FieldResult
 
 # Only people with access can label an issue, so a stranger's can't pass for the dashboard.
 LABEL = "selheal-dashboard"
@@ -25,60 +27,115 @@ DUPLICATE = "selheal closed this, since another run opened the same issue at the
 CONDENSED = "- Something here needs a person. The run's summary has the details."
 
 
-class Board(BaseModel):
+class DashboardEntry(NamedTuple):
+    """About a field; without one, about a page; without either, about the whole file."""
+
+    file: str
+    page: str
+    field: str
+    fingerprint: str
+    """While this stays the same the issue is left alone, though the text may quote other values."""
+    text: str
+
+
+@dataclass
+class DashboardUpdate:
+    """One run's entries, and which of the earlier ones it can speak for."""
+
+    on_base: Callable[[str], Version]
+    """The base's version of any selector file, including one that this run was not given."""
+    entries: list[DashboardEntry] = field(default_factory=list)
+    _checked: set[tuple[str, str, str]] = field(default_factory=set)
+
+    def add_error(self, file: str, error: FileError) -> None:
+        self.entries.append(DashboardEntry(file, "", "", unusable(error), unusable(error)))
+
+    def add_waiting(self, file: str, repairs: Iterable[FieldResult], why: str) -> None:
+        texts = [(row, waiting(row, why)) for row in repairs]
+        self.entries += [DashboardEntry(file, *key_of(row), text, text) for row, text in texts]
+
+    def add_checked(self, file: str, rows: Collection[FieldResult], *, whole_file: bool) -> None:
+        for page, name in (key_of(row) for row in rows if row.status != "unchecked"):
+            self._checked |= {(file, page, name), (file, page, "")}
+        if whole_file:
+            self._checked.add((file, "", ""))
+        for row, text in troubles(rows):
+            if row.status == "unchecked":
+                self.entries.append(DashboardEntry(file, row.page, "", text, text))
+            else:
+                self.entries.append(
+                    DashboardEntry(file, *key_of(row), f"{row.status} {row.old_selector} {row.new_selector}", text)
+                )
+
+    def supersedes(self, entry: DashboardEntry) -> bool:
+        """Whether what it is about was checked, or is gone from the base."""
+        if entry[:3] in self._checked or (base := self.on_base(entry.file)).content is None:
+            return True
+        gone = (entry.page, entry.field) not in base.fields if entry.field else entry.page not in base.pages
+        return bool(entry.page and base.pages and gone)
+
+
+@dataclass
+class DashboardMemo:
     name: str
-    entries: list[Entry] = []
+    entries: list[DashboardEntry] = field(default_factory=list)
 
 
 def update(
-    forge: Forge, name: str, fresh: Sequence[Entry], superseded: Callable[[Entry], bool], published: Published
+    forge: Forge,
+    name: str,
+    fresh: Sequence[DashboardEntry],
+    superseded: Callable[[DashboardEntry], bool],
+    published: Published,
 ) -> None:
     """`name` tells this dashboard from those of other shards and bases."""
     issue, old = _find(forge, name)
     known = {entry[:-1]: entry for entry in old}
     entries = {entry[:3]: known.get(entry[:-1], entry) for entry in fresh}
     entries |= {entry[:3]: entry for entry in old if entry[:3] not in entries and not superseded(entry)}
-    board = _within_limit(Board(name=name, entries=sorted(entries.values(), key=lambda entry: entry.file)))
-    if not board.entries:
+    memo = _within_limit(DashboardMemo(name=name, entries=sorted(entries.values(), key=lambda entry: entry.file)))
+    if not memo.entries:
         if issue and (issue.is_open or old):
-            forge.edit_issue(issue, ALL_WELL + pack(board), is_open=False)
+            forge.edit_issue(issue, ALL_WELL + pack(memo), is_open=False)
             published.events.append(f"Closed the dashboard: {issue.url}")
         return
-    body = fit(_blocks(board.entries), VISIBLE_LIMIT) + pack(board)
+    body = fit(_blocks(memo.entries), VISIBLE_LIMIT) + pack(memo)
     if issue is None:
         opened = forge.open_issue(f"selheal dashboard{f' ({name})' if name else ''}", body, LABEL)
         issue = _find(forge, name)[0] or opened
         published.events.append(f"Opened the dashboard: {issue.url}")
-    elif set(board.entries) != set(old):
+    elif set(memo.entries) != set(old):
         # A person who closed it has seen what it listed, so only something else reopens it.
-        is_news = not {entry[:3] for entry in board.entries} <= {entry[:3] for entry in old}
-        forge.edit_issue(issue, body, is_open=issue.is_open or is_news)
+        has_more = not {entry[:3] for entry in memo.entries} <= {entry[:3] for entry in old}
+        forge.edit_issue(issue, body, is_open=issue.is_open or has_more)
         published.events.append(f"Updated the dashboard: {issue.url}")
     else:
         published.events.append(f"Already on the dashboard: {issue.url}")
     published.dashboard = issue.url
 
 
-def _find(forge: Forge, name: str) -> tuple[Issue | None, list[Entry]]:
-    boards = [(issue, unpack(issue.body, Board)) for issue in forge.issues(LABEL)]
-    found = [(issue, board.entries) for issue, board in boards if board and board.name == name]
+def _find(forge: Forge, name: str) -> tuple[Issue | None, list[DashboardEntry]]:
+    memos = [(issue, unpack(issue.body, DashboardMemo)) for issue in forge.issues(LABEL)]
+    found = [(issue, memo.entries) for issue, memo in memos if memo and memo.name == name]
     for duplicate, _ in found[1:]:
         with suppress(PublishError):  # the other run may be closing it too, and the next one tries again
             forge.edit_issue(duplicate, DUPLICATE, is_open=False)
     return found[0] if found else (None, [])
 
 
-def _within_limit(board: Board) -> Board:
+def _within_limit(memo: DashboardMemo) -> DashboardMemo:
     """Too many entries become one a file, which only a check of that whole file clears."""
-    if len(pack(board)) <= MEMO_LIMIT:
-        return board
-    entries = [Entry(file, "", "", "", CONDENSED) for file in dict.fromkeys(entry.file for entry in board.entries)]
-    while len(pack(board := Board(name=board.name, entries=entries))) > MEMO_LIMIT:
+    if len(pack(memo)) <= MEMO_LIMIT:
+        return memo
+    entries = [
+        DashboardEntry(file, "", "", "", CONDENSED) for file in dict.fromkeys(entry.file for entry in memo.entries)
+    ]
+    while len(pack(memo := DashboardMemo(name=memo.name, entries=entries))) > MEMO_LIMIT:
         entries = entries[: len(entries) * 3 // 4]
-    return board
+    return memo
 
 
-def _blocks(entries: Sequence[Entry]) -> Iterator[str]:
+def _blocks(entries: Sequence[DashboardEntry]) -> Iterator[str]:
     yield INTRODUCTION
     for file, group in groupby(entries, key=lambda entry: entry.file):
         yield f"\n### {code(file)}\n"

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import base64
+import json
 import re
 import zlib
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from pydantic import BaseModel
+from selheal_action.files.typed_json import Misfit, as_data, reader
 
 # With the visible text, this stays under GitHub's 65,536 characters.
 MEMO_LIMIT = 32_000
@@ -15,17 +16,18 @@ UNPACKED_LIMIT = 10_000_000
 # A page's text never starts a line, so it can't pass for one.
 _MEMO = re.compile(r"^<!-- selheal ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
 
-Model = TypeVar("Model", bound=BaseModel)
+Memo = TypeVar("Memo")
 
 
-def pack(memo: BaseModel) -> str:
-    packed = zlib.compress(memo.model_dump_json(exclude_defaults=True).encode(), 9)
+def pack(memo: object) -> str:
+    packed = zlib.compress(json.dumps(as_data(memo), ensure_ascii=False, separators=(",", ":")).encode(), 9)
     return f"\n\n<!-- selheal {base64.b64encode(packed).decode()} -->\n"
 
 
-def unpack(body: str, model: type[Model]) -> Model | None:
+def unpack(body: str, kind: type[Memo]) -> Memo | None:
     try:
         packed = base64.b64decode(_MEMO.findall(body)[-1])
-        return model.model_validate_json(zlib.decompressobj().decompress(packed, UNPACKED_LIMIT))
-    except (IndexError, ValueError, zlib.error):
+        data = json.loads(zlib.decompressobj().decompress(packed, UNPACKED_LIMIT))
+        return cast(Memo, reader(cast(type, kind))(data))
+    except (IndexError, ValueError, RecursionError, zlib.error, Misfit):
         return None

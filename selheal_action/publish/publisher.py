@@ -11,15 +11,14 @@ from selheal_action.files.item_repairs import inseparable
 from selheal_action.files.paths import baseline_of
 from selheal_action.files.spec import FieldKey
 from selheal_action.publish import dashboard
-from selheal_action.publish.api import Api
 from selheal_action.publish.branches import version_at
 from selheal_action.publish.checkout import Checkout
-from selheal_action.publish.forge import Forge
-from selheal_action.publish.locating import locate, read_token
-from selheal_action.publish.news import News
+from selheal_action.publish.dashboard import DashboardUpdate
+from selheal_action.publish.forges.location import locate, read_token
+from selheal_action.publish.forges.rest import RestClient
 from selheal_action.publish.pull_requests import BranchMoved, PullRequests
+from selheal_action.publish.remote_state import RemoteState, look_up
 from selheal_action.publish.settings import Published, PullRequestSettings
-from selheal_action.publish.standing import Standing, look_up
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.run.results import FieldResult, FileResult, History, RunResult
 
@@ -31,23 +30,25 @@ class Publisher:
         self._settings, self._shard = settings, shard
         self._published = Published()
         self._resources = ExitStack()
-        self._standings: dict[Path, Standing] = {}
-        self._news = News(lambda name: version_at(self._checkout, self._base_commit, self._checkout.root / name))
+        self._states: dict[Path, RemoteState] = {}
+        self._dashboard = DashboardUpdate(
+            lambda name: version_at(self._checkout, self._base_commit, self._checkout.root / name)
+        )
         token = read_token()
         self._checkout = self._resources.enter_context(closing(Checkout(paths[0].parent if paths else Path())))
         try:
             location = locate(self._checkout.url)
             if location.serves(self._checkout.url):
                 self._checkout.authorize(token)
-            self._forge = Forge(self._resources.enter_context(closing(Api(location.api, token))), location)
+            self._forge = location.connect(self._resources.enter_context(closing(RestClient(location.api, token))))
             self._base = settings.base or self._forge.default_branch
-            self._base_commit, self._standings = look_up(self._checkout, self._forge, self._base, paths)
+            self._base_commit, self._states = look_up(self._checkout, self._forge, self._base, paths)
         except PublishError as error:
             self._published.failures.append(str(error))
 
     @property
     def histories(self) -> dict[Path, History]:
-        return {path: standing.history for path, standing in self._standings.items()}
+        return {path: state.history for path, state in self._states.items()}
 
     def publish(self, result: RunResult) -> Published:
         with self._resources:
@@ -60,43 +61,41 @@ class Publisher:
 
     def _publish(self, files: Sequence[FileResult]) -> None:
         # A run takes a while, and meanwhile people merge, close and commit.
-        active = [file.path for file in files if file.rewrite or self._standings[file.path].pull]
+        active = [file.path for file in files if file.rewrite or self._states[file.path].pull]
         current = look_up(self._checkout, self._forge, self._base, active)[1] if active else {}
         for file in files:
-            self._publish_file(file, current.get(file.path) or self._standings[file.path])
+            self._publish_file(file, current.get(file.path) or self._states[file.path])
         other_base = self._base != self._forge.default_branch
         name = ", ".join([self._base] * other_base + [f"shard {self._shard}"] * bool(self._shard))
         try:
-            dashboard.update(self._forge, name, self._news.entries, self._news.supersedes, self._published)
+            dashboard.update(self._forge, name, self._dashboard.entries, self._dashboard.supersedes, self._published)
         except PublishError as error:
-            problems = self._published.failures if self._news.entries else self._published.warnings
+            problems = self._published.failures if self._dashboard.entries else self._published.warnings
             problems.append(f"The dashboard issue is not up to date: {error}")
 
-    def _publish_file(self, file: FileResult, standing: Standing) -> None:
-        if standing.pull:
-            self._published.pull_requests.append(standing.pull.url)
-        local, earlier = _local_version(file), self._standings[file.path]
-        if file.error and local.same_text(standing.base):
-            self._news.add_error(standing.name, file.error)
+    def _publish_file(self, file: FileResult, state: RemoteState) -> None:
+        if state.pull:
+            self._published.pull_requests.append(state.pull.url)
+        local, earlier = _local_version(file), self._states[file.path]
+        if file.error and local.same_text(state.base):
+            self._dashboard.add_error(state.name, file.error)
         checked = self._whole_records(self._true_of_base(file, local, earlier), earlier)
         if not checked:
             return
         try:
-            if standing.moved_since(earlier):
+            if state.moved_since(earlier):
                 raise BranchMoved
-            self._settle(file, standing, checked)
+            self._settle(file, state, checked)
         except BranchMoved:
             self._published.events.append(f"{file.path}: left as it is, since a person or another run just changed it.")
-        if standing.base == earlier.base:
-            whole_file = not file.partial and local.same_text(standing.base)
-            self._news.add_checked(standing.name, checked.values(), whole_file=whole_file)
+        if state.base == earlier.base:
+            whole_file = not file.partial and local.same_text(state.base)
+            self._dashboard.add_checked(state.name, checked.values(), whole_file=whole_file)
 
-    def _true_of_base(self, file: FileResult, local: Version, standing: Standing) -> dict[FieldKey, FieldResult]:
+    def _true_of_base(self, file: FileResult, local: Version, state: RemoteState) -> dict[FieldKey, FieldResult]:
         """The results of the pages that the checkout and the base describe alike. The rest say nothing of the base."""
         pages = {field.page for field in file.fields}
-        differing = (
-            set() if local.same_text(standing.base) else {p for p in pages if not local.same_page(standing.base, p)}
-        )
+        differing = set() if local.same_text(state.base) else {p for p in pages if not local.same_page(state.base, p)}
         if untold := sorted({field.page for field in file.fields if field.page in differing and field.status != "ok"}):
             self._published.failures.append(
                 f"{file.path}: nothing was published for {', '.join(untold)}, whose selectors or baseline here are not "
@@ -104,30 +103,30 @@ class Publisher:
             )
         return {key_of(field): field for field in file.fields if field.page not in differing}
 
-    def _whole_records(self, checked: dict[FieldKey, FieldResult], standing: Standing) -> dict[FieldKey, FieldResult]:
+    def _whole_records(self, checked: dict[FieldKey, FieldResult], state: RemoteState) -> dict[FieldKey, FieldResult]:
         """The repairs of an item and its fields hold only together, so a check of some of them says nothing."""
-        left_out = {key_of(repair) for repair in standing.history.offered} - checked.keys()
-        specs = [standing.base.pages[page] for page in {page for page, _ in checked}]
+        left_out = {key_of(repair) for repair in state.history.offered} - checked.keys()
+        specs = [state.base.pages[page] for page in {page for page, _ in checked}]
         pages = {p.name for p in specs if any((p.name, name) in left_out for name in inseparable(p, p.all_fields))}
         self._published.warnings += [
-            f"{standing.name}: nothing was published for {page}, since --only left out some of its open repairs."
+            f"{state.name}: nothing was published for {page}, since --only left out some of its open repairs."
             for page in sorted(pages)
         ]
         return {key: field for key, field in checked.items() if field.page not in pages}
 
-    def _settle(self, file: FileResult, standing: Standing, checked: Mapping[FieldKey, FieldResult]) -> None:
+    def _settle(self, file: FileResult, state: RemoteState, checked: Mapping[FieldKey, FieldResult]) -> None:
         pulls = PullRequests(self._checkout, self._forge, self._base, self._settings, self._published)
-        repaired = Version(file.path, file.rewrite.content, file.rewrite.baseline) if file.rewrite else standing.base
+        repaired = Version(file.path, file.rewrite.content, file.rewrite.baseline) if file.rewrite else state.base
         try:
-            left = pulls.settle(standing, checked, repaired)
-            action = "Apply it there yourself" if standing.pull else "Delete that branch to get a pull request"
-            why = f"a person has worked on the branch `{standing.branch}`, so selheal leaves it alone. {action}"
+            left = pulls.settle(state, checked, repaired)
+            action = "Apply it there yourself" if state.pull else "Delete that branch to get a pull request"
+            why = f"a person has worked on the branch `{state.branch}`, so selheal leaves it alone. {action}"
         except PublishError as error:
             self._published.failures.append(f"{file.path}: {error}")
             left, why = [field for field in checked.values() if field.status == "repaired"], str(error)
         else:
             self._published.warnings += [f"{file.path}: {f.page}.{f.field} has a repair, but {why}." for f in left]
-        self._news.add_waiting(standing.name, left, why)
+        self._dashboard.add_waiting(state.name, left, why)
 
 
 def _local_version(file: FileResult) -> Version:

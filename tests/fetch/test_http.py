@@ -12,9 +12,9 @@ import pytest
 import trustme
 
 from selheal_action.fetch.connections import CA_VARIABLES
-from selheal_action.fetch.hosts import PER_HOST
 from selheal_action.fetch.results import examine
 from selheal_action.fetch.targets import Target
+from selheal_action.fetch.throttle import PER_HOST
 from selheal_action.files.spec import Settings
 from selheal_action.page.document import MAX_BYTES
 from tests.support.network import FakeInternet, hasty_fetcher

@@ -1,10 +1,9 @@
 import pytest
 
 from selheal_action.publish import dashboard
-from selheal_action.publish.api import Api
-from selheal_action.publish.forge import Forge
-from selheal_action.publish.locating import Location
-from selheal_action.publish.news import Entry
+from selheal_action.publish.dashboard import DashboardEntry
+from selheal_action.publish.forges.location import Location
+from selheal_action.publish.forges.rest import RestClient
 from selheal_action.publish.settings import Published
 from tests.support.forges import DOWN, FILE, SELECTORS, shop_page
 
@@ -149,10 +148,10 @@ def test_it_is_found_when_two_runs_have_each_made_its_label(on_gitea):
 
 
 def test_a_thousand_sites_in_trouble_fit_and_none_is_forgotten(github):
-    api = Api(github.api, github.token)
-    forge = Forge(api, Location(github.api, github.repository))
+    api = RestClient(github.api, github.token)
+    forge = Location(github.api, github.repository).connect(api)
     entries = [
-        Entry(f"selectors/site-{n}.yml", "front", "title", "", f"- {pow(7, 400 + n, 10**200):x} 見出し")
+        DashboardEntry(f"selectors/site-{n}.yml", "front", "title", "", f"- {pow(7, 400 + n, 10**200):x} 見出し")
         for n in range(1000)
     ]
     dashboard.update(forge, "", entries, lambda entry: True, Published())

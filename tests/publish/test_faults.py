@@ -7,7 +7,7 @@ import time
 import pytest
 
 from selheal_action.errors import UsageError
-from selheal_action.publish.locating import Location, locate
+from selheal_action.publish.forges.location import Location, locate
 from tests.support.forges import BRANCH, DOWN, shop_page
 from tests.support.github import git, refusal
 from tests.support.server import Site
@@ -120,7 +120,7 @@ def test_a_rejection_is_found_behind_many_pull_requests_in_few_requests(on_githu
 
 @pytest.mark.gitea
 def test_a_rejection_is_found_on_giteas_second_page(on_gitea, monkeypatch):
-    monkeypatch.setattr("selheal_action.publish.forge.GITEA_PAGE", 2)
+    monkeypatch.setattr("selheal_action.publish.forges.gitea.Gitea.page_size", ("limit", 2))
     redesign(on_gitea)
     on_gitea.heal()
     on_gitea.close(on_gitea.pull)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from selheal_action.publish.forge import Forge
+from selheal_action.publish.forges.base import Forge
 from tests.support.forges import BASELINE, BRANCH, DOWN, FILE, shop_page
 
 REDESIGN = {"title": "h2.product-name", "price": "b.product-price"}

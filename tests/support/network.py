@@ -2,16 +2,16 @@
 
 import httpcore
 
+from selheal_action.fetch.client import FetchLimits, HttpClient
 from selheal_action.fetch.fetcher import Fetcher
-from selheal_action.fetch.live import Live
-from selheal_action.fetch.web import Patience, Web
+from selheal_action.fetch.live import LiveFetcher
 
 PUBLIC, OTHER_PUBLIC = "8.0.0.1", "8.0.0.2"
 
 
-def hasty_fetcher(internet=None, **patience):
+def hasty_fetcher(internet=None, **limits):
     fakes = {"resolve": internet.resolve, "network": internet} if internet else {}
-    return Fetcher(Live(Web(Patience(**{"back_off": 0.001, **patience}), **fakes)))
+    return Fetcher(LiveFetcher(HttpClient(FetchLimits(**{"back_off": 0.001, **limits}), **fakes)))
 
 
 class FakeInternet(httpcore.NetworkBackend):

@@ -11,9 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import ruamel.yaml
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.main import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
@@ -130,10 +130,10 @@ def _typed(text: str) -> Any:
 
 def _events(file_text: str, pure: bool) -> Iterator[Any]:
     """`YAML` searches the disk for plug-ins and defines a class each time, which costs more than a small file does."""
-    if pure or CParser is None:  # there is no wheel of it for some platforms
+    if pure or not ruamel.yaml.__with_libyaml__:  # there is no wheel of it for some platforms
         yield from YAML(typ="safe", pure=True).parse(file_text)
     else:
-        yield from iter(CParser(file_text).get_event, None)
+        yield from iter(ruamel.yaml.CBaseLoader(file_text).get_event, None)
 
 
 class _Builder:

@@ -1,20 +1,18 @@
-"""A repository's pull requests and issues, on GitHub or Gitea. Every difference between the two is in this file."""
+"""What selheal needs of a forge: pull requests and issues, over the REST calls that GitHub and Gitea share."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import httpx
 
-from selheal_action.publish.api import Api, Refusal
-from selheal_action.publish.locating import Location
+from selheal_action.publish.forges.rest import ApiError, RestClient
 
 PULLS, ISSUES = "pull-requests: write", "issues: write"
-GITHUB_PAGE, GITEA_PAGE = 100, 50  # the most that each gives
-GITEA_DRAFT = "WIP: "
+DRAFT = "WIP: "  # before a title; Gitea has no other mark for a draft
 LABEL_COLOUR = "ededed"
 
 
@@ -34,48 +32,38 @@ class PullRequest(Issue):
     is_merged: bool
 
 
-class Forge:
-    def __init__(self, api: Api, location: Location) -> None:
-        self._api, self._is_gitea = api, location.is_gitea
-        self._page_size = {"limit": GITEA_PAGE} if self._is_gitea else {"per_page": GITHUB_PAGE}
-        repository = api.send("GET", f"/repos/{location.repository}", "contents: write").json()
+class Forge(ABC):
+    page_size: tuple[str, int]
+    """The query parameter for it, and the most that the forge gives."""
+
+    def __init__(self, client: RestClient, name: str) -> None:
+        self._client = client
+        repository = client.send("GET", f"/repos/{name}", "contents: write").json()
         self._name: str = repository["full_name"]  # the new one, if it was renamed
         self._id = repository["id"]
         self.default_branch: str = repository["default_branch"]
 
     def pull_requests(self, branches: Collection[str], state: str = "all") -> list[PullRequest]:
         """Those from these branches of this repository, oldest first. A fork's are never among them."""
-        pages = self._pages("pulls", PULLS, state=state)
-        first = next(pages)
-        last_page = int(httpx.URL(first.links.get("last", {}).get("url", "")).params.get("page", 1))
-        if last_page > len(branches) + 1 and not self._is_gitea:  # Gitea ignores `head`
-            owner = self._name.partition("/")[0]
-            pages = chain.from_iterable(self._pages("pulls", PULLS, state=state, head=f"{owner}:{b}") for b in branches)
-        listed = _items(chain([first], pages))
+        listed = _items(self._pull_request_pages(branches, state))
         found = {p["number"]: _pull_request(p) for p in listed if (p["head"]["repo"] or {}).get("id") == self._id}
         return [found[number] for number in sorted(found) if found[number].branch in branches]
 
     def open_pull_request(self, branch: str, base: str, title: str, body: str, *, draft: bool) -> PullRequest | None:
         """None when the branch has one already."""
-        title = GITEA_DRAFT + title if draft and self._is_gitea else title
         try:
             return _pull_request(
                 self._send("POST", "pulls", PULLS, title=title, body=body, head=branch, base=base, draft=draft)
             )
-        except Refusal as refusal:
-            if refusal.status == 409 or "A pull request already exists" in refusal.said:
+        except ApiError as error:
+            if error.status == 409 or "A pull request already exists" in error.said:
                 return None
             raise
-
-    def rivals(self, pull: PullRequest) -> list[PullRequest]:
-        """Older open ones from the same branch. Gitea lets two in when they are opened at the same moment."""
-        others = self.pull_requests([pull.branch], "open") if self._is_gitea else []
-        return [other for other in others if other.number < pull.number]
 
     def edit_pull_request(self, pull: PullRequest, body: str, *, title: str | None = None, close: bool = False) -> None:
         changes = {"state": "closed"} if close else {}
         if title:
-            changes["title"] = GITEA_DRAFT + title if pull.title.startswith(GITEA_DRAFT) else title
+            changes["title"] = DRAFT + title if pull.title.startswith(DRAFT) else title
         self._send("PATCH", f"pulls/{pull.number}", PULLS, body=body, **changes)
 
     def add_labels(self, pull: PullRequest, names: Sequence[str]) -> None:
@@ -88,10 +76,7 @@ class Forge:
 
     def issues(self, label: str) -> list[Issue]:
         """Open and closed, oldest first."""
-        # Gitea lets runs that start together each make the label, and then lists only issues that have them all.
-        copies = len(self._label_ids(label)) if self._is_gitea else 1
-        query = {"labels": label} if copies == 1 else {}
-        listed = _items(self._pages("issues", ISSUES, state="all", **query)) if copies else ()
+        listed = _items(self._issue_pages(label))
         labelled = (i for i in listed if any(each["name"].casefold() == label for each in i["labels"]))
         found = {i["number"]: Issue(*_issue(i)) for i in labelled if not i.get("pull_request")}
         return [found[number] for number in sorted(found)]
@@ -103,25 +88,36 @@ class Forge:
         state = {} if is_open == issue.is_open else {"state": "open" if is_open else "closed"}
         self._send("PATCH", f"issues/{issue.number}", ISSUES, body=body, **state)
 
+    @abstractmethod
+    def older_duplicates(self, pull: PullRequest) -> list[PullRequest]:
+        """The open ones from the same branch that came before it."""
+
+    @abstractmethod
+    def _pull_request_pages(self, branches: Collection[str], state: str) -> Iterable[httpx.Response]:
+        """A list that holds at least the pull requests from these branches."""
+
+    @abstractmethod
+    def _issue_pages(self, label: str) -> Iterable[httpx.Response]:
+        """A list that holds at least the issues with this label."""
+
+    @abstractmethod
     def _label(self, name: str) -> str | int:
-        """Make it if it is missing. In a request, GitHub wants its name and Gitea its id."""
-        if not (ids := self._label_ids(name)):
-            try:
-                ids = [self._send("POST", "labels", ISSUES, name=name, color=LABEL_COLOUR)["id"]]
-            except Refusal as refusal:
-                if "already_exists" not in refusal.said:  # another run was quicker
-                    raise
-        return ids[0] if self._is_gitea else name
+        """What stands for the label in a request. It is made if it is missing."""
+
+    def _ensure_label(self, name: str) -> int:
+        """Its id."""
+        ids = self._label_ids(name)
+        return ids[0] if ids else int(self._send("POST", "labels", ISSUES, name=name, color=LABEL_COLOUR)["id"])
 
     def _label_ids(self, name: str) -> list[int]:
         labels = _items(self._pages("labels", ISSUES))
         return [label["id"] for label in labels if label["name"].casefold() == name.casefold()]
 
     def _send(self, method: str, path: str, permission: str, **body: object) -> Any:
-        return self._api.send(method, f"/repos/{self._name}/{path}", permission, json=body).json()
+        return self._client.send(method, f"/repos/{self._name}/{path}", permission, json=body).json()
 
     def _pages(self, path: str, permission: str, **params: object) -> Iterator[httpx.Response]:
-        return self._api.pages(f"/repos/{self._name}/{path}", permission, **self._page_size, **params)
+        return self._client.pages(f"/repos/{self._name}/{path}", permission, **dict([self.page_size]), **params)
 
 
 def _items(pages: Iterable[httpx.Response]) -> Iterator[Any]:

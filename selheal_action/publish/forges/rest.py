@@ -1,4 +1,4 @@
-"""Requests to a forge's REST API: patience with rate limits, paged lists, and refusals that name their fix."""
+"""Requests to a forge's REST API: waits for rate limits, paged lists, and refusals that name their fix."""
 
 from __future__ import annotations
 
@@ -15,14 +15,18 @@ ATTEMPTS = 3
 TIMEOUT = 30
 DEFAULT_WAIT = 60  # seconds; GitHub asks for at least this when a limit names no time
 LONGEST_WAIT = 120  # past this, the next scheduled run is the better retry
-HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28", "User-Agent": "selheal"}
+HEADERS = {
+    "Accept": "application/vnd.github+json",
+    "X-GitHub-Api-Version": "2022-11-28",
+    "User-Agent": "selheal",
+}
 ACTIONS_FIX = (
     'Turn on "Allow GitHub Actions to create and approve pull requests" under Settings > Actions > General '
     "(the organisation's setting comes first), or pass an App's or a person's token."
 )
 
 
-class Refusal(PublishError):
+class ApiError(PublishError):
     def __init__(self, response: httpx.Response, permission: str) -> None:
         self.status, self.said = response.status_code, _said(response)
         request = f"{response.request.method} {response.request.url.path}"
@@ -42,7 +46,7 @@ class Refusal(PublishError):
         }.get(self.status, "")
 
 
-class Api:
+class RestClient:
     def __init__(self, url: str, token: str) -> None:
         headers = {**HEADERS, "Authorization": f"Bearer {token}"}
         # httpx drops the token on a redirect to another origin. A renamed repository answers with one to its own.
@@ -73,7 +77,7 @@ class Api:
             )
             raise self._exhausted
         if not response.is_success:
-            raise Refusal(response, permission)
+            raise ApiError(response, permission)
         if "json" not in response.headers.get("content-type", ""):
             raise PublishError(f"{self._client.base_url} does not answer like an API. Check GITHUB_API_URL.")
         return response

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 import httpx
 
 from selheal_action.errors import PublishError, UsageError
-from selheal_action.publish.api import TIMEOUT
+from selheal_action.publish.forges.base import Forge
+from selheal_action.publish.forges.gitea import Gitea
+from selheal_action.publish.forges.github import GitHub
+from selheal_action.publish.forges.rest import TIMEOUT, RestClient
 
 GITHUB = "https://api.github.com"
 GITEA_PATH = "/api/v1"
@@ -26,9 +29,8 @@ class Location:
     api: str
     repository: str
 
-    @property
-    def is_gitea(self) -> bool:
-        return self.api.endswith(GITEA_PATH)
+    def connect(self, client: RestClient) -> Forge:
+        return (Gitea if self.api.endswith(GITEA_PATH) else GitHub)(client, self.repository)
 
     def serves(self, remote: str) -> bool:
         """Whether git may send the token to this remote: only to the API's own site, and never less securely."""

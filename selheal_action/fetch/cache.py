@@ -1,4 +1,4 @@
-"""Work that many threads may ask for, done once."""
+"""Caches in which each value is made once, however many threads ask for it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Locks:
             return self._locks.setdefault(key, threading.Lock())
 
 
-class Once(Generic[T]):
+class Cache(Generic[T]):
     """Keeps results in memory."""
 
     def __init__(self) -> None:
@@ -38,7 +38,7 @@ class Once(Generic[T]):
             return self._results[key]
 
 
-class OnceOnDisk(Generic[T]):
+class DiskCache(Generic[T]):
     """Keeps results in a temporary file that has no name, so that memory does not grow with the number of pages."""
 
     def __init__(self) -> None:

@@ -1,32 +1,31 @@
-"""Where each selector file stands on the remote: its base, its branch, and what its pull requests have said."""
+"""Each selector file's state on the remote: its base, its branch, and what its pull requests have said."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from selheal_action.errors import PublishError
 from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
-from selheal_action.publish.forge import Forge, PullRequest
+from selheal_action.publish.forges.base import Forge, PullRequest
 from selheal_action.publish.memo import unpack
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.report.markdown import ticked
 from selheal_action.run.results import FieldResult, History, Repair
 
 
-class Offer(BaseModel):
-    """A pull request's memo. One that selheal closed itself has no rows, so that it rejects nothing."""
+@dataclass
+class PullRequestMemo:
+    """The repairs that a pull request lists. One that selheal closed itself has no rows, so that it rejects nothing."""
 
-    rows: list[FieldResult] = []
-    dropped: list[Repair] = []
+    rows: list[FieldResult] = field(default_factory=list)
+    dropped: list[Repair] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Standing:
+class RemoteState:
     name: str
     """The selector file's path in the repository."""
     branch: str
@@ -34,7 +33,7 @@ class Standing:
     base: Version
     pull: PullRequest | None
     """The open one."""
-    offer: Offer
+    memo: PullRequestMemo
     rejected: frozenset[Repair]
     tip: str | None = None
     on_branch: Version | None = None
@@ -51,7 +50,7 @@ class Standing:
         offered = self.pushed - self.rejected
         return History(offered, self.on_branch.baseline_for(offered) if self.on_branch else None, self.rejected)
 
-    def moved_since(self, earlier: Standing) -> bool:
+    def moved_since(self, earlier: RemoteState) -> bool:
         ours, theirs = ((s.base, s.tip, s.pull and s.pull.number, s.rejected) for s in (self, earlier))
         return ours != theirs
 
@@ -60,8 +59,8 @@ def repair_of(row: FieldResult) -> Repair:
     return Repair(row.page, row.field, row.old_selector, row.new_selector or "")
 
 
-def look_up(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -> tuple[str, dict[Path, Standing]]:
-    """The base's commit, and each file's standing."""
+def look_up(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -> tuple[str, dict[Path, RemoteState]]:
+    """The base's commit, and each file's state."""
     other_base = None if base == forge.default_branch else base
     names = {path: branches.branch_name(checkout.name(path), other_base) for path in paths}
     pulls: dict[str, list[PullRequest]] = {branch: [] for branch in names.values()}
@@ -73,28 +72,26 @@ def look_up(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) 
     tips = {branch: tip for branch in pulls if (tip := refs.get(f"refs/heads/{branch}"))}
     checkout.fetch([base_commit], history=True)
     checkout.fetch(tips.values(), history=False)
-    standings = {}
+    states = {}
     for path, branch in names.items():
         version = branches.version_at(checkout, base_commit, path)
         pull = next((pull for pull in pulls[branch] if pull.is_open), None)
-        offer = _offer(pull) if pull else Offer()
-        rejected = _rejected(pulls[branch], version) - set(map(repair_of, offer.rows)) | set(offer.dropped)
-        standing = Standing(checkout.name(path), branch, base_commit, version, pull, offer, rejected)
-        standings[path] = (
-            _with_tip(checkout, standing, tips[branch], pulls[branch], base) if branch in tips else standing
-        )
-    return base_commit, standings
+        memo = _read_memo(pull) if pull else PullRequestMemo()
+        rejected = _rejected(pulls[branch], version) - set(map(repair_of, memo.rows)) | set(memo.dropped)
+        state = RemoteState(checkout.name(path), branch, base_commit, version, pull, memo, rejected)
+        states[path] = _with_tip(checkout, state, tips[branch], pulls[branch], base) if branch in tips else state
+    return base_commit, states
 
 
-def _with_tip(checkout: Checkout, standing: Standing, tip: str, pulls: Sequence[PullRequest], base: str) -> Standing:
+def _with_tip(checkout: Checkout, state: RemoteState, tip: str, pulls: Sequence[PullRequest], base: str) -> RemoteState:
     made_from = branches.made_from(checkout, tip)
-    if made_from is None and not standing.pull and _was_merged(checkout, tip, pulls):
-        return replace(standing, tip=tip)
-    taken_over = made_from is None or (standing.pull is not None and standing.pull.base != base)
-    on_branch = branches.version_at(checkout, tip, standing.base.path)
-    standing = replace(standing, tip=tip, on_branch=on_branch, made_from=made_from, taken_over=taken_over)
-    undone = set(map(repair_of, standing.offer.rows)) - standing.pushed if taken_over else set()
-    return replace(standing, rejected=standing.rejected | undone)
+    if made_from is None and not state.pull and _was_merged(checkout, tip, pulls):
+        return replace(state, tip=tip)
+    taken_over = made_from is None or (state.pull is not None and state.pull.base != base)
+    on_branch = branches.version_at(checkout, tip, state.base.path)
+    state = replace(state, tip=tip, on_branch=on_branch, made_from=made_from, taken_over=taken_over)
+    undone = set(map(repair_of, state.memo.rows)) - state.pushed if taken_over else set()
+    return replace(state, rejected=state.rejected | undone)
 
 
 def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> bool:
@@ -104,23 +101,23 @@ def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> b
     return bool(refs) and tip in checkout.remote_refs(*refs).values()
 
 
-def _offer(pull: PullRequest) -> Offer:
+def _read_memo(pull: PullRequest) -> PullRequestMemo:
     """Its memo, with the repairs whose boxes are ticked moved to the dropped."""
-    offer = unpack(pull.body, Offer) or Offer()
-    return Offer(rows=offer.rows, dropped=[*offer.dropped, *map(repair_of, ticked(pull.body, offer.rows))])
+    memo = unpack(pull.body, PullRequestMemo) or PullRequestMemo()
+    return PullRequestMemo(rows=memo.rows, dropped=[*memo.dropped, *map(repair_of, ticked(pull.body, memo.rows))])
 
 
 def _rejected(pulls: Iterable[PullRequest], base: Version) -> frozenset[Repair]:
     rejected = set()
     for pull in pulls:
         if not pull.is_open:
-            offer = _offer(pull)
-            repairs = map(repair_of, offer.rows)
-            rejected |= {*offer.dropped, *(r for r in repairs if not pull.is_merged or _was_undone(r, base))}
+            memo = _read_memo(pull)
+            repairs = map(repair_of, memo.rows)
+            rejected |= {*memo.dropped, *(r for r in repairs if not pull.is_merged or _was_undone(r, base))}
     return frozenset(rejected)
 
 
 def _was_undone(repair: Repair, base: Version) -> bool:
     """Whether a merged repair reached the baseline, but a person put the old selector back in the selector file."""
-    field = base.fields.get(key_of(repair))
-    return field is not None and field.selector.text == repair.old == base.replaced(key_of(repair))
+    spec = base.fields.get(key_of(repair))
+    return spec is not None and spec.selector.text == repair.old == base.replaced(key_of(repair))

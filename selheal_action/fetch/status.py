@@ -11,6 +11,7 @@ from selheal_action.fetch.replies import Reply, is_media
 from selheal_action.fetch.results import Cause, FetchError
 from selheal_action.page.document import parse
 from selheal_action.page.walls import WallKind, named_kind
+from selheal_action.vocabulary import urls
 
 _STATUS_KINDS: dict[int, Cause] = {
     **dict.fromkeys((401, 402, 407, 511), "login"),
@@ -18,22 +19,6 @@ _STATUS_KINDS: dict[int, Cause] = {
     **dict.fromkeys((404, 410), "not found"),
     503: "maintenance",
 }
-# A whole step of a path or host, so that /help/how-to-login is none of them.
-_GATES: dict[WallKind, re.Pattern[str]] = {
-    "consent": re.compile(
-        r"(?:cookie|collect|privacy)?[-_]?consent|cookie-?wall|privacy-?gate|guce|age-?(?:gate|check)"
-    ),
-    "bot check": re.compile(
-        r"(?:show|re|h|validate)?captcha|sorry|blocked|bot-?check|are-?you-?(?:a-?)?(?:human|robot)"
-    ),
-    "maintenance": re.compile(r"maintenance|wartung|mantenimiento|manutencao|manutenzione|onderhoud"),
-    "login": re.compile(
-        r"(?:wp-|user_?|service)?(?:log|sign)[-_]?(?:in|on)|sso|o?auth2?|authorize|authwall|anmelden|anmeldung|connexion"
-        r"|iniciar-sesion|entrar|accedi|inloggen|logowanie|giris"
-    ),
-}
-_WAY_BACK = re.compile(r"next|continue|return.*|redirect(?:_?(?:to|ur[il]))?|back(?:_?url)?|dest.*|callback.*|goto")
-_HOME = re.compile(r"(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:index|default|home|top)(?:\.\w+)?)?/*", re.IGNORECASE)
 _JSON = re.compile(rb"\s*[\[{]")
 
 
@@ -66,7 +51,7 @@ def require_arrival(asked: str, reached: str) -> None:
     shown = f"{end.scheme}://{end.netloc}{end.path}"
     if kind := _gate(start, end):
         raise FetchError(kind, f"{kind}: the site redirected to {shown}")
-    if site(asked) == site(reached) and _HOME.fullmatch(end.path) and not _HOME.fullmatch(start.path):
+    if site(asked) == site(reached) and urls.HOME.fullmatch(end.path) and not urls.HOME.fullmatch(start.path):
         advice = "If the page has moved, change its address"
         raise FetchError("redirect", f"redirect: the site sent it to the home page, {shown}. {advice}")
 
@@ -75,12 +60,12 @@ def _gate(start: SplitResult, end: SplitResult) -> WallKind | None:
     # Without a query, a step before the last is more likely a section, as in /docs/auth/tokens.
     named = _path_steps(end) if end.query else _path_steps(end)[-1:]
     steps = {*named, *_subdomains(end)} - {*_path_steps(start), *_subdomains(start)}
-    for kind, pattern in _GATES.items():
+    for kind, pattern in urls.GATES.items():
         if any(map(pattern.fullmatch, steps)):
             return kind
     # In any language, a gate keeps the way back to the page in its own address.
     for key, value in set(parse_qsl(end.query)) - set(parse_qsl(start.query)):
-        if _WAY_BACK.fullmatch(key.lower()) and value.partition("?")[0].endswith(unquote(start.path)):
+        if urls.WAY_BACK.fullmatch(key.lower()) and value.partition("?")[0].endswith(unquote(start.path)):
             return "login"
     return None
 

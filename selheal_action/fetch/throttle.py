@@ -13,7 +13,7 @@ from selheal_action.fetch.results import STOPPED, FetchError
 PER_HOST = 4
 
 
-class Host:
+class Throttle:
     def __init__(self, closed: threading.Event, longest_wait: float) -> None:
         self.gap = 0.0
         """Seconds between requests, from `Crawl-delay`."""

@@ -11,12 +11,12 @@ from typing import NamedTuple, TypeAlias
 
 from selheal_action.fetch.targets import Zone
 
-Resolve: TypeAlias = Callable[[str], Sequence[str]]
+Lookup: TypeAlias = Callable[[str], Sequence[str]]
 # IPv4-compatible, IPv4-mapped and NAT64 addresses reach the IPv4 address in their last 32 bits.
 _CARRY_IPV4 = tuple(map(IPv6Network, ("::/96", "::ffff:0:0/96", "64:ff9b::/96")))
 
 
-class Place(NamedTuple):
+class ResolvedHost(NamedTuple):
     zone: Zone
     addresses: tuple[str, ...]
     """The only ones that may be connected to. Empty when the name is unknown here, as it can be behind a proxy."""
@@ -26,24 +26,26 @@ def system_resolve(host: str) -> list[str]:
     return list(dict.fromkeys(str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)))
 
 
-class Places:
+class Resolver:
     """Keeps each name's first answer for the whole run: a name can't turn private between its check and its use."""
 
-    def __init__(self, resolve: Resolve = system_resolve) -> None:
+    def __init__(self, resolve: Lookup = system_resolve) -> None:
         self._resolve = resolve
-        self._known: dict[str, Place] = {}
+        self._known: dict[str, ResolvedHost] = {}
         self._lock = threading.Lock()
 
-    def find(self, host: str) -> Place:
-        if place := self._known.get(host):
-            return place
+    def find(self, host: str) -> ResolvedHost:
+        if resolved := self._known.get(host):
+            return resolved
         zones = {address: zone_of(address) for address in self._addresses(host)}
         if not zones:
             is_local = host.rstrip(".").rpartition(".")[2] == "localhost"
-            return Place(Zone.LOOPBACK if is_local else Zone.PUBLIC, ())
+            return ResolvedHost(Zone.LOOPBACK if is_local else Zone.PUBLIC, ())
         lowest = min(zones.values())
         with self._lock:
-            return self._known.setdefault(host, Place(lowest, tuple(a for a, zone in zones.items() if zone == lowest)))
+            return self._known.setdefault(
+                host, ResolvedHost(lowest, tuple(a for a, zone in zones.items() if zone == lowest))
+            )
 
     def _addresses(self, host: str) -> Sequence[str]:
         with suppress(ValueError):

@@ -1,0 +1,32 @@
+"""Gitea, whose API follows GitHub's in most things."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+
+import httpx
+
+from selheal_action.publish.forges.base import DRAFT, ISSUES, PULLS, Forge, PullRequest
+
+
+class Gitea(Forge):
+    page_size = "limit", 50
+
+    def open_pull_request(self, branch: str, base: str, title: str, body: str, *, draft: bool) -> PullRequest | None:
+        return super().open_pull_request(branch, base, DRAFT + title if draft else title, body, draft=draft)
+
+    def older_duplicates(self, pull: PullRequest) -> list[PullRequest]:
+        """Gitea lets two in when they are opened at the same moment."""
+        return [other for other in self.pull_requests([pull.branch], "open") if other.number < pull.number]
+
+    def _pull_request_pages(self, branches: Collection[str], state: str) -> Iterable[httpx.Response]:
+        return self._pages("pulls", PULLS, state=state)  # Gitea ignores `head`
+
+    def _issue_pages(self, label: str) -> Iterable[httpx.Response]:
+        # Gitea lets runs that start together each make the label, and then lists only issues that have them all.
+        copies = len(self._label_ids(label))
+        query = {"labels": label} if copies == 1 else {}
+        return self._pages("issues", ISSUES, state="all", **query) if copies else ()
+
+    def _label(self, name: str) -> int:
+        return self._ensure_label(name)
