@@ -18,7 +18,7 @@ from selheal_action.choosers.protocol import Chooser
 from selheal_action.choosers.settings import OPTIONS_A_FIELD, ChooserSettings
 from selheal_action.errors import ChooserError
 from selheal_action.files.item_repairs import orphans
-from selheal_action.files.spec import ITEM, PageSpec
+from selheal_action.files.spec import ITEM
 from selheal_action.page.selector import Selector
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.results import Proposal, Suggestion
@@ -101,30 +101,12 @@ def _hold_together(
     visit: Visit, proposals: Mapping[str, Proposal], decisions: dict[str, Decision]
 ) -> dict[str, Decision]:
     """Repairs that are each sound alone must also hold together on their page."""
-    decisions = _hold_twins(visit.page, decisions)
     adopted = adopted_selectors(decisions)
     held = orphans(visit.page, {name: proposals[name].needs for name in adopted}, adopted.get(ITEM))
     adopted = {name: selector for name, selector in adopted.items() if name not in held}
     if visit.page.item and ITEM in adopted and not _has_working_field(visit, adopted):
         held[ITEM] = "none of the fields works in these records"
     return decisions | {name: decisions[name].held(reason) for name, reason in held.items()}
-
-
-def _hold_twins(page: PageSpec, decisions: dict[str, Decision]) -> dict[str, Decision]:
-    """When two fields claim one selector, at least one is wrong, and nothing says which."""
-    adopted, fields, held = adopted_selectors(decisions), page.all_fields, {}
-    claims = {name: field.selector for name, field in fields.items() if name not in decisions} | adopted
-    for name, selector in adopted.items():
-        twins = [
-            other
-            for other, claim in claims.items()
-            if claim == selector
-            and page.in_records(other) == page.in_records(name)
-            and fields[other].selector != fields[name].selector
-        ]
-        if twins:
-            held[name] = decisions[name].held(f"{' and '.join(twins)} would have the same selector")
-    return decisions | held
 
 
 def _has_working_field(visit: Visit, adopted: Mapping[str, Selector]) -> bool:

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 
 from selheal_action.discover.described import described_options
 from selheal_action.discover.described_weights import WEIGHTS
-from selheal_action.discover.rows import record_sets, within
-from selheal_action.elements.index import Members
+from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
+from selheal_action.files.profile import Profile
 from selheal_action.files.spec import FieldSpec, Kind
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.examples.locate import options, rank
 from selheal_action.ranking.ranked import Ranked
+from selheal_action.repair.items import Column, owners, rank_records
 from selheal_action.vocabulary.fields import PLURAL_ROLES
 from selheal_action.writer.write import Selection, Style, write_selector
 
@@ -126,3 +127,18 @@ def _field(
         scope="page" if kind == "list" and not held and not is_column else "item",
         optional=0 < filled < len(records) or wanted.role == "next",
     )
+
+
+def record_sets(index: PageIndex, fields: Mapping[str, Ranked]) -> list[Members]:
+    """Elements that each hold one value of some field, and with it as many of the others as can be. Best first."""
+    rankings = []
+    for spine in (name for name, each in fields.items() if len(each.candidate.members) > 1):
+        columns = {name: Column(x.candidate.members, x.confidence, many=name != spine) for name, x in fields.items()}
+        rankings.append(rank_records(index, columns, Profile()))
+    best = max(filter(None, rankings), key=lambda r: (len(r[0].holding), len(r[0].candidate.members)), default=[])
+    return [records.candidate.members for records in best]
+
+
+def within(index: PageIndex, records: Members, members: Members) -> dict[int, int]:
+    """Those of the members that lie in a record, each with its record."""
+    return {i: record for i, record in zip(members, owners(index, records, members), strict=True) if record is not None}

@@ -10,8 +10,7 @@ from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.memo import memoized
 from selheal_action.page.pasted import advice
 from selheal_action.page.text import tidy
-from selheal_action.repair.checks import violation
-from selheal_action.repair.reading import item_elements
+from selheal_action.repair.reading import item_elements, violation
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.rules.faults import USUALLY_FILLED
 from selheal_action.repair.rules.table import objection

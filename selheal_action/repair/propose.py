@@ -12,9 +12,9 @@ from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.accessor import is_computed
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.model import load_ranker
-from selheal_action.repair.checks import violation
 from selheal_action.repair.diagnose import odd_pages, preview, problems_on
 from selheal_action.repair.items import find_records, matched_records
+from selheal_action.repair.reading import violation
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
 from selheal_action.repair.rules.faults import another_field
 from selheal_action.repair.rules.trial import Trial

@@ -1,14 +1,17 @@
-"""What a page's selectors yield on one document."""
+"""What a page's selectors yield on one document, and whether that passes the user's own checks."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from selheal_action.files.patterns import search
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Match, Selector
 from selheal_action.page.text import visible_text
+from selheal_action.wording import counted
 
 
 @dataclass(frozen=True)
@@ -75,3 +78,14 @@ def _summary(record: Row, item: FieldSpec) -> str:
     if item.pattern or not record.fields:
         return visible_text(record.element)
     return next(found[0].value for found in record.fields.values() if found)
+
+
+def violation(field: FieldSpec, values: Sequence[str]) -> str | None:
+    """How one document's values fail the checks, if they do. It never quotes a value."""
+    if not values and field.optional:
+        return None
+    if field.count is not None and len(values) not in field.count:
+        return f"it yields {counted(len(values))}, and count asks for {field.count}"
+    if field.pattern is not None and (misses := sum(not search(field.pattern, value) for value in values)):
+        return f"the pattern is not found in {misses} of {counted(len(values))}"
+    return None

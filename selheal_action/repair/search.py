@@ -10,7 +10,7 @@ from selheal_action.ranking.model import load_ranker
 from selheal_action.ranking.rank import Ranking
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.rerank import nearly_the_same
-from selheal_action.repair.checks import violation
+from selheal_action.repair.reading import violation
 from selheal_action.repair.rules.table import objection, rules_out
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample

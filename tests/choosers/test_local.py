@@ -90,19 +90,9 @@ def test_an_item_alone_is_adopted_only_if_a_field_works_in_it(records, expected)
     assert adopted(decide(after, {"item": proposal((records, 0.99))}, LOCAL)) == expected
 
 
-def test_two_fields_never_adopt_one_selector():
-    decisions = decide(visit(a="h1", b="h2"), {"a": proposal(("h3", 0.99)), "b": proposal(("h3", 0.91))}, LOCAL)
-    assert adopted(decisions) == {}
-    assert decisions.fields["a"].reasons[0] == "b would have the same selector"
-
-
 def test_unless_they_shared_one_before():
     proposals = dict.fromkeys("ab", proposal(("h3", 0.99)))
     assert adopted(decide(visit(a="h1", b="h1"), proposals, LOCAL)) == {"a": "h3", "b": "h3"}
-
-
-def test_a_working_field_keeps_its_selector_to_itself():
-    assert adopted(decide(visit(a="h1", b="h2"), {"a": proposal(("h2", 0.99))}, LOCAL)) == {}
 
 
 def test_two_fields_may_swap_selectors():

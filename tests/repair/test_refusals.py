@@ -125,3 +125,14 @@ def test_a_field_with_no_baseline_and_no_examples_says_what_it_needs():
     decision = mend(page(shop.FIELDS), None, shop.listing(RENAMED)).decisions["price"]
 
     assert (decision.suggestion, "add examples" in decision.reasons[0]) == (None, True)
+
+
+@pytest.mark.parametrize("other", [".gone-too", "main h2"], ids=["broken", "working"])
+def test_two_fields_with_no_baseline_never_end_on_the_same_elements(other):
+    examples = ("Copper kettle",)
+    spec = page({"a": {"selector": ".gone", "examples": examples}, "b": {"selector": other, "examples": examples}})
+
+    mended = mend(spec, None, shop.frame("<h2>Copper kettle</h2>"))
+
+    assert "a" not in mended.adopted
+    assert mended.decisions["a"].reasons[0] == "these are the elements of b"

@@ -10,7 +10,7 @@ from selheal_action.elements.shapes import spread
 from selheal_action.elements.visibility import STRIKING_TAGS, takes_struck
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import OWN
-from selheal_action.repair.checks import violation
+from selheal_action.repair.reading import violation
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.wording import counted
 

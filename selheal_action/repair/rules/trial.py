@@ -74,5 +74,6 @@ class Trial:
     def others(self) -> dict[str, Candidate]:
         """Where the page's other fields surely are."""
         sample = self.sample
-        settled = {name: sample.current[name] for name in sample.familiar - {self.name, ITEM} if name in sample.current}
+        sure = sample.familiar | (sample.page.fields.keys() - sample.visit.profiles.keys())
+        settled = {name: sample.current[name] for name in sure - {self.name, ITEM} if name in sample.current}
         return settled | dict(self.repairs or {})

@@ -11,8 +11,7 @@ from selheal_action.fetch.targets import Target
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document
 from selheal_action.page.pasted import advice
-from selheal_action.repair.checks import violation
-from selheal_action.repair.reading import Reading, read
+from selheal_action.repair.reading import Reading, read, violation
 
 
 def try_selectors(page: PageSpec, targets: Sequence[Target]) -> tuple[list[str], dict[str, str]]:
