@@ -53,7 +53,7 @@ class Page:
     _baseline: PageBaseline | None = field(repr=False)
 
     def extract(self, html: str | bytes, content_type: str | None = None) -> list[Record]:
-        """The records in one page's HTML. For bytes, `content_type` is the response's header, if it had one.
+        """The records in one page's HTML or XML. `content_type` is the response's header, if it had one.
 
         Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
         """

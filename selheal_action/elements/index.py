@@ -10,7 +10,7 @@ from selheal_action.elements.metadata import Metadata
 from selheal_action.elements.names import naming
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 from selheal_action.page.document import Document, Element
-from selheal_action.page.text import INVISIBLE, flatten
+from selheal_action.page.text import INVISIBLE, flatten, is_unseen
 
 Members = tuple[int, ...]
 
@@ -102,7 +102,8 @@ class PageIndex:
     @cached_property
     def inert(self) -> set[int]:
         """Elements inside `noscript` and `template`, which a browser's selectors don't reach."""
-        return {j for i, tag in enumerate(self.tags) if tag in INVISIBLE for j in range(i + 1, self.lasts[i] + 1)}
+        unseen = (i for i, tag in enumerate(self.tags) if tag in INVISIBLE and is_unseen(self.elements[i]))
+        return {j for i in unseen for j in range(i + 1, self.lasts[i] + 1)}
 
     @cached_property
     def signatures(self) -> list[int]:

@@ -79,4 +79,4 @@ def _entry(feed: Fetched, item: Any) -> Entry | None:
 def _text(item: Any, key: str) -> str:
     text = item.get(key) or ""
     is_plain = item.get(f"{key}_detail", {}).get("type") == "text/plain"
-    return redact(tidy(text) if is_plain else visible_text(parse(text).root))
+    return redact(tidy(text) if is_plain else visible_text(parse(text, content_type="text/html").root))

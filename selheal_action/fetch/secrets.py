@@ -12,7 +12,7 @@ from functools import lru_cache
 from urllib.parse import quote, quote_plus
 
 from selheal_action.errors import UsageError
-from selheal_action.page.document import Element, storable
+from selheal_action.page.document import Element, is_xml, storable
 
 PREFIX = "SELHEAL_"
 # Never filled in, but hidden like the rest.
@@ -69,7 +69,8 @@ def redact_tree(root: Element) -> None:
         for name, value in node.items():
             # Selectors rest on these, and `class="books"` is no echo of SELHEAL_SHELF=books.
             if (clean := secrets.redact(value, keep_words=name in ("class", "id"))) != value:
-                node.set(f"{{}}{name}", storable(clean))  # lxml reads a name's own brace as a namespace
+                # lxml reads a brace as a namespace, which in HTML it is not.
+                node.set(name if is_xml(node) else f"{{}}{name}", storable(clean))
 
 
 class _Secrets:

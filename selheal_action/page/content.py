@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from selheal_action.page.document import Element
-from selheal_action.page.text import INVISIBLE, flatten, visible_text
+from selheal_action.page.text import INVISIBLE, flatten, is_unseen, visible_text
 from selheal_action.vocabulary.money import AMOUNT
 from selheal_action.vocabulary.regions import ASIDE_TAGS, BANNER_NAME, FRAME_NAME, NO_RESULTS
 
@@ -47,7 +47,7 @@ class OwnContent:
         self.text = flat.text.strip()
         self._sizes: dict[Element, int] = {}
         for element, start, end in zip(flat.elements, flat.starts, flat.ends, strict=True):
-            is_own = element not in self._aside and element.tag not in INVISIBLE
+            is_own = element not in self._aside and not is_unseen(element)
             if element is root or (is_own and element.getparent() in self._sizes):
                 self._sizes[element] = end - start
         self._own = list(self._sizes)

@@ -6,19 +6,20 @@ import re
 
 import cssselect
 
-_TRANSLATOR = cssselect.HTMLTranslator()
+_HTML, _XML = cssselect.HTMLTranslator(), cssselect.GenericTranslator()
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 # Escapes, strings and comments are matched whole, so that the punctuation in them is passed over.
 _PUNCTUATION = re.compile(r"""\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|/\*.*?(?:\*/|$)|:not\(|[(),]""", re.I | re.S)
 
 
-def css_to_xpath(css: str) -> str:
-    """Raises cssselect.SelectorError."""
-    return " | ".join(f"descendant-or-self::{_translate(each)}" for each in cssselect.parse(_split_negations(css)))
+def css_to_xpath(css: str, *, xml: bool = False) -> str:
+    """Raises cssselect.SelectorError. In XML, the case of a name counts."""
+    paths = (_translate(each, _XML if xml else _HTML) for each in cssselect.parse(split_negations(css)))
+    return " | ".join(f"descendant-or-self::{path}" for path in paths)
 
 
-def _translate(selector: cssselect.Selector) -> str:
-    path, pseudo = _TRANSLATOR.selector_to_xpath(selector, prefix=""), selector.pseudo_element
+def _translate(selector: cssselect.Selector, translator: cssselect.GenericTranslator) -> str:
+    path, pseudo = translator.selector_to_xpath(selector, prefix=""), selector.pseudo_element
     if pseudo is None:
         return path
     # In `p ::text` and `p ::attr(id)`, the `p` itself is read too, and not only the elements in it.
@@ -41,10 +42,10 @@ def _attribute_step(pseudo: cssselect.FunctionalPseudoElement) -> str:
     if [token.type for token in pseudo.arguments] not in (["IDENT"], ["STRING"]):
         raise cssselect.ExpressionError("::attr() takes the name of one attribute")
     name = str(pseudo.arguments[0].value)
-    return f"@{name}" if _PLAIN_NAME.fullmatch(name) else f"@*[name() = {_TRANSLATOR.xpath_literal(name)}]"
+    return f"@{name}" if _PLAIN_NAME.fullmatch(name) else f"@*[name() = {_XML.xpath_literal(name)}]"
 
 
-def _split_negations(css: str) -> str:
+def split_negations(css: str) -> str:
     """`:not(a, b)`, which cssselect does not parse, as `:not(a):not(b)`."""
     opened: list[str] = []
 

@@ -1,9 +1,9 @@
-"""A page's HTML as a tree: the tree that parsel builds, with nothing left out."""
+"""A page's HTML or XML as a tree: the tree that parsel builds, with nothing left out."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -11,6 +11,7 @@ from lxml import etree
 
 from selheal_action.errors import LimitError
 from selheal_action.page.deadline import within
+from selheal_action.page.media import holds_xml
 
 Element: TypeAlias = etree._Element
 
@@ -48,9 +49,10 @@ def parse(
         raise LimitError(TOO_LARGE)
     text = content if isinstance(content, str) else decode(content, content_type, encoding)[1]
     markup = text.removeprefix("\ufeff").encode("utf-8", "replace").replace(b"\0", b"").strip()
+    build = _xml_tree if holds_xml(markup, content_type, address) else _html_tree
     if len(markup) < _TIMED_BYTES:
-        return Document(address, _tree(markup))
-    return Document(address, within(MAX_PARSE_SECONDS, lambda: _tree(markup), "parsing the page"))
+        return Document(address, build(markup))
+    return Document(address, within(MAX_PARSE_SECONDS, lambda: build(markup), "parsing the page"))
 
 
 def decode(content: bytes, content_type: str | None = None, encoding: str | None = None) -> tuple[str, str]:
@@ -74,46 +76,76 @@ def is_heavy(element: Element, *, whole_page: bool = False) -> bool:
     return whole_page or bool(_IS_HEAVY(element))
 
 
+def is_xml(element: Element) -> bool:
+    return isinstance(element.getroottree().parser, _XmlParser)
+
+
+def after_the_end(element: Element) -> list[Element]:
+    """For a page's root, the elements that hold what followed `</html>`."""
+    return [] if element.tag != "html" or is_xml(element) else element.findall("html")
+
+
 def storable(text: str) -> str:
     """lxml parses control characters, but refuses to be given them."""
     return _CONTROLS.sub(" ", text)
 
 
-def _tree(markup: bytes) -> Element:
+def _html_tree(markup: bytes) -> Element:
     if len(markup) > _COUNT_FIRST_BYTES:
         etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Counter()))  # type: ignore[call-overload]
-    parser = _Parser(encoding="utf-8", huge_tree=True)
+    parser = _HtmlParser(encoding="utf-8", huge_tree=True)
     root: Element | None = etree.fromstring(markup, parser)
-    for error in parser.error_log.filter_from_fatals():
+    _refuse(parser.error_log.filter_from_fatals())
+    if root is None:
+        return etree.Element("html")
+    # libxml2 puts what follows `</html>` in further roots. A reader sees it, so it is kept, where selectors can tell.
+    root.extend(list(root.itersiblings("html")))
+    return _measured(root, parser)
+
+
+def _xml_tree(markup: bytes) -> Element:
+    """Mistakes are passed over, as in parsel. No entity is expanded, and no DTD is loaded."""
+    options: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "recover": True, "resolve_entities": False}
+    if not markup:
+        return etree.Element("html")
+    if len(markup) > _COUNT_FIRST_BYTES:
+        etree.fromstring(markup, etree.XMLParser(target=_Counter(), **options))  # type: ignore[call-overload]
+    parser = _XmlParser(**options)
+    root: Element | None = etree.fromstring(markup, parser)
+    _refuse(error for error in parser.error_log if error.type_name in ("ERR_RESOURCE_LIMIT", "ERR_ENTITY_LOOP"))
+    if root is None:
+        return etree.Element("html")
+    etree.strip_elements(root, etree.Entity, with_tail=False)
+    return _measured(root, parser)
+
+
+def _refuse(errors: Iterable[etree._LogEntry]) -> None:
+    for error in errors:
         if "depth" in error.message:
             raise _too_deep()
         raise LimitError(f"the page can't be read past its line {error.line}: {error.message.strip()}")
-    if root is None:
-        return etree.Element("html")
-    _gather(root)
+
+
+def _measured(root: Element, parser: _Sized) -> Element:
     parser.elements, parser.is_heavy = page_elements(root), is_heavy(root)
     if parser.elements > MAX_ELEMENTS:
         raise _too_many()
     return root
 
 
-def _gather(root: Element) -> None:
-    """libxml2 puts what follows `</html>` in further roots, where CSS never looks. A browser puts it in the body."""
-    strays = list(root.itersiblings("html"))
-    if not strays:
-        return
-    body = root.find("body")
-    # What follows `</body>` stays after the body, as in parsel, so later content has to go there too.
-    holder = body if body is not None and next(body.itersiblings("*"), None) is None else root
-    holder.extend(strays)
-    etree.strip_tags(holder, "html", *(["head", "body"] if holder is body else []))
-
-
-class _Parser(etree.HTMLParser):  # type: ignore[type-arg,unused-ignore]
+class _Sized:
     """Every element can reach its parser, which makes it the place to note the tree's size."""
 
     elements = 0
     is_heavy = True
+
+
+class _HtmlParser(etree.HTMLParser, _Sized):  # type: ignore[type-arg,unused-ignore]
+    pass
+
+
+class _XmlParser(etree.XMLParser, _Sized):  # type: ignore[type-arg,unused-ignore]
+    pass
 
 
 class _Counter:

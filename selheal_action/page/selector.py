@@ -14,7 +14,7 @@ from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.page.css import css_to_xpath
-from selheal_action.page.document import MAX_BYTES, Element
+from selheal_action.page.document import MAX_BYTES, Element, after_the_end, is_xml
 from selheal_action.page.text import visible_text
 from selheal_action.page.xpath import MAX_SECONDS, CompiledXPath
 from selheal_action.page.xpath_text import skeleton, unknown_name
@@ -25,6 +25,8 @@ MAX_CHARACTERS = 2 * MAX_BYTES
 _CSS_SUFFIX = re.compile(r"""::(?:text|attr\(\s*["']?([^)"']+?)["']?\s*\))\s*$""", re.IGNORECASE)
 _XPATH_SUFFIX = re.compile(r"(?:\b(?:text|comment)\(\s*\)|(?:@|attribute::)(?:([\w:.-]+)|\*))[\s\[\])]*$")
 _ONE_STRING = re.compile(r"\s*(string|normalize-space)\s*\((.+)\)\s*", re.DOTALL)
+_FROM_THE_TOP = re.compile(r"(?:^|[|(,])\s*/")
+_FIRST_STEP_HTML = re.compile(r"(?:^|(?<=[|(]))\s*/(?=html\b)")
 _PASTING_HINTS = {
     r"querySelector|^\$[$x]?\(": "This is JavaScript: keep only the selector between its quotes",
     r"^\s*>": "To start from the record's own children, write :scope before the >",
@@ -50,7 +52,7 @@ class Selector:
     def parse(cls, text: str, *, xpath: bool = False) -> Selector:
         """Raises SelectorError, quoting the selector, when it is not valid."""
         selector = cls(text, xpath or text.lstrip().startswith(XPATH_OPENINGS))
-        _compile(selector.text, selector.is_xpath)
+        _compile(selector.text, selector.is_xpath, False)
         return selector
 
     def __str__(self) -> str:
@@ -117,9 +119,21 @@ class Selector:
                         break
         return column
 
+    def matches_after_the_end(self, root: Element) -> bool:
+        return any(self._run(self.text, part) for part in after_the_end(root)) and not self.is_scalar
+
     def _evaluate(self, context: Element) -> list[Any]:
+        """For parsel, what follows `</html>` is in further roots, which only a path from the very top reaches."""
+        if not (parts := after_the_end(context)):
+            return self._run(self.text, context)
+        if self.is_xpath and _FROM_THE_TOP.search(skeleton(self.text)):
+            return self._run(_FIRST_STEP_HTML.sub("//", self.text), context)
+        unreached = {element for part in parts for element in part.iter()}
+        return [found for found in self._run(self.text, context) if _owner(found, context) not in unreached]
+
+    def _run(self, text: str, context: Element) -> list[Any]:
         try:
-            found = _compile(self.text, self.is_xpath)(context)
+            found = _compile(text, self.is_xpath, not self.is_xpath and is_xml(context))(context)
         except (etree.XPathError, ValueError, TypeError) as error:
             if "memory" in str(error).lower():
                 raise LimitError(f"the selector {self.text!r} went past libxml2's limit on matches") from None
@@ -131,6 +145,14 @@ class Selector:
     def _source(self, context: Element) -> Element:
         """The element that `string(path)` or `normalize-space(path)` reads, or else the context."""
         return next(iter(call[1].elements(context)), context) if (call := self.call) else context
+
+
+def name_test(tag: str, *, xpath: bool = False) -> str:
+    """What selects a tag. One in an XML namespace is written so that the scraper needs no prefix registered."""
+    namespace, _, name = tag.rpartition("}")
+    if not namespace:
+        return name
+    return f"*[local-name()='{name}']" if xpath else f"*|{name}"
 
 
 def _owner(found: Any, context: Element) -> Element:
@@ -163,13 +185,13 @@ def _xpath_suffix(xpath: str) -> re.Match[str] | None:
 
 @lru_cache(maxsize=4096)
 def _is_scalar(xpath: str) -> bool:
-    return not isinstance(_compile(xpath, True)(etree.Element("html")), list)
+    return not isinstance(_compile(xpath, True, False)(etree.Element("html")), list)
 
 
 @lru_cache(maxsize=4096)
-def _compile(text: str, is_xpath: bool) -> CompiledXPath:
+def _compile(text: str, is_xpath: bool, xml: bool) -> CompiledXPath:
     try:
-        xpath = text if is_xpath else css_to_xpath(text)
+        xpath = text if is_xpath else css_to_xpath(text, xml=xml)
         if "has-class" in xpath:
             import parsel  # noqa: F401 (the import registers that function)
         query = CompiledXPath(xpath, text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from selheal_action.page.document import Element
+from selheal_action.page.document import Element, is_xml
 
 INVISIBLE = frozenset({"script", "style", "noscript", "template"})
 # A browser starts a new line or cell at these, so the words on either side are apart.
@@ -27,6 +27,14 @@ class Flattened(NamedTuple):
     ends: list[int]
 
 
+def is_unseen(element: Element) -> bool:
+    """A `template` that declares a shadow root is shown in its parent's place, and in XML these tags mean nothing."""
+    if element.tag not in INVISIBLE or is_xml(element):
+        return False
+    mode = element.get("shadowrootmode") or element.get("shadowroot") or ""
+    return element.tag != "template" or mode.lower() not in ("open", "closed")
+
+
 def flatten(root: Element, without: Collection[Element] = ()) -> Flattened:
     """Read a whole tree in one pass, with each run of white space as one space."""
     pieces: list[str] = []
@@ -38,7 +46,8 @@ def flatten(root: Element, without: Collection[Element] = ()) -> Flattened:
     for event, element in etree.iterwalk(root, events=("start", "end", "comment", "pi")):
         tag = element.tag
         if event == "start":
-            if silent is None and ((tag in INVISIBLE and element is not root) or element in without):
+            is_mute = tag in INVISIBLE and element is not root and is_unseen(element)
+            if silent is None and (is_mute or element in without):
                 silent = element
             parents.append(current)
             current = len(elements)

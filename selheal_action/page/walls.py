@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from selheal_action.page.content import OwnContent, is_password, length, main_heading
-from selheal_action.page.document import Document, Element, page_elements
+from selheal_action.page.document import Document, Element, is_xml, page_elements
 from selheal_action.page.outline import Outline, outline
 from selheal_action.page.text import visible_text
 from selheal_action.vocabulary.walls import WallKind, heading_kind, text_kind
@@ -30,6 +30,7 @@ COLLAPSE, SMALLEST_USUAL = 3, 40
 # No wall is this large, and looking closely at such a page would be slow.
 LARGEST_WALL, LONGEST_WALL = 10_000, 200_000
 
+_XML_ERRORS = ("error", "errors", "errorresponse", "fault")
 _TEXT_TAGS = ("a", "p", "span", "div", "li", "td", "h2", "h3", "h4")
 _MESSAGES: dict[WallKind, str] = {
     "bot check": "the site sent a challenge or a block page in place of the content",
@@ -52,6 +53,9 @@ class Wall:
 
 def wall(document: Document, usual: Outline | None = None, *, rendered: bool = False) -> Wall | None:
     root = document.root
+    if is_xml(root) and (name := str(root.tag).rpartition("}")[2].lower()) != "html":
+        # XML has no forms or banners, and its titles are data. A service that fails names the root for that.
+        return Wall("error page", f"error page: {_MESSAGES['error page']}") if name in _XML_ERRORS else None
     if _is_plainly_ordinary(root, usual):
         return None
     today = outline(document)

@@ -41,7 +41,7 @@ def unknown_name(xpath: str) -> str | None:
     if function := next((name for name in _CALL.findall(bare) if name not in _CALLABLE), None):
         return f"XPath 1.0 has no function {function}()"
     if prefix := next((name for name in _PREFIX.findall(bare) if name not in ("re", "set", "xml")), None):
-        return f"HTML has no namespace {prefix}. For a name with a colon, write *[name()='{prefix}:...']"
+        return f"no namespace {prefix} is registered. For a name with a colon, write *[name()='{prefix}:...']"
     return "it uses a variable" if "$" in bare else None
 
 

@@ -7,8 +7,8 @@ from itertools import chain, islice, pairwise, zip_longest
 from statistics import median_low
 
 from selheal_action.files.spec import ITEM, FieldSpec
+from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
-from selheal_action.page.pasted import advice
 from selheal_action.page.text import tidy
 from selheal_action.repair.reading import item_elements, violation
 from selheal_action.repair.results import Diagnosis

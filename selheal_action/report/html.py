@@ -57,7 +57,7 @@ def _sections(file: FileResult) -> Iterator[PageSection]:
 
 
 def _frame(snapshot: Snapshot, rows: Sequence[FieldResult]) -> Iframe:
-    document = parse(snapshot.html)
+    document = parse(snapshot.markup, content_type=snapshot.content_type)
     redact_tree(document.root)
     content = Markup(boxed(snapshot.page, document, _boxes(snapshot, rows)))
     style = Markup(_asset("boxes.css") + _asset("frame.css"))

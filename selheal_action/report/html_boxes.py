@@ -14,9 +14,9 @@ from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.files.spec import PageSpec
-from selheal_action.page.document import Document, Element, storable
+from selheal_action.page.document import Document, Element, is_xml, storable
 from selheal_action.page.selector import Match, Selector
-from selheal_action.page.text import BREAKS, INVISIBLE, tidy
+from selheal_action.page.text import BREAKS, INVISIBLE, is_unseen, tidy
 from selheal_action.repair.reading import read
 
 BoxKind = Literal["adopted", "suggested", "runner-up"]
@@ -50,9 +50,10 @@ def boxed(page: PageSpec, document: Document, boxes: Iterable[Box]) -> str:
         for match in _matches(page, document, box):
             marks[match.element].append((box, match.value))
     needed = {ancestor for element in marks for ancestor in (element, *element.iterancestors())}
+    xml = is_xml(document.root)
     for element in list(document.root.iter("*")):
-        tag, alt = str(element.tag), element.get("alt", "")
-        if tag in UNSEEN and element not in needed:
+        tag, alt = "div" if xml else str(element.tag), element.get("alt", "")
+        if tag in UNSEEN and element not in needed and (tag != "template" or is_unseen(element)):
             element.clear(keep_tail=True)
             continue
         _neutralise(element, tag, alt)
@@ -77,6 +78,8 @@ def _neutralise(element: Element, tag: str, alt: str) -> None:
     if tag not in KEPT or (tag in TABLE_PARTS and next(element.iterancestors("table"), None) is None):
         element.tag = "div" if tag in BREAKS else "span"
         element.set("data-was", storable(tag))
+    else:
+        element.tag = tag
     if tag == "img":
         element.text = storable(tidy(alt))[:VALUE_LENGTH]
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeGuard
+from typing import Literal, TypeGuard
 
 from lxml import etree
 
 from selheal_action.fetch.links import site
 from selheal_action.fetch.results import Fetched, Unchecked, examine
 from selheal_action.fetch.targets import Target, is_saved
-from selheal_action.page.document import Document
+from selheal_action.files.spec import PageSpec
+from selheal_action.page.document import Document, is_xml
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.sample import Visit
 from selheal_action.run import memory
@@ -133,7 +134,10 @@ def _snapshots(task: PageTask, visit: Visit, result: PageResult) -> tuple[Snapsh
         return ()
     suggested = {name: row.suggestions[0].selector for name, row in result.rows.items() if row.suggestions}
     page = visit.page.with_selectors(suggested)
-    return tuple(
-        Snapshot(page, each.address, etree.tostring(each.root.getroottree(), method="html", encoding="unicode"))
-        for each in visit.documents
-    )
+    return tuple(_snapshot(page, document) for document in visit.documents)
+
+
+def _snapshot(page: PageSpec, document: Document) -> Snapshot:
+    method: Literal["xml", "html"] = "xml" if is_xml(document.root) else "html"
+    markup = etree.tostring(document.root.getroottree(), method=method, encoding="unicode")
+    return Snapshot(page, document.address, markup, f"text/{method}")

@@ -78,7 +78,8 @@ class Snapshot:
     page: PageSpec
     """With each repair in place, and for a field in review its best suggestion."""
     url: str
-    html: str
+    markup: str
+    content_type: str = "text/html"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from cssselect import GenericTranslator
 
 from selheal_action.page.accessor import OWN, TEXT, Accessor
+from selheal_action.page.selector import name_test
 
 ConditionKind = Literal[
     "class", "not class", "stem", "equals", "starts", "with", "without", "place", "last", "not first", "not last",
@@ -75,7 +76,8 @@ _DISTINCTIVE = 4
 BY_PLACE = frozenset({"place", "last", "not first", "not last"})
 BY_SIBLING = frozenset({"after", "after label"})
 # Only such tags and attributes are written, so a page can't put syntax into a selector.
-PLAIN_NAME = re.compile(r"[a-z][a-z0-9_-]*\Z")
+PLAIN_NAME = re.compile(r"(?:\{[^{}]*\})?[A-Za-z][A-Za-z0-9_-]*\Z")
+_NAMES_A_TAG = BY_SIBLING | {"has", "has no", "outside"}
 
 
 def css(steps: Sequence[Step]) -> str:
@@ -90,9 +92,10 @@ def _css_step(step: Step) -> str:
         elif kind == "place" and name == "1":
             after += ":first-of-type"
         else:
-            text = _CSS[kind].format(name=name if kind == "place" else _identifier(name), value=_string(value))
+            spelled = name if kind == "place" else name_test(name) if kind in _NAMES_A_TAG else _identifier(name)
+            text = _CSS[kind].format(name=spelled, value=_string(value))
             before, after = (text, after) if kind in BY_SIBLING else (before, after + text)
-    return before + ((step.tag or "") + after or "*")
+    return before + (name_test(step.tag or "") + after or "*")
 
 
 def _identifier(name: str) -> str:
@@ -113,13 +116,14 @@ def xpath(steps: Sequence[Step], *, whole_classes: bool) -> str:
 
 
 def _xpath_step(step: Step, whole_classes: bool) -> str:
-    text, literal = step.tag or "*", GenericTranslator.xpath_literal
+    text, literal = name_test(step.tag or "*", xpath=True), GenericTranslator.xpath_literal
     # A position counts among what earlier predicates left, so it goes first.
     for kind, name, value in sorted(step.conditions, key=lambda condition: condition.kind not in BY_PLACE):
         has_class = f"contains(@class, {literal(name)})"
         if whole_classes or len(name) < _DISTINCTIVE:
             has_class = f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {name} ')})"
-        text += "[" + _XPATH[kind].format(name=name, value=literal(value), has_class=has_class) + "]"
+        spelled = name_test(name, xpath=True) if kind in _NAMES_A_TAG else name
+        text += "[" + _XPATH[kind].format(name=spelled, value=literal(value), has_class=has_class) + "]"
     return text
 
 

@@ -45,7 +45,7 @@ def test_a_byte_order_mark_beats_the_header(encoding):
 
 
 def test_text_may_keep_its_byte_order_mark_and_xml_declaration():
-    assert values("body", codecs.BOM_UTF8.decode() + '<?xml version="1.0" encoding="gbk"?><p>本</p>') == ["本"]
+    assert values("p", codecs.BOM_UTF8.decode() + '<?xml version="1.0" encoding="gbk"?><p>本</p>') == ["本"]
 
 
 @pytest.mark.parametrize("label", ["utf-8", "shift_jis", "euc-jp", "gbk"])
@@ -59,21 +59,26 @@ def test_nuls_are_dropped_as_parsel_drops_them():
     assert values("p::text", page.encode()) == parsel.Selector(page).css("p::text").getall() == ["one", "two"]
 
 
+def test_unclosed_tags_are_kept():
+    assert values("body > p", "<p>1<p>2<p>3") == ["1", "2", "3"]
+
+
 @pytest.mark.parametrize(
     "page",
     [
-        "<p>1<p>2<p>3",
         "<html><body><p>1</p></body></html><p>2</p></html><!-- cached --><p>3</p>",
         "<html><body><p>1</p></body></html><html><head></head><body><p>2</p><p>3</p></body></html>",
         "<html><head></head></html><body><p>1</p><p>2</p><p>3</p></body>",
+        "<body><p>1</p></body><p>2</p></html>text<p>3</p>",
     ],
 )
-def test_unclosed_tags_and_content_after_the_end_are_kept(page):
-    assert values("body > p", page) == ["1", "2", "3"]
-
-
-def test_content_after_the_body_keeps_its_order():
-    assert values("p", "<body><p>1</p></body><p>2</p></html>text<p>3</p>") == ["1", "2", "3"]
+def test_content_after_the_end_is_reached_just_where_parsel_reaches_it(page):
+    theirs = parsel.Selector(page)
+    for css in ("p::text", "body > p::text", "html p::text"):
+        assert values(css, page) == theirs.css(css).getall()
+    for xpath in ("//p/text()", "./body/p/text()", "//body/p/text()", "/html/body/p/text()", "(//p)[last()]/text()"):
+        assert values(xpath, page) == theirs.xpath(xpath).getall()
+    assert values("//p", page) == ["1", "2", "3"]
 
 
 @pytest.mark.parametrize("page", [b"", b" \n", b"<!-- nothing -->"])

@@ -9,8 +9,8 @@ from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.results import Unchecked, examine
 from selheal_action.fetch.targets import Target
 from selheal_action.files.spec import PageSpec
+from selheal_action.page.advice import advice
 from selheal_action.page.document import Document
-from selheal_action.page.pasted import advice
 from selheal_action.repair.reading import Reading, read, violation
 
 
