@@ -39,24 +39,24 @@ def score(case, ranker):
     before, after = case.before.documents(), case.after.documents()
     page = PageSpec("page", {f.name: f.spec() for f in case.before.fields}, kind=case.kind, urls=("page",))
     visit = Visit(page, after, record(Visit(page, before)), ranker=ranker)
-    outcomes = _healed(f"{case.kind} pages", case, visit)
+    outcomes = healed(f"{case.kind} pages", case, visit)
     if case.kind == "list" and case.content == "different":
         today = {f.name: found[0].shown for f in case.after.fields if (found := answers(f, after[0]))}
         memory = {name: values[round(len(values) * (1 - REMEMBERED)) :] for name, values in today.items()}
-        outcomes += _healed("lists of new rows", case, visit)
-        outcomes += _healed("lists of new rows, with memory", case, replace(visit, memory=memory))
+        outcomes += healed("lists of new rows", case, visit)
+        outcomes += healed("lists of new rows, with memory", case, replace(visit, memory=memory))
     if case.kind == "list" and (itemised := _with_item(page, before[0])):
-        outcomes += _healed(
+        outcomes += healed(
             "lists, with an item", case, Visit(itemised, after, record(Visit(itemised, before)), ranker=ranker)
         )
     if case.kind == "detail" and case.content == "same":
         fresh = replace(visit, documents=[another_item(case.after.fields, after[0], random.Random(case.id))])
-        outcomes += _healed("another item", case, fresh)
-        outcomes += _healed("another item, with a refetch", case, replace(fresh, revisited=after[:1]))
+        outcomes += healed("another item", case, fresh)
+        outcomes += healed("another item, with a refetch", case, replace(fresh, revisited=after[:1]))
     return outcomes
 
 
-def _healed(trial, case, visit):
+def healed(trial, case, visit):
     diagnoses = diagnose(visit)
     decisions = decide(visit, propose(visit, diagnoses), ChooserSettings()).fields
     suggested = visit.page.with_selectors({n: d.suggestion.selector for n, d in decisions.items() if d.suggestion})

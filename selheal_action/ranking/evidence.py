@@ -167,7 +167,7 @@ def structure(query: FieldQuery, new: Profile) -> Measures:
     old = query.profile
     return {
         "tags": overlap(old.tags, new.tags),
-        "core_tag": old.tags[0] == new.tags[0],
+        "core_tag": old.tags[:1] == new.tags[:1],
         "ancestry": fuzz.ratio(old.tags + old.ancestry, new.tags + new.ancestry) / 100,
         "same_ancestry": Prefix.similarity(old.ancestry, new.ancestry) / 8,
         **{f"is_{tag}": tag in new.tags for tag in _TAGS},

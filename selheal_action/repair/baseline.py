@@ -77,7 +77,7 @@ def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *
         whole,
         values=[[value[:VALUE_LENGTH] for value in spread(whole.values[0], _VALUES)]],
         addresses=[index.document.address],
-        snippets=_snippets(whole.values[0]),
+        snippets=snippets(whole.values[0]),
         paths=sorted({path(index.elements[i], classes=not private) for i in spread(members, 64)})[:_PATHS],
         label="" if any(whole.label == index.value(fields[o].members[0]) for o in others) else whole.label,
         places=[],
@@ -94,7 +94,7 @@ def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *
     return _without_text(profile, index) if private else profile
 
 
-def _snippets(values: Sequence[str]) -> list[str]:
+def snippets(values: Sequence[str]) -> list[str]:
     if max(map(len, values)) <= VALUE_LENGTH:
         return []
     long = [squash(value) for value in spread(values, 200) if len(value) > 2 * _SNIPPET_LENGTH]

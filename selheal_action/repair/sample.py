@@ -34,6 +34,8 @@ class Visit:
     """Each field's values on the last healthy run. Evidence only."""
     ranker: Path | None = None
     """A trained ranker to use in place of the one that ships."""
+    known: Mapping[str, Profile] = dataclasses.field(default_factory=dict)
+    """Partial profiles, from earlier output. They stand in for those that the baseline lacks."""
 
     @cached_property
     def samples(self) -> list[Sample]:
@@ -45,10 +47,11 @@ class Visit:
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:
-        """The baseline's profile of each field that had a value when it was recorded."""
+        """The baseline's profile of each field that had a value when it was recorded, or else a partial one."""
         known = self.baseline.fields if self.baseline else {}
         recorded = {name: known[name].profile for name in self.page.all_fields if name in known}
-        return {name: _complete(p) for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
+        usable = {name: p for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
+        return {name: _complete(profile) for name, profile in {**self.known, **usable}.items()}
 
     @property
     def is_sampled(self) -> bool:

@@ -1,0 +1,50 @@
+"""Repair a corpus folder's cases with only the old pages' values, and compare that with having a baseline."""
+
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from benchmarks.accuracy import corpus, scoring
+from benchmarks.accuracy.processes import spread
+from benchmarks.known.output import rows_of
+from selheal_action.files.spec import PageSpec
+from selheal_action.repair.baseline import record
+from selheal_action.repair.known import known_profiles
+from selheal_action.repair.sample import Visit
+
+FOLDS = 4
+
+
+@click.command(help=__doc__)
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--rankers", type=click.Path(exists=True, path_type=Path),
+              help="Holds fold-N.npz, which saw no site of fold N.  [default: the shipped ranker]")  # fmt: skip
+@click.option("--fold", "folds", type=click.IntRange(0, FOLDS - 1), multiple=True, help="Only this fold's sites.")
+def main(folder, rankers, folds):
+    cases = [case for case in corpus.load(folder) if not folds or case.fold(FOLDS) in folds]
+    outcomes = spread(score, cases, [rankers and rankers / f"fold-{case.fold(FOLDS)}.npz" for case in cases])
+    click.echo(scoring.table(list(chain.from_iterable(outcomes))))
+
+
+def score(case, ranker):
+    """The table's `all` and its bands of confidence are those of the plain known values."""
+    before, after = case.before.documents(), case.after.documents()
+    fields = {field.name: field.spec() for field in case.before.fields}
+    page = PageSpec("page", fields, kind=case.kind, urls=tuple(document.address for document in after))
+    unknown = Visit(replace(page, kind=None), after, ranker=ranker)
+
+    def knowing(rows):
+        return replace(unknown, known=known_profiles(unknown.page, rows, after))
+
+    trials = {
+        "a baseline": Visit(page, after, record(Visit(page, before)), ranker=ranker),
+        f"known, {case.kind} pages": knowing(rows_of(page, before)),
+        "known, cleaned": knowing(rows_of(page, before, cleaned=True)),
+    }
+    return [outcome for trial, visit in trials.items() for outcome in scoring.healed(trial, case, visit)]
+
+
+if __name__ == "__main__":
+    main()
