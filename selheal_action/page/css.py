@@ -9,7 +9,9 @@ import cssselect
 _HTML, _XML = cssselect.HTMLTranslator(), cssselect.GenericTranslator()
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 # Escapes, strings and comments are matched whole, so that the punctuation in them is passed over.
-_PUNCTUATION = re.compile(r"""\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|/\*.*?(?:\*/|$)|:not\(|[(),]""", re.I | re.S)
+_PUNCTUATION = re.compile(
+    r"""\\.|"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|/\*.*?(?:\*/|$)|:not\(|[()]|,\s*""", re.I | re.S
+)
 
 
 def css_to_xpath(css: str, *, xml: bool = False) -> str:
@@ -55,6 +57,6 @@ def split_negations(css: str) -> str:
             opened.append(token)
         elif token == ")":
             del opened[-1:]
-        return "):not(" if token == "," and opened[-1:] == [":not("] else found[0]
+        return "):not(" if token[0] == "," and opened[-1:] == [":not("] else found[0]
 
     return _PUNCTUATION.sub(rewrite, css)

@@ -28,6 +28,9 @@ _ONE_STRING = re.compile(r"\s*(string|normalize-space)\s*\((.+)\)\s*", re.DOTALL
 _FROM_THE_TOP = re.compile(r"(?:^|[|(,])\s*/")
 _FIRST_STEP_HTML = re.compile(r"(?:^|(?<=[|(]))\s*/(?=html\b)")
 _PASTING_HINTS = {
+    r":(?:is|where)\([^)]*(?::not\(|[\w\]*][\s>+~]+[\w.#\[*])": (
+        "parsel takes only simple selectors in :is() and :where(). Write each out in full, with commas between"
+    ),
     r"querySelector|^\$[$x]?\(": "This is JavaScript: keep only the selector between its quotes",
     r"^\s*>": "To start from the record's own children, write :scope before the >",
     r"^\s*(?:\.\./|@|[\w-]+\(|[\w*]+//?[\w@*])|\[@|-sibling::": "If it is XPath, use the key `xpath`",

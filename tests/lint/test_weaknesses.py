@@ -1,6 +1,11 @@
+import parsel
 import pytest
+from bs4 import BeautifulSoup
 
+from selheal_action.errors import SelectorError
 from selheal_action.files.yaml.scalars import scalar
+from selheal_action.page.document import parse
+from selheal_action.page.selector import Selector
 from selheal_action.run.lint.weaknesses import weaknesses
 from tests.support.yaml_files import loaded, with_fields
 
@@ -52,3 +57,32 @@ def test_a_sound_selector(selector):
 def test_an_xpath_that_leaves_its_record():
     assert "reads the whole page" in warnings("//h3", item="li")[0]
     assert warnings(".//h3", item="li") == warnings("//h3", item="li", scope="page") == warnings("//h3") == []
+
+
+LIST = '<ul><li class="ad"><a href="/p/1">1</a><li class="new"><i><a href="/p/2">2</a></i><li><b>3</b></ul>'
+
+
+@pytest.mark.parametrize(
+    ("css", "is_portable", "texts"),
+    [
+        ("li:not(.ad, .new)", False, ["3"]),
+        ("li:has(a:not([href='/p/1'],[title='a, b']))", False, ["2"]),
+        ("li:not(:is(.ad, .new))", True, ["3"]),
+        ("li:has(i, b)", True, ["2", "3"]),
+        ("li:is(.ad, .new)", True, ["1", "2"]),
+        ("li:has(> a[href^='/p/'])", True, ["1"]),
+    ],
+)
+def test_a_selector_works_in_parsel_and_beautiful_soup_or_gets_a_spelling_that_does(css, is_portable, texts):
+    assert [match.value for match in Selector.parse(css).matches(parse(LIST).root)] == texts
+    found = warnings(css)
+    assert bool(found) != is_portable
+    spelling = found[0].partition("everywhere: ")[2] if found else css
+    assert parsel.Selector(LIST).css(spelling).xpath("string()").getall() == texts
+    assert [each.get_text() for each in BeautifulSoup(LIST, "lxml").select(spelling)] == texts
+
+
+@pytest.mark.parametrize("css", [":is(ul li, p) b", "li:is(:not(.ad))"])
+def test_what_parsel_refuses_in_is_gets_advice(css):
+    with pytest.raises(SelectorError, match="Write each out in full"):
+        Selector.parse(css)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from selheal_action.elements.names import is_generated
 from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.page.css import split_negations
 from selheal_action.page.selector import Selector
 from selheal_action.page.xpath_text import skeleton, without_literals
 
@@ -25,6 +26,8 @@ _WHOLE_PAGE = re.compile(r"(?:^|\|)[\s(]*/")
 
 def weaknesses(page: PageSpec, field: FieldSpec) -> Iterator[str]:
     selector = field.selector
+    if not selector.is_xpath and (portable := split_negations(selector.text)) != selector.text:
+        yield f"parsel and Scrapy refuse a list in :not(). This means the same, and works everywhere: {portable}"
     if generated := _generated_names(selector):
         advice = "Use a name that says what the element is, if the page has one"
         yield f"the site's next build may change the generated {' and '.join(generated)}. {advice}."
