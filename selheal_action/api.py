@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from selheal_action.errors import WallError
+from selheal_action.fetch.results import wall_before
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.source import load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse
-from selheal_action.page.walls import wall
 from selheal_action.repair.baseline import kind_of
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.sample import Visit
@@ -58,10 +58,11 @@ class Page:
         Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
         """
         document = parse(html, "", content_type, self._spec.settings.encoding)
-        if found := wall(document, self._baseline.outline if self._baseline else None):
+        usual = self._baseline.outline if self._baseline else None
+        if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):
             raise WallError(f"{self.name}: {found.message}")
         visit = Visit(self._spec, [document], self._baseline)
-        return records(visit, kind_of(visit), diagnose(visit), list(self.fields))
+        return records(visit.samples[0], kind_of(visit), diagnose(visit), list(self.fields))
 
 
 def load(path: str | os.PathLike[str]) -> dict[str, Page]:

@@ -26,16 +26,16 @@ def command(
 ) -> int:
     """Print the records of each page on standard output.
 
-    PATHS are selector files or folders (default: selectors). An address on which a field is broken gives no records
+    PATHS are selector files or folders (default: selectors). A URL on which a field is broken gives no records
     and an error, and the others are still printed.
     """
     from selheal_action.run.extract.pages import extract
     from selheal_action.run.scope import named_files
 
-    found = extract(named_files(paths, only, saved_pages), RunSettings("check", only, saved_pages))
+    found = extract(named_files(paths, only, saved_pages), RunSettings("extract", only, saved_pages))
     records = [record for page in found.pages for record in page.records]
     # As bytes: the output is UTF-8, with its own line ends, whatever the console's settings are.
-    click.echo(render(records, (name for page in found.pages for name in page.columns), form).encode(), nl=False)
+    click.echo(render(records, found.columns, form).encode(), nl=False)
     result = found.result
     for file in result.files:
         for note in file.notes:

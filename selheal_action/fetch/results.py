@@ -12,7 +12,7 @@ from selheal_action.fetch.targets import Target, Zone
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, parse
 from selheal_action.page.outline import Outline
-from selheal_action.page.walls import WallKind, wall
+from selheal_action.page.walls import Wall, WallKind, wall
 
 Cause: TypeAlias = WallKind | Literal["network", "not found", "robots.txt", "refused", "limit", "not a page", "set-up"]
 STOPPED = "the run was stopped"
@@ -75,12 +75,17 @@ def examine(
         return result
     try:
         document = result.document()
-        found = wall(document, usual, rendered=result.rendered)
-        if found is None or (found.by_size and page and _still_fits(page, document)):
+        if (found := wall_before(page, document, usual, rendered=result.rendered)) is None:
             return document
     except LimitError as error:
         return Unchecked(result.address, "limit", str(error))
     return Unchecked(result.address, found.kind, found.message)
+
+
+def wall_before(page: PageSpec | None, document: Document, usual: Outline | None, *, rendered: bool) -> Wall | None:
+    """The wall that a document is, unless the page's selectors show that it is none."""
+    found = wall(document, usual, rendered=rendered)
+    return None if found and found.by_size and page and _still_fits(page, document) else found
 
 
 def _still_fits(page: PageSpec, document: Document) -> bool:

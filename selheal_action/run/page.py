@@ -13,7 +13,7 @@ from selheal_action.fetch.results import Fetched, Unchecked, examine
 from selheal_action.fetch.targets import Target, is_saved
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, is_xml
-from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.diagnose import diagnose, odd_pages
 from selheal_action.repair.sample import Visit
 from selheal_action.run import memory
 from selheal_action.run.crawler import Crawler, Downloads, Followed, OpenedPage, follow, open_page
@@ -96,7 +96,11 @@ def judge(
         return Refetch(tuple(broken))
     else:
         result = PageResult({name: task.diagnosed_row(name, page.diagnoses[name]) for name in task.names})
-    notes = [*_notes(opened, found, refetch), *_remember(task, found)]
+    if task.settings.command == "extract" and task.names:
+        from selheal_action.run.extract.records import extracted
+
+        result = replace(result, extracted=extracted(task, page, is_whole=not opened.problems))
+    notes = [*_notes(task, opened, found, refetch), *_remember(task, found)]
     notes = [f"{task.page.name}: {note}" for note in notes]
     return replace(_with_links(task, opened, page, result), notes=(*notes, *result.notes))
 
@@ -106,10 +110,11 @@ def _documents(task: PageTask, results: Downloads) -> list[Document]:
     return [found for result in results if isinstance(found := examine(result, usual, task.page), Document)]
 
 
-def _notes(opened: OpenedPage, page: DiagnosedPage, refetch: Refetch | None) -> list[str]:
+def _notes(task: PageTask, opened: OpenedPage, page: DiagnosedPage, refetch: Refetch | None) -> list[str]:
     passing = [name for name in refetch.broken if not page.broken([name])] if refetch else []
     flaky = [f"{', '.join(passing)} failed on the first fetch, and worked on the second"] if passing else []
-    return [*(f"skipped {problem}" for problem in opened.problems), *flaky]
+    odd = (f"left out {task.where(each.document)}: it is another kind of page" for each in odd_pages(page.visit))
+    return [*(f"skipped {problem}" for problem in opened.problems), *odd, *flaky]
 
 
 def _remember(task: PageTask, page: DiagnosedPage) -> Sequence[str]:

@@ -21,7 +21,7 @@ REVIEWED = 2  # the review page boxes the winner and the runner-up
 
 @dataclass(frozen=True)
 class RunSettings:
-    command: Literal["baseline", "check", "heal"]
+    command: Literal["baseline", "check", "heal", "extract"]
     only: Only = field(default_factory=Only)
     saved_pages: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)
     force: bool = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median_low
@@ -11,10 +11,11 @@ from selheal_action.errors import FileError, LimitError
 from selheal_action.fetch.targets import Target
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.spec import PageSpec
+from selheal_action.page.document import Document
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.sample import Visit
 from selheal_action.run.failures import explain
-from selheal_action.run.results import FieldResult, History, Snapshot, Status
+from selheal_action.run.results import FieldResult, History, Record, Snapshot, Status
 from selheal_action.run.settings import RunSettings
 
 SAMPLES = 5
@@ -34,6 +35,11 @@ class PageTask:
     def names(self) -> list[str]:
         """The fields that the run is about."""
         return self.settings.only.fields_of(self.page)
+
+    def where(self, document: Document) -> str:
+        """Its URL, if that may be shown. A private page's links are part of its text."""
+        is_secret = self.page.settings.private and document.address not in self.page.urls
+        return "one of its links" if is_secret else document.address
 
     def diagnosed_row(self, name: str, diagnosis: Diagnosis) -> FieldResult:
         row = self._blank_row(name, diagnosis.status, diagnosis.reasons)
@@ -74,6 +80,15 @@ class DiagnosedPage:
 
 
 @dataclass(frozen=True)
+class Extracted:
+    records: Sequence[Record]
+    refusals: Sequence[str]
+    """Why each document that gave no records did not."""
+    is_whole: bool
+    """Whether every URL could be read."""
+
+
+@dataclass(frozen=True)
 class PageResult:
     rows: Mapping[str, FieldResult]
     baseline: PageBaseline | None = None
@@ -83,3 +98,4 @@ class PageResult:
     snapshots: tuple[Snapshot, ...] = ()
     notes: tuple[str, ...] = ()
     error: FileError | None = None
+    extracted: Extracted | None = None

@@ -1,4 +1,4 @@
-"""One document's matches as records. A field's type follows from the selector file, never from today's count."""
+"""Matches as records. A field's type follows from the selector file, never from today's count."""
 
 from __future__ import annotations
 
@@ -9,19 +9,38 @@ from selheal_action.errors import BrokenFieldError
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec
 from selheal_action.page.document import Element
 from selheal_action.page.selector import Match
+from selheal_action.repair.baseline import kind_of
+from selheal_action.repair.diagnose import odd_pages, problems_on
 from selheal_action.repair.results import Diagnosis
-from selheal_action.repair.sample import Visit
-from selheal_action.run.results import FieldValue, Record
+from selheal_action.repair.sample import Sample
+from selheal_action.run.results import ORIGIN, FieldValue, Record
+from selheal_action.run.task import DiagnosedPage, Extracted, PageTask
 
 _Cells = dict[str, list[Match]]
 
 
-def records(visit: Visit, kind: Kind, diagnoses: Mapping[str, Diagnosis], names: Sequence[str]) -> list[Record]:
-    """The named fields on a visit's one document. Raises BrokenFieldError unless they, and the item, all work."""
-    page, reading = visit.page, visit.readings[0]
+def extracted(task: PageTask, page: DiagnosedPage, *, is_whole: bool) -> Extracted:
+    """The records of each document, but for the odd ones and those on which a field is broken."""
+    columns = [name for name in task.names if name in task.page.fields]
+    kind, odd = kind_of(page.visit), odd_pages(page.visit)
+    found: list[Record] = []
+    refusals: list[str] = []
+    for sample in (each for each in page.visit.samples if each not in odd):
+        origin: Record = dict(zip(ORIGIN, (task.page.name, sample.document.address), strict=True))
+        try:
+            found += [origin | record for record in records(sample, kind, page.diagnoses, columns)]
+        except BrokenFieldError as error:
+            refusals += (f"{line} ({task.where(sample.document)})" for line in str(error).split("\n"))
+    return Extracted(found, refusals, is_whole)
+
+
+def records(sample: Sample, kind: Kind, diagnoses: Mapping[str, Diagnosis], names: Sequence[str]) -> list[Record]:
+    """The named fields on one document. Raises BrokenFieldError unless they, and the item, all work there."""
+    page, reading = sample.page, sample.reading
     needed = [ITEM, *names] if page.item else names
-    if broken := [name for name in needed if diagnoses[name].status == "broken"]:
-        lines = (f"{page.name}.{name} is broken: {'; '.join(diagnoses[name].reasons)}" for name in broken)
+    broken = [name for name in needed if diagnoses[name].status == "broken" and name in problems_on(sample)]
+    if broken:
+        lines = (f"{page.name}.{name} is broken: {'; '.join(problems_on(sample)[name])}" for name in broken)
         raise BrokenFieldError("\n".join(lines))
     whole = {name: reading.matches[name] for name in names}
     rows: list[_Cells] = [{}]

@@ -1,0 +1,119 @@
+"""`check`, `heal`, `extract` and `Page.extract` on the same pages."""
+
+import re
+
+import pytest
+
+import selheal_action as selheal
+from tests.support import newsroom
+from tests.support.server import Site
+from tests.support.workspace import Workspace
+
+FOLLOWING = "  article: {follow: front.link, sample: 4, fields: {title: article h1, date: article time}}\n"
+VIDEO = f"<html><body><h2>Watch</h2><video></video><ul>{'<li><a href=/v>Another clip</a></li>' * 60}</ul></body></html>"
+CHALLENGE = '<html><title>Just a moment...</title><body><form id="challenge-form"></form></body></html>'
+ODD = "/articles/101"
+
+
+@pytest.fixture
+def site():
+    with Site(
+        {"/": newsroom.front_page(), **{f"/articles/{n}": newsroom.article_page(n) for n in range(100, 104)}}
+    ) as up:
+        yield up
+
+
+@pytest.fixture
+def work(tmp_path, site):
+    return Workspace.recorded(tmp_path, newsroom.selector_file(site.url(), records=True) + FOLLOWING)
+
+
+def agreed(work, prepare=lambda: None, options=()):
+    """The outcomes of `check` and `extract`, once all three commands are seen to give each field one status."""
+    outcomes = []
+    for command in (["check"], ["extract"], ["heal", "--dry-run"]):
+        prepare()
+        outcomes.append(work.run(*command, *options))
+    check, extract, heal = outcomes
+    found = {name: "broken" if status in ("repaired", "review") else status for name, status in heal.statuses.items()}
+    assert check.statuses == extract.statuses == found
+    assert all(note in extract.report["notes"] and note in heal.report["notes"] for note in check.report["notes"])
+    return check, extract
+
+
+def articles(extract):
+    return re.findall(r'"_url": "[^"]*/articles/(\d+)"', extract.output)
+
+
+def test_a_page_of_another_kind_is_left_out_with_a_note(work, site):
+    site[ODD] = VIDEO
+    check, extract = agreed(work)
+    assert (check.status, extract.status, articles(extract)) == (0, 0, ["100", "102", "103"])
+    assert all(f"left out {site.url(ODD)}: it is another kind" in each.output for each in (check, extract))
+
+
+def test_a_private_pages_note_has_no_link(work, site):
+    work.edit("sample: 4,", "sample: 4, private: true,")
+    site[ODD] = VIDEO
+    for outcome in agreed(work):
+        [note] = outcome.report["notes"]
+        assert note["note"] == "article: left out one of its links: it is another kind of page"
+
+
+def test_a_field_that_broke_on_most_followed_pages_is_broken_for_all(work, site):
+    for number in (100, 101, 102):
+        site[f"/articles/{number}"] = newsroom.article_page(number, date_span=True)
+    check, extract = agreed(work)
+    assert (check.statuses["article.date"], extract.status, articles(extract)) == ("broken", 1, ["103"])
+
+
+def test_a_bad_moment_is_forgiven_by_the_second_fetch(work, site):
+    def prepare():
+        answers = iter([newsroom.front_page(h3=True)])
+        site["/"] = lambda _: next(answers, newsroom.front_page())
+
+    check, extract = agreed(work, prepare)
+    assert (check.status, extract.status) == (0, 0)
+    assert "worked on the second" in extract.output
+
+
+def test_the_links_of_a_broken_field_are_not_followed(work, site):
+    work.edit(re.search(r"link: .*", work.file.read_text("utf-8"))[0], "link: {selector: 'a::attr(href)', count: 2}")
+    check, extract = agreed(work)
+    assert (check.statuses["article.title"], articles(extract)) == ("unchecked", [])
+
+
+def test_a_wall_among_the_followed_pages_is_skipped(work, site):
+    site[ODD] = CHALLENGE
+    check, extract = agreed(work)
+    assert f"skipped {site.url(ODD)}: bot check" in check.output
+    assert (extract.status, articles(extract)) == (3, ["100", "102", "103"])
+
+
+def from_python(page, html):
+    try:
+        page.extract(html)
+    except selheal.WallError:
+        return 3
+    except selheal.BrokenFieldError:
+        return 1
+    return 0
+
+
+@pytest.mark.parametrize(
+    ("html", "status"),
+    [(newsroom.article_page(7), 0), (newsroom.article_page(7, date_span=True), 1), (CHALLENGE, 3), ("", 3)],
+    ids=["sound", "broken", "wall", "empty"],
+)
+def test_python_agrees_with_the_commands_on_one_page(work, html, status):
+    work.save(html, "one.html")
+    check, extract = agreed(work, options=["--only", "article", "--page", "article=selectors/one.html"])
+    assert check.status == extract.status == from_python(selheal.load(work.file)["article"], html) == status
+
+
+def test_a_shell_whose_data_the_selectors_read_is_a_wall_for_none(tmp_path):
+    shell = '<meta name="price" content="12.50"><div id="root"></div><script src="/app.js"></script>'
+    source = "pages:\n  front:\n    url: front.html\n    fields:\n      price: meta[name=price]::attr(content)\n"
+    work = Workspace.recorded(tmp_path, source, shell)
+    assert [each.status for each in agreed(work)] == [0, 0]
+    assert selheal.load(work.file)["front"].extract(shell) == [{"price": "12.50"}]
