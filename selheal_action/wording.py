@@ -2,6 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection, Sequence
+from itertools import chain, islice, zip_longest
+
+CUT = "..."
+SAMPLES = 3
+# As much as a baseline keeps of a value, so that one that has not changed is shown just as it was.
+SAMPLE_LENGTH = 100
+# Two values are searched this far for a difference.
+_COMPARED = 4000
+# A difference needs a few characters to be seen.
+_NOTICEABLE = 6
+
 
 def share(confidence: float) -> str:
     """No repair is certain, so rounding must not say that one is."""
@@ -9,7 +22,36 @@ def share(confidence: float) -> str:
 
 
 def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[:length]}..."
+    return text if len(text) <= length else text[:length] + CUT
+
+
+def abridged(text: str, length: int, beside: Collection[str]) -> str:
+    """Shortened so that it can still be told from the texts beside it: what they share goes, if it has to."""
+    shared = max((_shared(text, other) for other in beside if other != text), default=0)
+    if len(text) <= length or shared + _NOTICEABLE <= length:
+        return shortened(text, length)
+    opening = length // 3
+    rest = length - opening - len(CUT)
+    word = max(text.rfind(mark, 0, shared) for mark in " /?&") + 1
+    start = min(max(word, shared - rest // 2), len(text) - rest)
+    return text[:opening] + CUT + shortened(text[start:], rest)
+
+
+def _shared(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((place for place, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def preview(values: Sequence[Sequence[str]]) -> tuple[str, ...]:
+    """The first few values, shortened, taken from each document in turn."""
+    mixed = filter(None, chain.from_iterable(zip_longest(*values)))
+    shown = [" ".join(value[:_COMPARED].split()) for value in islice(mixed, SAMPLES)]
+    return tuple(abridged(value, SAMPLE_LENGTH, shown) for value in shown)
+
+
+def with_subject(reason: str, subject: str) -> str:
+    """Where an old selector and a new one are shown together, "it" could be either."""
+    return re.sub(r"^it\b|(^|^\w+ of )its\b", lambda it: subject if it[1] is None else f"{it[1]}{subject}'s", reason)
 
 
 def counted(count: int, noun: str = "value") -> str:

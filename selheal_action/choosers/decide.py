@@ -59,7 +59,7 @@ def decide(
 def _after_rejection(best: Suggestion, left: Sequence[Suggestion]) -> Decision:
     """A person's no to the best candidate is no evidence for the next, which is only suggested."""
     reason = f"{best.selector} was offered in a pull request that a person closed"
-    return Decision(False, left[0], (reason, *left[0].reasons)) if left else Decision(False, None, (reason,))
+    return Decision(False, left[0] if left else None, (reason,))
 
 
 def _consult(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from selheal_action.choosers.prompts import Pick
 from selheal_action.page.selector import Selector
 from selheal_action.repair.results import Proposal, Suggestion
+from selheal_action.wording import with_subject
 
 # How far below the threshold a model's agreement can carry a repair. A judgement: no live model has been measured.
 BORDERLINE = 0.15
@@ -31,7 +32,8 @@ class Decision:
         return self.suggestion.confidence if self.suggestion else None
 
     def held(self, reason: str) -> Decision:
-        return replace(self, adopted=False, reasons=(reason, *self.reasons))
+        """What spoke for the suggestion no longer decides. A cause that had already held it still does."""
+        return replace(self, adopted=False, reasons=(reason, *(() if self.adopted else self.reasons[:1])))
 
     def noting(self, reason: str) -> Decision:
         return replace(self, reasons=(*self.reasons, reason))
@@ -52,13 +54,15 @@ def local_decision(proposal: Proposal) -> Decision:
     best = proposal.suggestions[0]
     if best.objection is None and best.confidence >= proposal.threshold:
         return Decision(True, best, best.reasons)
+    if best.objection:
+        return Decision(False, best, (_about_suggestion(best.objection),))
     shown = min(best.confidence, proposal.threshold - 0.01)  # rounding must not make the two equal
-    cause = best.objection or f"confidence {shown:.2f} is below the {proposal.threshold:.2f} that a repair needs"
-    return Decision(False, best, tuple(dict.fromkeys((cause, *proposal.doubts, *_in_favour(best)))))
+    cause = f"confidence {shown:.2f} is below the {proposal.threshold:.2f} that a repair needs"
+    return Decision(False, best, (cause, *map(_about_suggestion, proposal.doubts[:1])))
 
 
-def _in_favour(suggestion: Suggestion) -> list[str]:
-    return [f"in its favour, {', and '.join(suggestion.reasons[:2])}"] if suggestion.reasons else []
+def _about_suggestion(reason: str) -> str:
+    return with_subject(reason, "the suggestion")
 
 
 def lowest_carried(threshold: float) -> float:
@@ -79,5 +83,5 @@ def weigh(local: Decision, pick: Pick, options: Sequence[Suggestion], chooser: s
         return decision.noting(f"{chooser} picked the same candidate")
     if ours and not local.adopted and (ours.objection or ours.confidence < EVEN_ODDS):
         reason = f"{chooser} picked this, but the ranker's first choice is {ours.selector}"
-        return Decision(False, theirs, (reason, *theirs.reasons), chooser, pick.confidence)
+        return Decision(False, theirs, (reason,), chooser, pick.confidence)
     return decision.held(f"{chooser} picked another candidate, {theirs.selector}")

@@ -18,12 +18,13 @@ SKIP = "s"
 def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion | None:
     say(f"{path}:{row.line}: {row.page}.{row.field} is broken", bold=True)
     say(f"     {row.old_selector}  (count {row.before_count or 0} before, {row.broken_count or 0} now)")
-    _values(row.before_values)
+    _values(row.before_values, row, "before ")
+    _values(row.broken_values, row, "now    ")
     choices = {str(number): suggestion for number, suggestion in enumerate(row.suggestions, start=1)}
     for number, suggestion in choices.items():
         facts = f"count {suggestion.count}; confidence {share(suggestion.confidence)}"
         say(f"  {number}) {suggestion.selector}  ({facts})", colour="cyan")
-        _values(suggestion.values)
+        _values(suggestion.values, row)
         if suggestion.objection:
             say(f"       but {suggestion.objection}", colour="yellow")
     default = next((number for number, suggestion in choices.items() if suggestion == advised), SKIP)
@@ -35,6 +36,6 @@ def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion
     return choices.get(answer)
 
 
-def _values(values: tuple[str, ...]) -> None:
+def _values(values: tuple[str, ...], row: FieldResult, label: str = "") -> None:
     if values:
-        say(f"       {samples(values)}")
+        say(f"       {label}{samples(values, row.values)}")

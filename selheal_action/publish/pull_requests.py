@@ -16,8 +16,9 @@ from selheal_action.publish.memo import MEMO_LIMIT, pack
 from selheal_action.publish.remote_state import PullRequestMemo, RemoteState, repair_of
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.publish.versions import Version, key_of
-from selheal_action.report.markdown import SAMPLES, pull_request_body, pull_request_title
+from selheal_action.report.markdown import pull_request_body, pull_request_title
 from selheal_action.run.results import FieldResult, FileResult, Repair
+from selheal_action.wording import SAMPLES
 
 WARNING = "> [!WARNING]"
 OUTDATED = (
@@ -148,6 +149,7 @@ def _pack_memo(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
             replace(
                 row,
                 before_values=row.before_values[:samples],
+                broken_values=row.broken_values[:samples],
                 after_values=row.after_values[:samples],
                 reasons=row.reasons if samples else (),
                 suggestions=(),

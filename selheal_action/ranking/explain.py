@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import expm1
+from statistics import median_low
 
 import numpy as np
 
@@ -21,6 +22,10 @@ from selheal_action.wording import counted
 # A change in score that multiplies the odds by about 1.5.
 _TELLING = 0.4
 _MOST = 3
+# A report adds one more: why the old selector failed, or on how many pages.
+_DECIDING = 2
+# Texts are of another length when one is this many times the other.
+_LONGER = 1.5
 _RIVALS = {
     "none_share": "nothing on the page resembles the field closely, so it may be gone",
     "larger_share": "a larger set of elements fits too, so this may be only part of the field",
@@ -49,25 +54,26 @@ class Explanation:
         reasons = _worded(FOR, changes, self._comparison())
         if self.features["in_step"] > 0.5:
             reasons += ("it fills the records as it did, in step with the other fields",)
-        return reasons or ("no other candidate resembles the field as closely",)
+        return reasons[:_DECIDING] or ("no other candidate resembles the field as closely",)
 
     def against(self) -> tuple[str, ...]:
-        """What keeps it from certainty: its rivals, the other fields, and where it differs from the baseline."""
-        likeliest = sorted(_RIVALS, key=lambda name: -self.features[name])[:2]
-        doubts = [_RIVALS[name] for name in likeliest if self.features[name] > -3]
-        return (*self._among_fields(), *doubts, *self._differences())[:_MOST]
+        """What keeps it from certainty. Only the likeliest rival is named, since the rivals exclude each other."""
+        rival = max(_RIVALS, key=lambda name: self.features[name])
+        doubts = [_RIVALS[rival]] if self.features[rival] > -3 else []
+        return (*self._among_fields(), *self._differences(), *doubts)[:_MOST]
 
     def against_current(self, likelier: Measures | None) -> tuple[str, ...]:
         """For what the selector finds today. `likelier` has the features of a candidate that probably is the field."""
+        details = (*self._differences(), *self._among_fields())
         if likelier is None or likelier["is_current"]:
-            opening = "it still matches, but not what it used to"
-        elif likelier["holds_current"] > 0.9:
+            return details[:_DECIDING] or ("it still matches, but not what it used to",)
+        if likelier["holds_current"] > 0.9:
             opening = "it matches only part of the field"
         elif likelier["within_current"] > 0.9:
             opening = "it matches more than the field"
         else:
             opening = "it matches something else, and the field is elsewhere on the page"
-        return (opening, *self._differences(), *self._among_fields())[:_MOST]
+        return (opening, *details)[:_DECIDING]
 
     def _among_fields(self) -> list[str]:
         seen = self.features
@@ -103,7 +109,7 @@ def _worded(wordings: Wordings, changes: Numbers, seen: Comparison) -> tuple[str
     return tuple(filter(None, (wordings[name](seen) for name in telling if name in wordings)))[:_MOST]
 
 
-_KINDS = {"dated": "dates", "priced": "prices", "duration": "durations", "picture": "images", "address": "addresses"}
+_KINDS = {"dated": "dates", "priced": "prices", "duration": "durations", "picture": "images", "address": "URLs"}
 
 
 @dataclass(frozen=True)
@@ -140,20 +146,35 @@ def _values_found(seen: Comparison) -> str | None:
 
 def _kind(profile: Profile) -> str:
     named = next((kind for trait, kind in _KINDS.items() if profile.traits[trait] > 0.5), None)
-    if named is None and profile.traits["digits"] > 0.5:
-        return "numbers"
-    length = profile.traits["length"]
-    return named or (f"texts of about {counted(round(expm1(length)), 'character')}" if length > 0 else "texts")
+    return named or ("numbers" if profile.traits["digits"] > 0.5 else "texts")
+
+
+def _other_shape(seen: Comparison) -> str | None:
+    if _kind(seen.new) != _kind(seen.old):
+        return f"its values are {_kind(seen.new)}, and were {_kind(seen.old)}"
+    now, before = (expm1(profile.traits["length"]) for profile in (seen.new, seen.old))
+    if now > _LONGER * before or before > _LONGER * now:
+        return f"its values have about {counted(round(now), 'character')}, and had {round(before)}"
+    return None
 
 
 def _same_shape(seen: Comparison) -> str | None:
-    if shape_distance(seen.old.traits, seen.new.traits) > 0.6:
+    if _other_shape(seen) or shape_distance(seen.old.traits, seen.new.traits) > 0.6:
         return None
-    return f"its values have the same shape as before: {_kind(seen.new)}"
+    kind = _kind(seen.new)
+    return f"its values are {'texts of much the same length' if kind == 'texts' else kind}, as before"
+
+
+def _other_count(seen: Comparison) -> str | None:
+    now, before = seen.new.counts[0], median_low(seen.old.counts)
+    if seen.measures["same_count"] or now == before:
+        return None
+    return f"it yields {counted(now)}, where there {'was' if before == 1 else 'were'} {before}"
 
 
 def _same_count(seen: Comparison) -> str | None:
-    return f"it yields {counted(seen.new.counts[0])}, as before" if seen.measures["same_count"] else None
+    count = seen.new.counts[0]
+    return f"it yields {count} values, as before" if seen.measures["same_count"] and count > 1 else None
 
 
 def _same_names(seen: Comparison) -> str | None:
@@ -203,13 +224,14 @@ def _place(seen: Comparison) -> str | None:
 
 
 def _complete(seen: Comparison) -> str | None:
-    return "it leaves out no element of its kind" if seen.new.traits["path_share"] == 1 else None
+    return "it leaves out no element of its kind" if seen.new.traits["path_share"] == 1 < seen.new.counts[0] else None
 
 
 def _other_labels(seen: Comparison) -> str | None:
     for name, what in (("column", "column header"), ("label", "label")):
         if getattr(seen.old, name) and getattr(seen.new, name) and seen.measures[name] < 0.8:
-            return f"its {what} is{seen.quoted(getattr(seen.new, name))}, and was{seen.quoted(getattr(seen.old, name))}"
+            now, before = (seen.quoted(getattr(profile, name)) for profile in (seen.new, seen.old))
+            return f"its {what} is{now}, and was{before}" if now else f"its {what} has changed"
     return None
 
 
@@ -237,14 +259,8 @@ AGAINST: Wordings = {
         if seen.measures["others_recur"] > 0.6 and seen.measures["held"] == 0
         else None
     ),
-    "shape": lambda seen: (
-        f"its values are {_kind(seen.new)}, and were {_kind(seen.old)}" if _kind(seen.new) != _kind(seen.old) else None
-    ),
-    "count": lambda seen: (
-        None
-        if seen.measures["same_count"]
-        else f"it yields {counted(seen.new.counts[0])}, where there were {max(seen.old.counts)}"
-    ),
+    "shape": _other_shape,
+    "count": _other_count,
     "names": lambda seen: "its markup shares no name with the old" if seen.measures["close_words"] == 0 else None,
     "labels": _other_labels,
     "backdrop": lambda seen: (
@@ -254,5 +270,9 @@ AGAINST: Wordings = {
     ),
     "metadata": _stated_otherwise,
     "place": lambda seen: "it lies in another part of the page" if seen.measures["place_distance"] > 0.25 else None,
-    "completeness": lambda seen: "it leaves out elements of its kind" if seen.new.traits["path_share"] < 1 else None,
+    "completeness": lambda seen: (
+        "it leaves out elements of its kind"
+        if seen.new.traits["path_share"] < 1 == seen.old.traits["path_share"]
+        else None
+    ),
 }

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import chain, islice, pairwise, zip_longest
+from itertools import pairwise
 from statistics import median_low
 
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
-from selheal_action.page.text import tidy
 from selheal_action.repair.reading import item_elements, violation
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.rules.faults import USUALLY_FILLED
 from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
-from selheal_action.wording import counted
-
-_SHOWN = 3
-_SHOWN_LENGTH = 120
+from selheal_action.wording import counted, preview
 
 
 def diagnose(visit: Visit) -> dict[str, Diagnosis]:
@@ -42,12 +37,6 @@ def diagnose(visit: Visit) -> dict[str, Diagnosis]:
             reasons,
         )
     return diagnoses
-
-
-def preview(values: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """The first few values, shortened, taken from each document in turn."""
-    mixed = filter(None, chain.from_iterable(zip_longest(*values)))
-    return tuple(tidy(value[: _SHOWN_LENGTH * 2])[:_SHOWN_LENGTH] for value in islice(mixed, _SHOWN))
 
 
 def odd_pages(visit: Visit) -> list[Sample]:

@@ -12,7 +12,7 @@ from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.accessor import is_computed
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.model import load_ranker
-from selheal_action.repair.diagnose import odd_pages, preview, problems_on
+from selheal_action.repair.diagnose import odd_pages, problems_on
 from selheal_action.repair.items import find_records, matched_records
 from selheal_action.repair.reading import violation
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
@@ -21,6 +21,7 @@ from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.repair.search import ranking
 from selheal_action.repair.suggest import Suggester
+from selheal_action.wording import preview
 from selheal_action.writer.write import Selection, Style, write_beside, write_selector
 
 NO_BASELINE = "there is no baseline to compare candidates with: add examples, or mend it by hand and record one"

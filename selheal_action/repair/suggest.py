@@ -16,7 +16,6 @@ from selheal_action.page.selector import Selector
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.shortlist import fingerprint
 from selheal_action.repair.baseline import profile_of
-from selheal_action.repair.diagnose import preview
 from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.items import owners
 from selheal_action.repair.results import Suggestion
@@ -24,7 +23,7 @@ from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.repair.search import search
-from selheal_action.wording import counted
+from selheal_action.wording import counted, preview
 from selheal_action.writer.write import Selection, Style, write_beside, write_selector
 
 # The confidence on a page where the selector finds something that the ranker did not make a finalist.

@@ -8,7 +8,7 @@ from selheal_action.run.results import FieldResult, RunResult
 
 COLUMNS = (
     "page field line status old_selector new_selector before_count broken_count after_count "
-    "confidence chooser chooser_confidence reasons before_values after_values"
+    "confidence chooser chooser_confidence reasons before_values broken_values after_values"
 ).split()
 
 

@@ -11,13 +11,11 @@ from selheal_action.files.digests import digest
 from selheal_action.repair.results import Suggestion
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, prose, table
 from selheal_action.run.results import FieldResult, FileResult, RunResult
-from selheal_action.wording import counted, share
+from selheal_action.wording import CUT, SAMPLES, abridged, counted, share
 
 SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
-SAMPLES = 3
 SAMPLE_WIDTH = 90  # characters; about a line of a pull request
 SUGGESTIONS = 3
-DOUBTS = 5  # the reasons after these are about what speaks for a suggestion
 UNKNOWN = "–"
 STATES = {"review": "needs review", "broken": "is broken", "new": "has no baseline yet"}
 _TICKED = re.compile(r"^[-*] \[[xX]\] .*<!-- drop (\w+) -->\s*$", re.MULTILINE)
@@ -58,8 +56,10 @@ def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]
             yield field, f"- The page {code(field.page)} could not be checked{_because(field.reasons)}"
         elif field.status in STATES:
             state = f"- {_name(field)} ({code(field.old_selector)}) {STATES[field.status]}"
-            state += _because(field.reasons[:DOUBTS])
-            yield field, "\n".join([state, *map(_suggestion, field.suggestions[:SUGGESTIONS])])
+            compared = {"Before": field.before_values, "Now": field.broken_values} if field.broken_values else {}
+            values = [f"  - {label}: {_samples(each, field)}" for label, each in compared.items() if each]
+            suggestions = [_suggestion(each, field) for each in field.suggestions[:SUGGESTIONS]]
+            yield field, "\n".join([state + _because(field.reasons), *values, *suggestions])
 
 
 def waiting(field: FieldResult, why: str) -> str:
@@ -108,25 +108,26 @@ def _repair_row(field: FieldResult) -> list[str]:
 
 def _evidence(field: FieldResult) -> str:
     # Not side by side: a list moves on between two runs, and pairs would suggest that one value became the other.
-    samples = {"Before": field.before_values, "After": field.after_values}
+    samples = {"Before": field.before_values, "Old selector now": field.broken_values, "After": field.after_values}
     reasons = list(field.reasons)
     if field.chooser_confidence is not None:
         reasons.append(f"{field.chooser} gave its choice {share(field.chooser_confidence)}")
-    lines = [f"- {label}: {_samples(values)}" for label, values in samples.items() if values]
+    lines = [f"- {label}: {_samples(values, field)}" for label, values in samples.items() if values]
     lines += [f"- Why{_because(reasons)}"] if reasons else []
     return "\n".join([f"#### {_name(field)}\n", *lines, ""]) if lines else ""
 
 
-def _samples(values: Sequence[str]) -> str:
+def _samples(values: Sequence[str], field: FieldResult) -> str:
     """The first value, and as many more as fit on its line."""
     fitting = sum(width <= SAMPLE_WIDTH for width in accumulate(map(len, values[:SAMPLES])))
-    return " · ".join(code(value, SAMPLE_WIDTH) for value in values[: max(1, fitting)])
+    shown = (abridged(value, SAMPLE_WIDTH - len(CUT), field.values) for value in values[: max(1, fitting)])
+    return " · ".join(map(code, shown))
 
 
-def _suggestion(suggestion: Suggestion) -> str:
+def _suggestion(suggestion: Suggestion, field: FieldResult) -> str:
     facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
     facts += ", failed verification" if suggestion.objection else ""
-    return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values)}".rstrip()
+    return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
 
 
 def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator[str]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from selheal_action.page.text import tidy
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
-from selheal_action.wording import share, shortened
+from selheal_action.wording import CUT, SAMPLES, abridged, share
 
 COLOURS: dict[Status, str] = {
     "ok": "green",
@@ -19,7 +19,6 @@ COLOURS: dict[Status, str] = {
     "unchecked": "magenta",
 }
 DETAIL = "    "
-SAMPLES = 3
 SAMPLES_WIDTH = 84
 
 
@@ -40,10 +39,12 @@ def lines(result: RunResult, *, recording: bool = False) -> Iterator[Line]:
         yield Line(f"{len(result.files)} selector files: {_tally(result.counts, recording)}{errors}")
 
 
-def samples(values: Iterable[str]) -> str:
-    shown = [tidy(value) for value in list(values)[:SAMPLES]]
+def samples(values: Sequence[str], beside: Sequence[str] = ()) -> str:
+    shown, others = [tidy(value) for value in values[:SAMPLES]], [tidy(value) for value in (*values, *beside)]
     most = SAMPLES_WIDTH // max(len(shown), 1)
-    return ", ".join(f'"{shortened(value, most)}"' for value in shown)
+    return ", ".join(
+        f'"{value if len(value) <= most + len(CUT) else abridged(value, most, others)}"' for value in shown
+    )
 
 
 def _file(file: FileResult, recording: bool) -> Iterator[Line]:
@@ -75,8 +76,9 @@ def _field(row: FieldResult) -> Iterator[Line]:
     details = {
         "selector": row.old_selector,
         "new" if row.status == "repaired" else "suggestion": row.new_selector,
-        "before": samples(row.before_values),
-        "after" if row.new_selector else "values": samples(row.after_values),
+        "before": samples(row.before_values, row.values),
+        "now": samples(row.broken_values, row.values),
+        "after" if row.new_selector else "values": samples(row.after_values, row.values),
     }
     yield from (Line(f"{DETAIL}{label:>10}  {text}") for label, text in details.items() if text)
     yield from _reasons(row)

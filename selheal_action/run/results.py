@@ -18,6 +18,7 @@ FieldValue = str | list[str] | None
 Record = dict[str, FieldValue]
 # The keys under which `extract` says where a record came from.
 ORIGIN = ("_page", "_url")
+REASONS = 3
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,26 @@ class FieldResult:
     suggestions: tuple[Suggestion, ...] = ()
     kept: bool = False
     """The open pull request's own selector is kept: it still holds, or else the page is `unchecked`."""
+    broken_values: tuple[str, ...] = ()
+    """What the old selector yields today, when that is wrong."""
+
+    @property
+    def values(self) -> tuple[str, ...]:
+        """All that a report may show side by side."""
+        suggested = (value for suggestion in self.suggestions for value in suggestion.values)
+        return (*self.before_values, *self.broken_values, *self.after_values, *suggested)
 
     def because(self, *reasons: str) -> FieldResult:
         return replace(self, reasons=tuple(dict.fromkeys((*self.reasons, *reasons))))
 
+    def decided(self, *reasons: str) -> FieldResult:
+        """With a decision's reasons. Of those against a selector that still matches, the first is then enough."""
+        kept = max(1, REASONS - len(reasons)) if self.broken_count else None
+        return replace(self, reasons=self.reasons[:kept]).because(*reasons)
+
     def withdrawn(self, reason: str) -> FieldResult:
-        """Sent to review. If it had a repair, that stays as a suggestion."""
-        return replace(self, status="review", kept=False, reasons=(reason, *self.reasons))
+        """Sent to review. If it had a repair, that stays as a suggestion, and what spoke for it did not decide."""
+        return replace(self, status="review", kept=False, reasons=(reason, *self.reasons[:1]))
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from selheal_action.repair.sample import Visit
 from selheal_action.run.failures import explain
 from selheal_action.run.results import FieldResult, History, Record, Snapshot, Status
 from selheal_action.run.settings import RunSettings
+from selheal_action.wording import CUT, SAMPLE_LENGTH
 
 SAMPLES = 5
 
@@ -44,7 +45,7 @@ class PageTask:
     def diagnosed_row(self, name: str, diagnosis: Diagnosis) -> FieldResult:
         row = self._blank_row(name, diagnosis.status, diagnosis.reasons)
         if diagnosis.status == "broken":
-            return replace(row, broken_count=diagnosis.count)
+            return replace(row, broken_count=diagnosis.count, broken_values=diagnosis.values)
         return replace(row, after_count=diagnosis.count, after_values=diagnosis.values)
 
     def unchecked_rows(self, reasons: Collection[str]) -> dict[str, FieldResult]:
@@ -67,7 +68,8 @@ class PageTask:
             return row
         # A page may have been made private after its baseline was recorded.
         values = [] if self.page.settings.private else [value for sample in known.profile.values for value in sample]
-        return replace(row, before_count=median_low(known.profile.counts), before_values=tuple(values[:SAMPLES]))
+        shown = tuple(value + CUT * (len(value) >= SAMPLE_LENGTH) for value in values[:SAMPLES])
+        return replace(row, before_count=median_low(known.profile.counts), before_values=shown)
 
 
 @dataclass(frozen=True)

@@ -34,13 +34,12 @@ def test_one_below_it_is_only_suggested():
     assert decision.reasons == (
         "confidence 0.80 is below the 0.90 that a repair needs",
         "a doubt",
-        "in its favour, evidence",
     )
 
 
 def test_no_confidence_outweighs_an_objection():
     decision = title(proposal(("h2", 1.0, "it fails the pattern")))
-    assert (decision.adopted, decision.reasons[0]) == (False, "it fails the pattern")
+    assert (decision.adopted, decision.reasons[0]) == (False, "the suggestion fails the pattern")
 
 
 def test_a_field_without_suggestions_says_why():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -19,12 +18,12 @@ from selheal_action.run.heal.interactive import ask
 from selheal_action.run.heal.protect import protected
 from selheal_action.run.results import FieldResult
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
+from selheal_action.wording import with_subject
 
 STILL_HOLDS = "the open pull request's selector still holds"
 UNFINISHED = "an earlier run found this repair, and did not get to write it"
 CARRIED = "its selector works again once the page's other repairs are in place"
 UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
-_IT = re.compile(r"^it(s)?\b")
 
 
 class PageHealer:
@@ -109,7 +108,7 @@ class PageHealer:
         return held | (ask(self.task, free, decided.fields, self._row) if self.task.settings.picker else decided.fields)
 
     def _row(self, name: str, proposal: Proposal, decision: Decision) -> FieldResult:
-        row = replace(self._found[name].because(*decision.reasons), status="review")
+        row = replace(self._found[name].decided(*decision.reasons), status="review")
         if (best := decision.suggestion) is None:
             return row
         return replace(
@@ -125,6 +124,5 @@ class PageHealer:
 
 
 def _about_old_selector(row: FieldResult) -> FieldResult:
-    """Beside a new selector, a diagnosis that begins with "it" would seem to be about that one."""
-    reasons = (_IT.sub(lambda it: "the old selector's" if it[1] else "the old selector", why) for why in row.reasons)
+    reasons = (with_subject(why, "the old selector") for why in row.reasons)
     return replace(row, reasons=tuple(reasons)) if row.status == "broken" else row

@@ -92,7 +92,9 @@ def _from_document(request: InitRequest, page: PageSpec, document: Document) -> 
     comments = {name: list(_comments(profiler, drawn, name, doubts, private)) for name in drawn.fields}
     page = replace(page, kind=kind, item=FieldSpec(ITEM, drawn.item) if drawn.item else None, fields=drawn.fields)
     content, visit = new_files.draft(page, comments, [document], request.path)
-    return Draft(content, visit, records(visit.samples[0], kind, diagnose(visit), list(page.fields)), doubts, choices.notes)
+    return Draft(
+        content, visit, records(visit.samples[0], kind, diagnose(visit), list(page.fields)), doubts, choices.notes
+    )
 
 
 def _why_not(profiler: Profiler, wanted: WantedField, choices: Choices, page: PageSpec) -> str:
