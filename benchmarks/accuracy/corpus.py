@@ -27,9 +27,12 @@ class Labelled:
     description: str
     prose: bool
     answers: tuple[str, ...]
+    optional: bool = False
 
     def spec(self, selector=None):
-        return FieldSpec(self.name, Selector.parse(selector or self.answers[0]), description=self.description)
+        return FieldSpec(
+            self.name, Selector.parse(selector or self.answers[0]), description=self.description, optional=self.optional
+        )
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,13 @@ def _case(path):
     data = json.loads(path.read_text(encoding="utf-8"))
 
     def side(name, answers):
-        fields = (Labelled(n, f["description"], f["match"] == "text", answers(f)) for n, f in data["fields"].items())
-        return Side(tuple(path.parent / page["file"] for page in data[name]), tuple(fields))
+        fields = (
+            Labelled(n, f["description"], f["match"] == "text", answers(f), f.get("optional", False))
+            for n, f in data["fields"].items()
+        )
+        return Side(tuple(path.parent / page["file"] for page in data.get(name, ())), tuple(fields))
 
-    before, after = side("before", lambda f: (f["selector"],)), side("after", lambda f: tuple(f["truth"]))
+    before, after = side("before", lambda f: (f["selector"],)), side("after", lambda f: tuple(f.get("truth", ())))
     return Case(data["id"], data["site"], data["kind"], data["content"], before, after)
 
 

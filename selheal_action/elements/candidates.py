@@ -41,7 +41,9 @@ class Sets:
 
 def valued_elements(index: PageIndex, accessor: Accessor) -> list[int]:
     """The elements that yield a value when read like this, and that could be a field."""
-    return [i for i in index.valued(accessor) if index.tags[i] not in _NEVER and i not in index.inert]
+    # A lazy image's real URL may be only in a `noscript`.
+    found = (i for i in index.valued(accessor) if i not in index.inert or index.tags[i] == "img")
+    return [i for i in found if index.tags[i] not in _NEVER]
 
 
 @memoized

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
-from selheal_action.elements.metadata import Metadata
+from selheal_action.elements.metadata import Metadata, metadata_of
 from selheal_action.elements.names import naming
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 from selheal_action.page.document import Document, Element
@@ -88,7 +88,7 @@ class PageIndex:
 
     @cached_property
     def metadata(self) -> Metadata:
-        return Metadata(self.document.root)
+        return metadata_of(self.document)
 
     @cached_property
     def attributes(self) -> dict[str, list[tuple[int, str]]]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 
 from selheal_action.elements.names import class_naming
 from selheal_action.page.document import Element
-from selheal_action.page.text import INVISIBLE, tidy, visible_text
+from selheal_action.page.text import BREAKS, INVISIBLE, tidy, visible_text
 
 # Longer text before a value is content, not a label.
 LABEL_LENGTH = 40
 _PATH_STEPS = 5
 _LABEL_REACH = 3
+_LETTER = re.compile(r"[^\W\d_]")
 
 
 def path(element: Element, *, classes: bool = True) -> str:
@@ -52,6 +54,38 @@ def _text_before(element: Element) -> str:
     return "" if parent is None else tidy(parent.text or "")
 
 
+def paired(element: Element) -> tuple[str, str]:
+    """The texts before and after a value that belong with it: its term, its row's heading, or a partner in its box."""
+    outer = outermost(element)
+    parent = outer.getparent()
+    if parent is None:
+        return "", ""
+    previous = next(outer.itersiblings("*", preceding=True), None)
+    before, after = _text_before(outer), _text_after(outer)
+    is_term = previous is not None and previous.tag in ("dt", "th", "label")
+    # What stands before a text may be content too, as a kicker before a headline is.
+    is_pair = len(parent) <= 3 and (outer.tag == "td" or _is_figure(visible_text(element)))
+    if previous is not None and previous.tag in ("h1", "h2", "h3", outer.tag if outer.tag in ("p", "li") else ""):
+        is_pair = False
+    if not (is_pair or is_term or before.endswith((":", "："))):
+        before = ""
+    before, after = (text if len(text) <= LABEL_LENGTH and _LETTER.search(text) else "" for text in (before, after))
+    return before, after
+
+
+def _is_figure(text: str) -> bool:
+    return len(text) < 24 and any(map(str.isdigit, text))
+
+
+def _text_after(element: Element) -> str:
+    """Only what is on the same line."""
+    following = element.getnext()
+    if (text := tidy(element.tail or "")) or following is None or not isinstance(following.tag, str):
+        return text
+    is_inline = following.tag not in BREAKS and following.tag not in ("a", "button", *INVISIBLE) and len(following) < 3
+    return visible_text(following) if is_inline else ""
+
+
 def column(element: Element) -> str:
     """The header of the table column that an element is in."""
     cell = element if element.tag in ("td", "th") else next(element.iterancestors("td", "th"), None)
@@ -66,8 +100,14 @@ def column(element: Element) -> str:
     for header in headers:
         place -= _width(header)
         if place < 0:
-            return visible_text(header)[:LABEL_LENGTH]
+            return header_text(header)
     return ""
+
+
+def header_text(header: Element) -> str:
+    """An icon is known by its `alt` or `title`."""
+    names = (each.get(key) for each in islice(header.iter("*"), 8) for key in ("alt", "aria-label", "title"))
+    return (visible_text(header) or tidy(next(filter(None, names), "")))[:LABEL_LENGTH]
 
 
 def _width(cell: Element) -> int:

@@ -10,7 +10,8 @@ from rapidfuzz.distance import Indel
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.roles import is_aside
 from selheal_action.elements.shapes import squash
-from selheal_action.vocabulary.regions import ASIDE_TAGS, CONTROL_TAGS, HIDING_CLASS
+from selheal_action.elements.visibility import is_hidden
+from selheal_action.vocabulary.regions import ASIDE_TAGS, CONTROL_TAGS
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 REGIONS = (
@@ -60,12 +61,7 @@ class Landmarks:
         for i in range(1, index.size):
             parent, element = index.parents[i], index.elements[i]
             self.aside[i] = self.aside[i] and index.lengths[i] < 0.5 * len(index.text)
-            hidden = (
-                element.get("hidden") is not None
-                or "display:none" in element.get("style", "").replace(" ", "")
-                or any(map(HIDING_CLASS.match, index.namings[i].classes))
-            )
-            self.regions[i] = self.regions[parent] | _BITS.get(index.tags[i], 0) | (HIDDEN if hidden else 0)
+            self.regions[i] = self.regions[parent] | _BITS.get(index.tags[i], 0) | (HIDDEN if is_hidden(element) else 0)
             self.asides[i] = self.asides[parent] + self.aside[i]
 
     def _accumulate(self) -> None:

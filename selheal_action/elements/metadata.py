@@ -11,7 +11,8 @@ from typing import Any
 from rapidfuzz.distance import Indel
 
 from selheal_action.elements.shapes import spread, squash
-from selheal_action.page.document import Element
+from selheal_action.page.document import Document, Element
+from selheal_action.page.memo import memoized
 
 _KEYS = {
     "title": "title headline name",
@@ -76,6 +77,11 @@ class Metadata:
             fact: max(_agreement(fact, statement, shown, size, numbers) for statement in statements)
             for fact, statements in self.statements.items()
         }
+
+
+@memoized
+def metadata_of(document: Document) -> Metadata:
+    return Metadata(document.root)
 
 
 def _agreement(fact: str, stated: list[str], shown: list[str], size: int, numbers: list[int]) -> float:

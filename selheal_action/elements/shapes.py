@@ -135,6 +135,10 @@ def _outline(value: str) -> tuple[float, float]:
     return log1p(len(value)) / 2, any(map(str.isdigit, value[:20]))
 
 
+def is_url(value: str) -> bool:
+    return _PATTERNS["address"].search(value[:_SAMPLED_CHARACTERS]) is not None
+
+
 def most_prices(values: Sequence[str]) -> int:
     """The most amounts of money in any one short value."""
     return max((len(AMOUNT.findall(value)) for value in values if len(value) < 80), default=0)

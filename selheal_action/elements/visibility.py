@@ -1,4 +1,4 @@
-"""Whether markup strikes an element's text out."""
+"""Whether markup hides an element, or strikes its text out."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from selheal_action.elements.roles import roles_in
 from selheal_action.page.document import Element
 from selheal_action.page.text import visible_text
 from selheal_action.vocabulary.money import AMOUNT
+from selheal_action.vocabulary.regions import HIDING_CLASS
 
 STRIKING_TAGS = frozenset({"del", "s", "strike"})
 _LINE_THROUGH = re.compile(r"line-?through", re.IGNORECASE)
@@ -22,17 +23,27 @@ _NUMBER = re.compile(r"(?:\D{0,8}\d[\d.,'’ ]*){1,2}\D{0,8}")
 _DIGIT = re.compile(r"\d")
 
 
+def is_hidden(element: Element) -> bool:
+    """By its own attributes. Style sheets are not read."""
+    return element.get("hidden") is not None or _hides(element.get("class", ""), element.get("style", ""))
+
+
+@lru_cache(maxsize=4096)
+def _hides(classes: str, style: str) -> bool:
+    return "display:none" in style.replace(" ", "") or any(map(HIDING_CLASS.match, classes.split()))
+
+
 def takes_struck(elements: Sequence[Element], values: Sequence[str]) -> bool:
     """Whether any value has an amount, in any currency or none, that is crossed out, or named as the former one."""
     pairs = zip(elements, values, strict=True)
-    return any(_is_struck(element) for element, value in pairs if _is_amount(value))
+    return any(is_struck(element) for element, value in pairs if _is_amount(value))
 
 
 def _is_amount(value: str) -> bool:
     return len(value) < _SHORT and bool(_NUMBER.fullmatch(value) or AMOUNT.search(value))
 
 
-def _is_struck(element: Element) -> bool:
+def is_struck(element: Element) -> bool:
     above = list(islice(element.iterancestors(), _ABOVE))
     if any(map(_is_crossed, above)):
         return True

@@ -22,6 +22,8 @@ class PageBaseline:
     kind: Kind
     outline: Outline
     fields: dict[str, FieldBaseline]
+    content: list[list[int]] = field(default_factory=list)
+    """Each step down to what holds the fields: its digest, how many texts it had, and its children's digests."""
 
 
 @dataclass(frozen=True)

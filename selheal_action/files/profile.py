@@ -61,6 +61,14 @@ class Profile:
     """How well it agrees with each thing that the page's metadata states."""
     relations: dict[str, list[float]] = field(default_factory=dict)
     """How it stands to each other field."""
+    constants: dict[str, float] = field(default_factory=dict)
+    """The most that each measure of something amiss came to while the field worked."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The texts `before` and `after` it, and its `column`, where all its values shared one. If private, digests."""
+    keys: list[str] = field(default_factory=list)
+    """For a value that is JSON, its keys."""
+    template: list[int] = field(default_factory=list)
+    """Digests of the page's language and of a few of its classes."""
 
     @property
     def accessor(self) -> Accessor:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from selheal_action.elements.backdrop import backdrop
+from selheal_action.elements.constants.template import MANY_TEXTS, class_sample, way_to_content
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.labels import path
 from selheal_action.elements.privacy import spells_text
@@ -17,8 +18,10 @@ from selheal_action.elements.visibility import takes_struck
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import Kind
-from selheal_action.page.accessor import accessor_of
+from selheal_action.page.accessor import accessor_of, is_computed
 from selheal_action.page.outline import outline
+from selheal_action.repair.computed import with_inputs
+from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Visit
 
 # These keep a field's entry to a few KB, and too little to rebuild a page from.
@@ -43,13 +46,36 @@ def record(visit: Visit) -> PageBaseline:
             if name in sample.current
         ]
         profile = _merged(profiles) if profiles else Profile(way=str(accessor_of(field.selector)))
+        profile = _with_constants(profile, visit, name)
         counts = [len(sample.found[name][0]) for sample in visit.samples]
         addresses = profile.addresses if kind == "detail" else []
         if page.in_records(name) and profiles:
             filled = [bool(each.fields[name]) for reading in visit.readings for each in reading.records]
             profile = replace(profile, traits=profile.traits | _rounded({"fill": fmean(filled)}))
         fields[name] = FieldBaseline(field.selector.text, replace(profile, counts=counts, addresses=addresses))
-    return PageBaseline(kind, min(map(outline, visit.documents), key=lambda size: size.elements), fields)
+    found = ([sample.found[name][0] for name in page.fields] for sample in visit.samples)
+    ways = (way_to_content(elements, is_list=kind == "list") for elements in found)
+    content = min(ways, key=lambda way: way[-1][1] if way else MANY_TEXTS + 1)
+    return PageBaseline(kind, min(map(outline, visit.documents), key=lambda size: size.elements), fields, content)
+
+
+def _with_constants(profile: Profile, visit: Visit, name: str) -> Profile:
+    if is_computed(visit.page.all_fields[name].selector):
+        return with_inputs(profile, visit, name)
+    shown = [Trial(sample, name).observed for sample in visit.samples if name in sample.current]
+    if not shown:
+        return profile
+    template = class_sample(visit.documents[0])
+    if name not in visit.page.fields:
+        return replace(profile, template=template)
+    first, measures = shown[0], {measure for each in shown for measure in each.measures}
+    return replace(
+        profile,
+        constants={m: float(f"{max(each.measures.get(m, 0) for each in shown):.2g}") for m in sorted(measures)},
+        labels={place: text for place, text in first.labels.items() if all(text == s.labels.get(place) for s in shown)},
+        keys=[key for key in first.keys if all(key in each.keys for each in shown)],
+        template=template,
+    )
 
 
 def remembered_addresses(baseline: PageBaseline, names: Iterable[str]) -> list[str]:

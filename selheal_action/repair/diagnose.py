@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
 
+from selheal_action.elements.constants.leftovers import neighbours
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
-from selheal_action.repair.reading import item_elements, violation
+from selheal_action.repair.familiar import has_usual_tags
+from selheal_action.repair.page_kind import is_another_kind
+from selheal_action.repair.reading import Row, item_elements, violation
 from selheal_action.repair.results import Diagnosis
+from selheal_action.repair.rules.changes import changes
 from selheal_action.repair.rules.faults import USUALLY_FILLED
 from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
@@ -40,7 +45,7 @@ def diagnose(visit: Visit) -> dict[str, Diagnosis]:
 
 
 def odd_pages(visit: Visit) -> list[Sample]:
-    """Sampled pages that lack a field altogether while the others work, as a video among articles does.
+    """Sampled pages of another kind, while the others work, as a video among articles is.
 
     A page on which every failing field can be found again is a second layout, and is not odd.
     """
@@ -49,13 +54,14 @@ def odd_pages(visit: Visit) -> list[Sample]:
         return []
     return [
         sample
-        for sample in failing
+        for sample in filter(is_another_kind, failing)
         if not all(is_elsewhere(sample, name, plainly=True) for name in problems_on(sample).keys() - {ITEM})
     ]
 
 
 # Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
 STILL_RIGHT = 0.4
+_LIKELIER = 0.5
 _NOTHING = "it matches nothing"
 
 Problems = dict[str, tuple[str, ...]]
@@ -74,15 +80,30 @@ def problems_on(sample: Sample) -> Problems:
 def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
     if not sample.reading.matches[name]:
         return _absence(sample, name)
-    plain = name in sample.familiar or name not in sample.visit.profiles or name not in sample.current
-    if failed := objection(Trial(sample, name), quick=plain):
+    trial = Trial(sample, name)
+    is_known = name in sample.visit.profiles and (name in sample.familiar or name in sample.current)
+    is_plain = not is_known or (name in sample.familiar and not changes(trial))
+    if failed := objection(trial, quick=is_plain):
         return (failed,)
-    if plain:
+    if is_plain or name in sample.familiar:
         return ()
     from selheal_action.repair.search import ranking
 
-    current = next(each for each in ranking(sample).finalists(name) if each.is_current)
-    return () if current.confidence >= STILL_RIGHT else current.doubts()
+    finalists = ranking(sample).finalists(name)
+    current = next(each for each in finalists if each.is_current)
+    if current.confidence >= STILL_RIGHT or (_is_vouched_for(trial) and finalists[0].confidence < _LIKELIER):
+        return ()
+    return current.doubts()
+
+
+def _is_vouched_for(trial: Trial) -> bool:
+    """No constant has changed, and its name or its label still picks it out. Only its content is unlike before."""
+    old = trial.old
+    if not old.constants or changes(trial) or len(trial.elements) > max(old.counts) * 2:
+        return False
+    if any(trial.observed.labels.get(place) == old.labels.get(place, "") for place in ("before", "column")):
+        return True
+    return not trial.goes_by_place and has_usual_tags(old, trial.elements)
 
 
 def _absence(sample: Sample, name: str) -> tuple[str, ...]:
@@ -97,9 +118,24 @@ def _absence(sample: Sample, name: str) -> tuple[str, ...]:
         return ()
     if _usually_filled(sample, name):
         return ("it filled at least half of the records, and now fills none",)
-    if not any(other.found[name][0] for other in sample.visit.samples) and is_elsewhere(sample, name, plainly=True):
+    if any(other.found[name][0] for other in sample.visit.samples):
+        return ()
+    if sample.visit.profiles[name].template and Trial(sample, name).is_redesigned:
+        return (f"{_NOTHING}, and the page has been redesigned since it did",)
+    if is_elsewhere(sample, name, plainly=True) or (
+        _others_broke(sample, name) and is_elsewhere(sample, name, least=0.5)
+    ):
         return (f"{_NOTHING}, though the page still shows it",)
     return ()
+
+
+def _others_broke(sample: Sample, name: str) -> bool:
+    """Today, or since this field was recorded."""
+    entries = sample.visit.baseline.fields if sample.visit.baseline else {}
+    required = (other for other in sample.queries if not sample.page.fields[other].optional)
+    return any(
+        not sample.found[other][0] or (entries[other].replaces and not entries[name].replaces) for other in required
+    )
 
 
 def _usually_filled(sample: Sample, name: str) -> bool:
@@ -115,10 +151,10 @@ def _usually_filled(sample: Sample, name: str) -> bool:
     return has_rows and fill >= USUALLY_FILLED and sum(old.counts) > 1
 
 
-def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False) -> bool:
+def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False, least: float | None = None) -> bool:
     from selheal_action.repair import search  # loads NumPy, which a healthy check does without
 
-    return search.is_elsewhere(sample, name, plainly=plainly)
+    return search.is_elsewhere(sample, name, plainly=plainly, least=least)
 
 
 def _item_problems(sample: Sample, item: FieldSpec, problems: Problems) -> tuple[str, ...]:
@@ -131,11 +167,31 @@ def _item_problems(sample: Sample, item: FieldSpec, problems: Problems) -> tuple
         return (_NOTHING, *filter(None, [advice(item.selector, sample.document)]))
     if sample.reading.records and (failed := violation(item, [m.value for m in sample.reading.matches[ITEM]])):
         return (failed,)
-    neighbours = ((one.fields[n], two.fields[n]) for one, two in pairwise(sample.reading.records) for n in names)
-    if any(one and two and one[0].element is two[0].element for one, two in neighbours):
+    if any(_overlap(one, two, name) for one, two in pairwise(sample.reading.records) for name in names):
         return ("its records overlap, so values come twice",)
+    if missed := _missed_records(sample, item, [name for name in names if name in problems]):
+        return (f"{counted(missed, 'record')} beside its matches, with the same fields, would be lost",)
     if ITEM in sample.familiar or ITEM not in sample.visit.profiles or not any(name in problems for name in names):
         return ()
     from selheal_action.repair.items import misfit
 
     return tuple(filter(None, [misfit(sample, [name for name in names if name in problems])]))
+
+
+def _overlap(one: Row, two: Row, name: str) -> bool:
+    """Records may share a value from outside them, such as the heading of their group."""
+    first, second = one.fields[name], two.fields[name]
+    if not (first and second and first[0].element is second[0].element):
+        return False
+    return not {one.element, two.element}.isdisjoint((first[0].element, *first[0].element.iterancestors()))
+
+
+def _missed_records(sample: Sample, item: FieldSpec, failing: Sequence[str]) -> int:
+    name = next(
+        (each for each in failing if sample.found[each][0] and "rows left" in changes(Trial(sample, each))), None
+    )
+    if name is None:
+        return 0
+    records = item_elements(item, sample.document)
+    others = set(neighbours(records)).difference(records)
+    return sum(map(bool, sample.page.fields[name].selector.matches_in(others)))

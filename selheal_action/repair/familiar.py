@@ -39,6 +39,12 @@ def is_familiar(
     return values is None or _reads_alike(old, middle, values)
 
 
+def has_usual_tags(old: Profile, elements: Sequence[Element]) -> bool:
+    """Whether the same tags lead to them, whatever the state that their classes show."""
+    known = {" > ".join(step.partition(".")[0] for step in path.split(" > ")) for path in old.paths}
+    return all(labels.path(element, classes=False) in known for element in _each_kind(elements))
+
+
 def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
     if old.column and labels.column(middle) != old.column:
         return False

@@ -40,12 +40,12 @@ def search(sample: Sample, name: str, most: int = 1) -> list[Ranked]:
     return max(ranked, from_examples(sample, name), key=lambda found: found[0].confidence if found else -1)
 
 
-def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False) -> bool:
+def is_elsewhere(sample: Sample, name: str, *, plainly: bool = False, least: float | None = None) -> bool:
     """The ranker expects a field to be there. For one that may be absent, its old name, label or value must be too."""
     if name not in sample.visit.profiles or not (finalists := ranking(sample).finalists(name)):
         return False
     best = finalists[0]
-    sure = best.confidence >= _threshold(sample) and not best.is_current
+    sure = best.confidence >= (least or _threshold(sample)) and not best.is_current
     return sure and (best.recognised or not plainly) and not objection(Trial(sample, name, best.candidate))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from selheal_action.files.spec import CountRange
+from selheal_action.page.accessor import is_computed
 from selheal_action.page.selector import Selector
 from selheal_action.repair.rules import table
 from selheal_action.repair.rules.trial import Trial
@@ -35,6 +36,7 @@ def rows(*pairs):
     return "".join(f"<p><b>{label}:</b> <i>{value}</i></p>" for label, value in pairs)
 
 
+TOTAL = '(concat(//b[@class="sum"], " EUR"))'
 # The page, its markup before and after, the field, and the selector that is put forward for it.
 CASES = {
     "count and pattern": (
@@ -44,23 +46,33 @@ CASES = {
         "price",
         ".price",
     ),
+    "content gone": (
+        page({"title": "h2.title", "text": ".text p"}, kind="detail"),
+        shop.frame(f'<div><h2 class="title">Copper kettle</h2><div class="text">{PARAGRAPHS}</div></div>'),
+        shop.frame("<div><h2>Ei saatavilla</h2><p>Tuote on poistunut valikoimastamme.</p></div>"),
+        "title",
+        "main h2",
+    ),
+    "lost input": detail(TOTAL, '<b class="sum">12</b>', '<b class="total">12</b>', TOTAL),
+    "changed": (LIST, shop.listing(), cards("$name", "{{ name }} $added"), "name", ".product-name"),
     "underfilled": (
         page(shop.FIELDS, "li.product"),
         shop.listing(),
-        shop.listing().replace('"added"', '"gone"', 4),
+        shop.listing().replace('<span class="added">2026', "<span>In 2026", 4),
         "added",
         ".added",
     ),
-    "nested": (LIST, shop.listing(), cards(NAME, "<b><b>$name</b></b>"), "name", "main b"),
-    "placeholder URLs": (LIST, shop.listing(), cards("$link", "/products/none"), "link", "main a::attr(href)"),
+    "nested": (LIST, shop.listing(), cards(NAME, "<b><b>$name</b> new</b>"), "name", "main b"),
+    "placeholder URLs": (
+        LIST,
+        shop.listing(),
+        cards("$link", "/products/none"),
+        "link",
+        "main a::attr(href)",
+    ),
     "struck out": (LIST, shop.listing(), cards(PRICE, '<s class="price">$was</s>'), "price", ".price"),
     "two prices": (LIST, shop.listing(), cards("$price", "$price or $was"), "price", ".price"),
-    "another's label": detail(
-        "p:nth-of-type(1) i",
-        rows(("Height", "75 cm"), ("Depth", "60 cm")),
-        f"<div>{rows(('Depth', '40 cm'))}</div>",
-        "main div i",
-    ),
+    "moved away": (LIST, shop.listing(), cards("$link", "javascript:go($added)"), "link", "main a::attr(href)"),
     "another field": (LIST, shop.listing(), cards("$name", ""), "name", ".added"),
     "cut short": (
         page({"name": ".product-name::text"}),
@@ -82,7 +94,6 @@ CASES = {
     "in a sidebar": held("<aside><ul>$rows</ul></aside>"),
     "recommendations": held("<h2>You may also like</h2><ul>$rows</ul>"),
     "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
-    "new label": detail("main i", rows(("Height", "75 cm")), rows(("Depth", "60 cm")), "main i"),
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
     "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
     "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),
@@ -99,7 +110,11 @@ CASES = {
 def trial(spec, before, after, name, selector):
     today = visit(spec, before, after)
     tried = replace(today, page=spec.with_selectors({name: Selector.parse(selector)}))
-    return Trial(today.samples[0], name, tried.samples[0])
+    return Trial(today.samples[0], name, None if is_computed(Selector.parse(selector)) else tried.samples[0])
+
+
+def fails(rule, case):
+    return (rule.quick or not case.is_computed) and rule.check(case)
 
 
 def test_every_rule_has_a_case():
@@ -110,8 +125,11 @@ def test_every_rule_has_a_case():
 def test_a_rule_stops_what_the_others_let_through(name):
     case = trial(*CASES[name])
 
-    assert [rule.name for rule in table.RULES if rule.check(case)] == [name]
     assert table.objection(case)
+    # What disowns a candidate is enough for the shortlist to drop it, though another rule would refuse it later.
+    rule = next(rule for rule in table.RULES if rule.name == name)
+    peers = [other for other in table.RULES if other.disowns or not rule.disowns]
+    assert [other.name for other in peers if fails(other, case)] == [name]
 
 
 @pytest.mark.parametrize("name", shop.FIELDS)

@@ -10,6 +10,7 @@ from selheal_action.elements.shapes import spread
 from selheal_action.elements.visibility import STRIKING_TAGS, takes_struck
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import OWN
+from selheal_action.repair.computed import lost_input
 from selheal_action.repair.reading import violation
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.wording import counted
@@ -30,6 +31,10 @@ def fails_checks(trial: Trial) -> str | None:
     if trial.run is None:
         return None
     return violation(trial.query.field, [match.value for match in trial.run.reading.matches[trial.name]])
+
+
+def lost_inputs(trial: Trial) -> str | None:
+    return lost_input(trial.run, trial.name) if trial.run and trial.is_computed else None
 
 
 def underfilled(trial: Trial) -> str | None:

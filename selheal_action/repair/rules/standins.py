@@ -8,31 +8,24 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from selheal_action.elements.labels import path
 from selheal_action.elements.landmarks import HIDDEN
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
 from selheal_action.files.profile import Profile
-from selheal_action.ranking.evidence import known_values, likeness
+from selheal_action.ranking.evidence import known_values
 from selheal_action.ranking.query import terms
-from selheal_action.repair.familiar import has_label
+from selheal_action.repair.page_kind import shows_notice
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.vocabulary.fields import CROWDED_ROLES, OPPOSITES
 from selheal_action.vocabulary.regions import ASIDE_TAGS, NO_RESULTS, RECOMMENDATIONS
 
 _KNOWN = 0.5
-_SAME_LABEL = 0.8
 _LIST_PRICE = re.compile(r"\blist[-_]?price", re.IGNORECASE)
 _NOTICE_REACH = 400
 
 
-def anothers_label(trial: Trial) -> str | None:
-    """A label may be reworded. One that the page already had, for something else, was not."""
-    for what, was, now in _changed_labels(trial.old, trial.new):
-        is_synonym = was not in trial.index.text and roles_in(words(was)) & roles_in(words(now))
-        if trial.query.backdrop.showed(now) and not is_synonym:
-            return f'its {what} is "{now}", and was "{was}"'
-    return None
+def content_gone(trial: Trial) -> str | None:
+    return "the page's content is gone, and a notice stands in its place" if shows_notice(trial.sample) else None
 
 
 def opposite(trial: Trial) -> str | None:
@@ -71,18 +64,6 @@ def no_results(trial: Trial) -> str | None:
     return None
 
 
-def new_label(trial: Trial) -> str | None:
-    """A redesign rewords everything. Where the markup is as it was, a new label means a new thing."""
-    index, query = trial.index, trial.query
-    for what, was, now in () if _has_known_values(trial) else _changed_labels(trial.old, trial.new):
-        expected = {*words(was), *query.described_words, *trial.old.words}
-        reworded = words(now) & expected or roles_in(words(now)) & (roles_in(words(was)) | {query.role})
-        still_labels = any(tag in ("th", "dt") and index.value(i) == was for i, tag in enumerate(index.tags))
-        if still_labels or (_is_in_place(trial) and not reworded):
-            return f'its {what} is "{now}", and was "{was}"'
-    return None
-
-
 def named_otherwise(trial: Trial) -> str | None:
     """A redesign renames everything. Where all else is as it was, a new name means a new thing."""
     old, new, query, sample = trial.old, trial.new, trial.query, trial.sample
@@ -94,7 +75,7 @@ def named_otherwise(trial: Trial) -> str | None:
     close = _named(new) | {*new.near_words} - {*old.near_words}
     fits = query.role in roles_in(close) or not close.isdisjoint({*query.described_words, *old.words})
     fits = fits or new.facts.get(query.role, 0) >= 0.6 or "time" in new.tags
-    if named and not fits and not _is_in_place(trial) and not _has_known_values(trial):
+    if named and not fits and not trial.is_in_place and not _has_known_values(trial):
         return "the rest of the page is as it was, and this is named as something else"
     return None
 
@@ -116,25 +97,8 @@ def _first_row(trial: Trial) -> int:
     return [first, *trial.index.ancestors(first)][max(trial.index.climb(first, second) - 1, 0)]
 
 
-def _is_in_place(trial: Trial) -> bool:
-    return path(trial.elements[0], classes=not trial.sample.page.settings.private) in trial.old.paths
-
-
 def _named(profile: Profile) -> frozenset[str]:
     """The words on an element, in its label, and around a short value."""
     short = [value for values in profile.values for value in values[:1] if len(value) < 60]
     listed = {"rrp" for name in profile.names if _LIST_PRICE.search(name)}
     return frozenset(profile.words).union(listed, *map(words, (profile.label, profile.column, *short)))
-
-
-def _changed_labels(old: Profile, new: Profile) -> list[tuple[str, str, str]]:
-    """What has changed of its column header and its label: which, and the text before and now."""
-    pairs = [("column header", old.column, new.column)] if max(old.counts, default=0) > 1 else []
-    pairs += [("label", old.label, new.label)] if has_label(old) and has_label(new) else []
-    return [
-        (what, was, now)
-        for what, was, now in pairs
-        if 0 <= likeness(was, now) < _SAME_LABEL
-        and now not in new.values[0]
-        and not any(was in values for values in old.values)
-    ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from selheal_action.repair.rules import faults, standins
+from selheal_action.repair.rules import changes, faults, standins
 from selheal_action.repair.rules.trial import Trial
 
 
@@ -21,12 +21,15 @@ class Rule(NamedTuple):
 
 RULES = (
     Rule("count and pattern", faults.fails_checks, quick=True),
+    Rule("content gone", standins.content_gone, quick=True),
+    Rule("lost input", faults.lost_inputs, quick=True),
+    Rule("changed", changes.changed, quick=True),
     Rule("underfilled", faults.underfilled, quick=True),
     Rule("nested", faults.nested, disowns=True),
     Rule("placeholder URLs", faults.placeholder_urls, disowns=True),
     Rule("struck out", faults.struck_out, quick=True, disowns=True),
     Rule("two prices", faults.two_prices, disowns=True),
-    Rule("another's label", standins.anothers_label, disowns=True),
+    Rule("moved away", changes.moved_away, disowns=True),
     Rule("another field", faults.another_field),
     Rule("cut short", faults.cut_short),
     Rule("a piece", faults.a_piece),
@@ -34,7 +37,6 @@ RULES = (
     Rule("in a sidebar", standins.in_a_sidebar),
     Rule("recommendations", standins.recommendations),
     Rule("no results", standins.no_results),
-    Rule("new label", standins.new_label),
     Rule("named otherwise", standins.named_otherwise),
     Rule("swallows the headline", faults.swallows_headline),
     Rule("drops neighbours", faults.drops_neighbours),

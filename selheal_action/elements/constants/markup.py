@@ -1,0 +1,98 @@
+"""Measures of what lies inside a field's elements, and just around them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from selheal_action.elements.labels import outermost
+from selheal_action.elements.visibility import is_hidden, is_struck
+from selheal_action.page.document import Element
+from selheal_action.page.text import BREAKS, INVISIBLE, tidy, visible_text
+from selheal_action.vocabulary.money import AMOUNT
+
+SHORT = 120
+_INSIDE, _ABOVE = 24, 4
+# A price's box holds its label, a unit price or a button, and not the whole item.
+_BOX_LEVELS, _BOX_ELEMENTS = 2, 30
+_FRACTION = re.compile(r"[.,]\d\d?(?!\d)|\d\d\W{0,2}$")
+_HAS_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
+
+
+def element_measures(element: Element, value: str) -> dict[str, float]:
+    """For one element whose text is the value."""
+    is_short = len(value) <= SHORT
+    parts = pieces(element) if is_short and len(element) else []
+    inside = islice(element.iterdescendants("*"), _INSIDE) if parts else ()
+    return {
+        "hidden": any(map(is_hidden, (element, *islice(element.iterancestors(), _ABOVE)))),
+        "hidden_inside": len(parts) > 1 and any(is_hidden(each) and visible_text(each) for each in inside),
+        "in_pieces": len(parts) > 1,
+        "glued": any(
+            a[-1].isdigit() and b[0].isdigit() and a + b in value.replace(" ", "") for a, b in pairwise(parts)
+        ),
+        "cut_number": is_short and _number_goes_on(element, value),
+    }
+
+
+def pieces(element: Element) -> list[str]:
+    """Its texts, as tags divide them."""
+    return [text for text in map(tidy, islice(_texts(element), _INSIDE)) if text]
+
+
+def _texts(element: Element) -> Iterator[str]:
+    """Frameworks put comments within a value, so those divide nothing."""
+    text = element.text or ""
+    for child in element:
+        if isinstance(child.tag, str) and child.tag not in INVISIBLE:
+            yield text
+            yield from _texts(child)
+            text = ""
+        text += child.tail or ""
+    yield text
+
+
+def _number_goes_on(element: Element, value: str) -> bool:
+    if not value.rstrip(".,")[-1:].isdigit() or _HAS_DECIMALS.search(value):
+        return False
+    outer = outermost(element)
+    following = outer.getnext()
+    if outer.tag in BREAKS and (following is None or following.tag in ("td", "li", "dd", "dt")):
+        return False
+    rest = tidy(outer.tail or "") or (visible_text(following) if following is not None and len(following) < 3 else "")
+    # Two bare digits are cents only after an amount of money.
+    return bool(_FRACTION.match(rest)) and (rest[0] in ".," or value[-1] in ".," or bool(AMOUNT.search(value)))
+
+
+def box_of(element: Element) -> Element:
+    """The few elements around a value that a reader takes in with it."""
+    box = outermost(element)
+    for _ in range(_BOX_LEVELS):
+        parent = box.getparent()
+        if parent is None or next(islice(parent.iter(), _BOX_ELEMENTS, None), None) is not None:
+            break
+        box = outermost(parent)
+    return box
+
+
+def amounts_in(box: Element) -> int:
+    """How many different prices are asked there. During a sale, that says nothing."""
+    amounts = {found[0] for found in AMOUNT.finditer(visible_text(box)[:600])}
+    if len(amounts) > 1 and any(is_struck(each) for each in islice(box.iter("*"), 2 * _BOX_ELEMENTS) if each.text):
+        return 1
+    return len(amounts)
+
+
+def follows_link(element: Element) -> bool:
+    """Whether a value lies in a link or comes just after one, as the price of another item does."""
+    outer = outermost(element)
+    before = [link for sibling in islice(outer.itersiblings("*", preceding=True), 2) for link in _links(sibling)]
+    around = (each for each in islice(element.iterancestors(), _ABOVE) if each.tag == "a")
+    return any("/" in link.get("href", "").partition("#")[0] for link in (*around, *before))
+
+
+def _links(element: Element) -> list[Element]:
+    """Those that make up all of its text."""
+    links = list(islice(element.iter("a"), 2))
+    return [link for link in links if " " in (text := visible_text(link)) and text == visible_text(element)]

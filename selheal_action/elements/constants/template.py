@@ -1,0 +1,121 @@
+"""What a page's template looks like: enough to tell a redesign from an ordinary day, and a notice from content."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from selheal_action.elements.names import class_naming, is_passing
+from selheal_action.page.content import main_heading
+from selheal_action.page.document import Document, Element
+from selheal_action.page.memo import memoized
+from selheal_action.page.text import INVISIBLE
+
+_CLASSES = 16
+_DIGEST_BITS = 0xFFFF
+# Past this many texts, a part of a page is plainly no notice.
+MANY_TEXTS = 60
+_NOT_CONTENT = INVISIBLE | {"button", "select", "label", "svg", "nav", "footer"}
+_CARDS = 3
+_PARTS = 6
+
+
+def class_sample(document: Document) -> list[int]:
+    """Digests of a few of the page's classes and of its language. The lowest are a fair sample of them all."""
+    return [_language(document), *sorted(_classes(document))[:_CLASSES]]
+
+
+def is_redesigned(document: Document, sample: Sequence[int]) -> bool:
+    language, *classes = sample
+    return language != _language(document) or len(_classes(document).intersection(classes)) < 0.6 * len(classes)
+
+
+def _language(document: Document) -> int:
+    return _digest(document.root.get("lang", "")[:2].lower())
+
+
+@memoized
+def _classes(document: Document) -> set[int]:
+    names = {name for value in set(document.root.xpath("//@class", smart_strings=False)) for name in value.split()}
+    return {_digest(name) for name in names if not is_passing(name)}
+
+
+class Content(NamedTuple):
+    """What may now stand in the content's place."""
+
+    texts: list[str]
+    texts_before: int
+    parts_kept: float
+    """The share of the children that it had, by their tags and names."""
+
+
+def way_to_content(fields: Sequence[Sequence[Element]], *, is_list: bool) -> list[list[int]]:
+    """From the body down to what holds most of the fields. Each step is its digest, its texts and its children's."""
+    ends = ((set(each[-1].iterancestors()), [*each[0].iterancestors()][-2::-1]) for each in fields if each)
+    held = Counter(step for last, first in ends if first and first[0].tag == "body" for step in first if step in last)
+    steps = [step for step, count in held.items() if count * 2 > max(held.values())]
+    return [[_step(step), len(_own_texts(step, is_list)), *sorted(_parts(step))[:_PARTS]] for step in steps]
+
+
+def follow(document: Document, way: Sequence[Sequence[int]]) -> tuple[list[Element], int]:
+    """As far as the way still leads: the elements there, and the number of that step."""
+    places, depth = document.root.findall("body"), 0
+    for digest, *_ in way[1:]:
+        if not (deeper := [child for place in places for child in place.iterchildren("*") if _step(child) == digest]):
+            break
+        places, depth = deeper, depth + 1
+    return places, depth
+
+
+def content_today(document: Document, way: Sequence[Sequence[int]], *, is_list: bool) -> Iterator[Content]:
+    places, depth = follow(document, way)
+    if not places:
+        return
+    texts, holder = max(((_own_texts(place, is_list), place) for place in places[:50]), key=lambda pair: len(pair[0]))
+    _, before, *parts = way[depth]
+    yield Content(texts, before, len(_parts(holder).intersection(parts)) / len(parts) if parts else 1)
+    # The content's own element is gone, its neighbours are still there, and the heading is in a new one.
+    heading = main_heading(document.root)
+    if depth + 1 < len(way) and heading is not None and len(texts) <= before - way[depth + 1][1] / 2:
+        newcomers = (each for each in heading.iterancestors() if each.getparent() is holder)
+        yield from (Content(_own_texts(each, is_list), way[depth + 1][1], 0) for each in newcomers)
+
+
+def _parts(element: Element) -> set[int]:
+    return {_step(child) for child in islice(element.iterchildren("*"), 40) if child.tag not in INVISIBLE}
+
+
+def _own_texts(element: Element, is_list: bool) -> list[str]:
+    """Controls don't count. Nor, unless the page is a list, do links, or cards that lead to other pages."""
+    return list(islice(filter(None, (text and text.strip() for text in _texts(element, is_list))), MANY_TEXTS))
+
+
+def _texts(root: Element, is_list: bool) -> Iterator[str | None]:
+    waiting = [root]
+    while waiting:
+        element = waiting.pop()
+        yield element.text
+        yield from (child.tail for child in element)
+        children = [child for child in element.iterchildren("*") if child.tag not in _NOT_CONTENT]
+        if not is_list:
+            alike = Counter((child.tag, child.get("class")) for child in children if _is_card(child))
+            children = [each for each in children if each.tag != "a" and alike[each.tag, each.get("class")] < _CARDS]
+        waiting += reversed(children)
+
+
+def _is_card(element: Element) -> bool:
+    return element.tag not in ("p", "tr") and bool(element.get("class")) and next(element.iter("a"), None) is not None
+
+
+def _step(element: Element) -> int:
+    lasting = class_naming(element.get("class", "")).lasting
+    first = next((name for name in element.get("class", "").split() if name in lasting), "")
+    own_id = element.get("id", "")
+    return _digest(f"{element.tag!s}{own_id if own_id and not any(map(str.isdigit, own_id)) else first}")
+
+
+def _digest(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace")) & _DIGEST_BITS

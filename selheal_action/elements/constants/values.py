@@ -1,0 +1,96 @@
+"""Measures of a field's values together."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from selheal_action.elements.shapes import spread
+from selheal_action.vocabulary.money import AMOUNT
+
+# Enough to see a fault in a tenth of a list's rows.
+_SAMPLED = 48
+_SHORT = 200
+_FEW = 3
+_KEYS = 24
+
+# What template engines and scripts leave where a value was not filled in.
+_UNFILLED = re.compile(
+    r"\{\{.*\}\}|\{%.*%\}|[$#%]\{.*\}|<%.*%>|\[\[.*\]\]|\{[\w.]+\}|%%\w+%%|\b__[A-Z_]+__|\[object \w+\]|"
+    r"\bundefined$|^undefined\b|\bNaN\b|^\W*null\W*$|^Invalid Date$"
+)
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_DIGIT = re.compile(r"\d")
+_NONZERO = re.compile(r"[^\W\D0]")
+_ELLIPSIS = re.compile(r"(?:\.\.\.?|…|⋯)[\])]?$")
+_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
+_EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\w")
+_DEAD_URL = re.compile(r"(?:javascript|data|about|blob):|#\w*$", re.IGNORECASE)
+_URL_PARTS = re.compile(r"(?:(?:https?:)?//([^/?#]+))?([^?#]*)")
+_TWICE = re.compile(r"(.{3,}?)\s*\1")
+# UTF-8, when it is read in one of these by mistake, still looks like text.
+_SINGLE_BYTE = ("cp1252", "latin-1", "cp1250", "cp1251")
+
+
+def value_measures(values: Sequence[str]) -> dict[str, float]:
+    some = Counter(value if len(value) <= _SHORT else value[:_SHORT] + value[-4:] for value in spread(values, _SAMPLED))
+    total = some.total()
+
+    def share(test: Callable[[str], object]) -> float:
+        return sum(count for value, count in some.items() if test(value)) / total
+
+    digits = share(_DIGIT.search)
+    return {
+        "unfilled": share(lambda value: len(value) < _SHORT and _UNFILLED.search(value)),
+        "blank": 1 - share(_ALPHANUMERIC.search),
+        "digitless": 1 - digits,
+        "zero": digits and digits - share(_NONZERO.search),
+        "whole": 1 - (digits and share(_DECIMALS.search)),
+        "not_email": 1 - share(lambda value: "@" in value and _EMAIL.search(value)),
+        "ellipsis": share(lambda value: _ELLIPSIS.search(value[-4:])),
+        "garbled": share(lambda value: not value.isascii() and _is_garbled(value)),
+        "dead_url": share(_DEAD_URL.match),
+        "twice": share(lambda value: value[:3] in value[3:] and not value.isdigit() and _TWICE.fullmatch(value)),
+        "list_twice": _is_listed_twice(values),
+        "repeated": (max(some.values()) - 1) / (total - 1) if total > _FEW else 0,
+    }
+
+
+def url_measures(urls: Sequence[str]) -> dict[str, float]:
+    """Links that go through one redirector differ only in their query, or no longer in their host."""
+    parts = [found.groups() for url in spread(urls, _SAMPLED) if (found := _URL_PARTS.match(url))]
+    hosts, paths = Counter(host for host, _ in parts), Counter(parts)
+    return {
+        "one_path": len(set(urls)) > _FEW and max(paths.values()) > 0.9 * len(parts),
+        "one_host": len(parts) <= _FEW or len(hosts) * 2 < len(parts),
+    }
+
+
+def currency(value: str) -> str:
+    found = AMOUNT.search(value[:_SHORT])
+    return re.sub(r"[\d\s.,]", "", found[0]) if found else ""
+
+
+def json_keys(value: str) -> list[str]:
+    """For a value that is JSON, its first object's keys and `@type`."""
+    with suppress(ValueError, RecursionError, LookupError):
+        data = json.loads(value, strict=False) if value[0] in "[{" else None
+        data = data[0] if isinstance(data, list) else data
+        if isinstance(data, dict):
+            return sorted(f"{key}={data[key]}"[:60] if key == "@type" else key[:60] for key in data)[:_KEYS]
+    return []
+
+
+def _is_garbled(value: str) -> bool:
+    for encoding in _SINGLE_BYTE:
+        with suppress(UnicodeError):
+            return len(value.encode(encoding).decode()) < len(value)
+    return "\ufffd" in value
+
+
+def _is_listed_twice(values: Sequence[str]) -> bool:
+    half = len(values) // 2
+    return len(set(values)) > max(0.8 * half, 1) and (values[:half] == values[half:] or values[::2] == values[1::2])

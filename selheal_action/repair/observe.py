@@ -1,0 +1,121 @@
+"""One field on one document, measured for what should stay constant."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from selheal_action.elements.constants import leftovers, markup
+from selheal_action.elements.constants.values import json_keys, url_measures, value_measures
+from selheal_action.elements.labels import column, paired
+from selheal_action.elements.shapes import is_url, spread, squash
+from selheal_action.page.accessor import Accessor
+from selheal_action.page.document import Element
+from selheal_action.repair.sample import Sample
+from selheal_action.vocabulary.money import AMOUNT
+
+_SAMPLED, _KINDS = 3, 8
+_PROSE = 150
+# One label in 256 has a given digest: enough to notice a change, and far too little to read one back.
+_DIGEST_BITS = 0xFF
+
+
+class Observation:
+    """`sample` says where the records and the other fields are."""
+
+    def __init__(
+        self, sample: Sample, name: str, elements: Sequence[Element], values: Sequence[str], accessor: Accessor
+    ) -> None:
+        self.sample, self.name, self.elements, self.values, self.accessor = sample, name, elements, values, accessor
+
+    @cached_property
+    def measures(self) -> dict[str, float]:
+        """A measure that does not apply to such a field is left out."""
+        values, elements = self.values, self.elements
+        found = value_measures(values) | self._of_elements()
+        if self.accessor.attribute and is_url(values[len(values) // 2]):
+            found |= url_measures(values)
+        if self.is_prose:
+            found |= leftovers.prose_measures(elements, values) | {"brevity": 1 / sum(map(len, values))}
+        elif len(elements) > 1:
+            taken = {e for name in self.sample.page.fields if name != self.name for e in self.sample.found[name][0]}
+            found |= leftovers.row_measures(self.rows, elements, values, self.accessor, taken - set(elements))
+            found |= leftovers.lead_measures(self.rows)
+        if self.is_price:
+            found["amounts"] = min(map(markup.amounts_in, self.boxes))
+        if len(elements) == 1 and not self.is_prose:
+            found["follows_link"] = markup.follows_link(elements[0])
+        return found
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """One long text, or the paragraphs of one."""
+        values, elements = self.values, self.elements
+        together = len(elements) == 1 or elements[0].getparent() is elements[1].getparent()
+        is_text = not self.accessor.attribute and elements[0].tag not in ("script", "li", "tr", "td")
+        return is_text and together and sum(map(len, values)) > _PROSE and max(map(len, values)) > _PROSE / 2
+
+    @cached_property
+    def is_price(self) -> bool:
+        value = self.values[len(self.values) // 2]
+        return len(value) < 40 and AMOUNT.search(value) is not None
+
+    @cached_property
+    def rows(self) -> list[Element]:
+        return leftovers.rows_of(self.elements)
+
+    @cached_property
+    def boxes(self) -> list[Element]:
+        """Around a few of the values, what a reader takes in with each."""
+        return list(spread(self.rows, _SAMPLED)) if len(self.elements) > 1 else [markup.box_of(self.elements[0])]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Those that most of the values share. What another field reads is content, and no label."""
+        if self.accessor.attribute or self.is_prose:
+            return {}
+        some = spread(self.elements, _SAMPLED)
+        before, after = zip(*map(paired, some), strict=True)
+        content = {values[0] for name, (_, values) in self.sample.found.items() if values and name != self.name}
+        header = column(some[0]) if len(some) > 1 else ""
+        found = {"before": _shared(before), "after": _shared(after)}
+        found = {place: text for place, text in found.items() if text not in content and not re.search(r"\d{2}", text)}
+        found["column"] = "" if header == self.values[0] else header
+        return {place: self.stored(text) for place, text in found.items() if text}
+
+    @property
+    def keys(self) -> list[str]:
+        return [self.stored(key) for key in json_keys(self.values[0])]
+
+    def stored(self, text: str) -> str:
+        """As a baseline keeps it."""
+        if not self.sample.page.settings.private:
+            return text
+        return f"#{zlib.crc32(squash(text).rstrip(':：').encode('utf-8', 'replace')) & _DIGEST_BITS:02x}"
+
+    def _of_elements(self) -> dict[str, float]:
+        """Elements in the same markup measure alike, so one of each kind stands for the rest."""
+        if self.accessor.attribute:
+            return {}
+        kinds = [_kind(element) for element in self.elements]
+        counts, places = Counter(kinds), {kind: place for place, kind in enumerate(kinds)}
+        shares: Counter[str] = Counter()
+        chosen = spread(counts.most_common(), _KINDS)
+        total = sum(count for _, count in chosen)
+        for kind, count in chosen:
+            measured = markup.element_measures(self.elements[places[kind]], self.values[places[kind]])
+            shares.update({name: value * count / total for name, value in measured.items()})
+        return dict(shares)
+
+
+def _kind(element: Element) -> tuple[object, ...]:
+    lineage = (element, *islice(element.iterancestors(), 2))
+    return len(element), *[(each.get("class"), each.get("style"), each.get("hidden")) for each in lineage]
+
+
+def _shared(texts: Sequence[str]) -> str:
+    return texts[0] if len(set(texts)) == 1 else ""

@@ -1,0 +1,363 @@
+"""What has changed of a field's constants, and whether that is more than a healthy site does.
+
+Each change counts by how rarely it happens to fields that are right: on an ordinary day, or in a redesign.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from math import log, nan, prod
+from typing import NamedTuple
+
+from selheal_action.elements.constants.markup import pieces
+from selheal_action.elements.constants.values import currency
+from selheal_action.elements.labels import header_text, paired
+from selheal_action.elements.metadata import metadata_of
+from selheal_action.elements.names import words
+from selheal_action.elements.roles import roles_in
+from selheal_action.elements.shapes import mask, spread, squash
+from selheal_action.page.memo import memoized
+from selheal_action.page.text import tidy, visible_text
+from selheal_action.ranking.query import key
+from selheal_action.repair.rules.change_rates import RATES
+from selheal_action.repair.rules.trial import Trial
+
+# A change that is rarer than this among right fields is a fault: on an ordinary day, and in a redesign, where the
+# ranker has its say too. docs/benchmarks.md gives the share of false alarms that follows.
+TOO_RARE = (0.0025, 0.002)
+# The share of faults that show any one change besides their chief one. A commoner change adds nothing to the case.
+_ALSO_SHOWN = 0.03
+_MOST_REASONS = 3
+# Recommendations come in a row or two.
+_A_FEW = 12
+_INTRODUCED = "new text leads up to the list, as it does to recommendations"
+_CUT_SHORT = "its values are now cut short with an ellipsis"
+_NAMES = {"before": "label", "after": "unit or note", "column": "column header"}
+
+
+class Change(NamedTuple):
+    name: str
+    check: Callable[[Trial], str | None]
+    """Says what has changed, in words for a report."""
+    disowns: bool = False
+    """Whether the right values may well be in other elements. If not, these are the field's, and they are spoilt."""
+
+
+@memoized
+def changes(trial: Trial, *, disowning: bool = False) -> dict[str, str]:
+    """Where two changes come to the same words, only the first counts."""
+    if not trial.has_baseline or trial.is_computed:
+        return {}
+    said = {each.check(trial): each.name for each in reversed(CHANGES) if each.disowns or not disowning}
+    return {name: words for words, name in said.items() if words}
+
+
+def is_fault(found: Iterable[str], redesigned: bool, rates: Mapping[str, tuple[float, float]] = RATES) -> bool:
+    rarest, *others = sorted(rates[name][redesigned] for name in found) or [1]
+    return rarest * prod(min(rate / _ALSO_SHOWN, 1) for rate in others) < TOO_RARE[redesigned]
+
+
+def changed(trial: Trial, *, disowning: bool = False) -> str | None:
+    found = changes(trial, disowning=True) if disowning else changes(trial)
+    if not found or not is_fault(found, trial.is_redesigned):
+        return None
+    rarest = sorted(found, key=lambda name: RATES[name][trial.is_redesigned])
+    return ", and ".join(found[name] for name in rarest[:_MOST_REASONS])
+
+
+def moved_away(trial: Trial) -> str | None:
+    return changed(trial, disowning=True)
+
+
+def _rise(measure: str, by: float, said: str, also: Callable[[Trial], bool] | None = None) -> Callable[..., str | None]:
+    """A measure that the baseline lacks is unknown, and has not risen."""
+
+    def check(trial: Trial) -> str | None:
+        before = trial.old.constants.get(measure)
+        risen = before is not None and trial.observed.measures.get(measure, 0) - before >= by
+        return said if risen and (also is None or also(trial)) else None
+
+    return check
+
+
+def _is_single(trial: Trial) -> bool:
+    return len(trial.values) == 1
+
+
+def _is_column(trial: Trial) -> bool:
+    return len(trial.values) > 2
+
+
+def _was_number(trial: Trial) -> bool:
+    return trial.old.traits["digits"] > 0.25 and trial.old.traits["address"] < 0.5 and not _was_date(trial)
+
+
+def _was_date(trial: Trial) -> bool:
+    """A date may be given in words, and be the same in every row."""
+    return trial.old.traits["dated"] > 0 or trial.old.traits["clock"] > 0 or trial.query.role in ("date", "updated")
+
+
+def _was_varied(trial: Trial) -> bool:
+    """Prices, dates and counts are often the same. Names and links are not."""
+    traits = trial.old.traits
+    return (
+        traits["distinct"] >= 0.9 and max(trial.old.counts) > 3 and (traits["digits"] < 0.15 or traits["address"] > 0.5)
+    )
+
+
+def _is_one_value(trial: Trial) -> bool:
+    value, was_varied = trial.values[0], trial.old.traits["distinct"] > 0.6 and max(trial.old.counts) > 3
+    is_figure = any(map(str.isdigit, value)) and not trial.observed.accessor.attribute
+    return (
+        trial.observed.measures["repeated"] > 0.9
+        and was_varied
+        and not (is_figure or _was_date(trial) or _was_shown(trial))
+    )
+
+
+def _partly_repeats(trial: Trial) -> bool:
+    return _was_varied(trial) and not _is_one_value(trial)
+
+
+def _has_whole_text(trial: Trial) -> bool:
+    """In an attribute of the element, or of one just in or around it."""
+    for element, value in spread(list(zip(trial.elements, trial.values, strict=True)), 8):
+        near = (*islice(element.iter("*"), 4), *islice(element.iterancestors(), 2))
+        cut = value.rstrip(".…] ")
+        if cut != value and any(len(text) > len(value) and text.startswith(cut) for e in near for text in e.values()):
+            return True
+    return False
+
+
+def _same_currency(trial: Trial) -> bool:
+    earlier = trial.query.earlier
+    is_same = not earlier or currency(earlier[0][0]) == currency(trial.values[0])
+    return is_same and len(trial.values) > 3 and trial.old.traits["priced"] > 0.5 and trial.observed.is_price
+
+
+def _is_short_text(trial: Trial) -> bool:
+    return _is_single(trial) and trial.old.traits["length"] < log(100)
+
+
+def _is_long_text(trial: Trial) -> bool:
+    return _is_single(trial) and not _is_short_text(trial)
+
+
+def _one_piece_is_as_before(trial: Trial) -> bool:
+    """A date has gained an age, or a number a sort key."""
+    element, value = trial.elements[len(trial.elements) // 2], trial.values[len(trial.values) // 2]
+    masks = trial.old.masks
+    return (
+        trial.old.traits["numbered"] > 0.9
+        and mask(value) not in masks
+        and any(mask(p) in masks for p in pieces(element))
+    )
+
+
+def _is_another_item_s(trial: Trial) -> bool:
+    return trial.observed.is_price and not trial.is_in_place and not _was_shown(trial)
+
+
+def _was_shown(trial: Trial) -> bool:
+    return any(key(trial.values[0]) in known for known in trial.query.keys)
+
+
+def _is_labelled_anew(trial: Trial) -> bool:
+    """`Price:` and `Now` say that it is still the price."""
+    labels = [text for place, text in trial.observed.labels.items() if text != trial.old.labels.get(place)]
+    return any(not roles_in(words(text)) & {"price", "former"} for text in labels) and not _has_known_values(trial)
+
+
+def _is_list(trial: Trial) -> bool:
+    baseline = trial.sample.visit.baseline
+    return baseline is not None and baseline.kind == "list" and not _was_shown(trial)
+
+
+def _has_new_line(trial: Trial) -> bool:
+    is_no_longer = len(trial.values) < min(trial.old.counts) or len(trial.values) <= _A_FEW
+    return _is_list(trial) and is_no_longer and trial.observed.measures["lines"] > trial.old.constants.get("lines", nan)
+
+
+def _left_none(trial: Trial) -> bool:
+    """A selector that always took only some rows goes on doing so."""
+    return not any(trial.old.constants.get(name) for name in ("same_left", "numbers_left"))
+
+
+def _is_needed(trial: Trial) -> bool:
+    return _left_none(trial) and not trial.query.field.optional
+
+
+def _length_share(trial: Trial) -> float:
+    """Of the shortest text that the field had."""
+    return sum(map(len, trial.values)) * trial.old.constants.get("brevity", nan)
+
+
+def _had_more(trial: Trial) -> bool:
+    """A field that was one paragraph may be meant to be just the first."""
+    return max(trial.old.counts) > 1 or trial.old.traits["descendants"] > 1
+
+
+def _is_far_shorter(trial: Trial) -> bool:
+    return _length_share(trial) < 0.4
+
+
+def _same_text_cut(trial: Trial) -> str | None:
+    opening = key(trial.values[0])
+    is_same = len(opening) > 40 and any(key(values[0]) == opening for values in trial.query.earlier)
+    return "its text starts as it did, and now ends far sooner" if is_same and _length_share(trial) < 0.6 else None
+
+
+def _other_json(trial: Trial) -> str | None:
+    before = set(trial.old.keys)
+    now = set(trial.observed.keys) if before else before
+    types = {key for key in before if key.startswith("@type=")}
+    return "its JSON describes something else" if types - now or len(before & now) * 2 < len(before) else None
+
+
+def _same_everywhere(trial: Trial) -> str | None:
+    """Only what the selector finds can be compared from page to page."""
+    samples, earlier = trial.run.visit.samples if trial.run else (), trial.old.values
+    if (
+        len(samples) < 2
+        or len({each[0] for each in earlier}) < max(len(earlier), 2)
+        or trial.old.traits["digits"] > 0.15
+    ):
+        return None
+    differ = len({sample.document.address for sample in samples}) > 1
+    if differ and all(sample.found[trial.name][1] == trial.values for sample in samples):
+        return "every sampled page now gives the same value"
+    return None
+
+
+def _contradicted(trial: Trial) -> str | None:
+    agreed = [fact for fact in ("title", "price") if trial.old.facts.get(fact, 0) >= 0.9]
+    if (
+        not agreed
+        or not _is_single(trial)
+        or trial.values[0] in (trial.sample.document.root.findtext(".//title") or "")
+    ):
+        return None
+    stated = metadata_of(trial.sample.document).agreement(trial.values)
+    if any(stated.get(fact, 1) < 0.3 for fact in agreed):
+        return "it no longer agrees with what the page's metadata states"
+    return None
+
+
+def _relabelled(trial: Trial) -> Iterator[tuple[str, str, str]]:
+    """The place of each label that is now another, and its text before and now."""
+    for place, was in trial.old_labels.items():
+        now = trial.observed.labels.get(place, "")
+        same = squash(now).rstrip(":：") == squash(was).rstrip(":：")
+        if not same and was not in trial.values[0]:
+            yield place, was, now
+
+
+def _worded(trial: Trial, place: str, was: str, now: str) -> str:
+    if trial.sample.page.settings.private:
+        return f"its {_NAMES[place]} has changed"
+    return f'its {_NAMES[place]} is "{now}", and was "{was}"' if now else f'it has lost its {_NAMES[place]} "{was}"'
+
+
+def _label_moved(trial: Trial) -> str | None:
+    """The old label is still there, on something else."""
+    for place, was, now in _relabelled(trial):
+        nearby = map(trial.observed.stored, _labels_nearby(trial, place))
+        if (now or place != "column") and was in nearby and not _has_known_values(trial):
+            return _worded(trial, place, was, now)
+    return None
+
+
+def _labels_nearby(trial: Trial, place: str) -> Iterator[str]:
+    element = trial.elements[0]
+    if place == "column":
+        table = next(element.iterancestors("table"), None)
+        return iter(()) if table is None else filter(None, map(header_text, islice(table.iter("th"), 200)))
+    holder = next(element.iterancestors("table", "dl", "ul"), None) if _is_single(trial) else None
+    holder = trial.observed.boxes[0] if holder is None else holder
+    leaves = (each for each in islice(holder.iter("*"), 400) if tidy(each.text or "") and len(each) < 2)
+    is_figure = any(map(str.isdigit, trial.values[0]))
+    texts = ((each, visible_text(each)) for each in leaves if element not in each.iterancestors())
+    others = (each for each, text in texts if text not in trial.values[0] and any(map(str.isdigit, text)) >= is_figure)
+    return filter(None, (paired(each)[place == "after"] for each in others))
+
+
+def _has_known_values(trial: Trial) -> bool:
+    known = {key(value) for value in spread(trial.values, 200)}
+    return any(len(keys) > 2 and len(keys & known) * 2 > len(keys) for keys in trial.query.keys)
+
+
+def _new_label(by_place: bool) -> Callable[[Trial], str | None]:
+    def check(trial: Trial) -> str | None:
+        for place, was, now in _relabelled(trial) if trial.goes_by_place == by_place else ():
+            if now and place != "after" and not _is_reworded(trial, was, now) and not _has_known_values(trial):
+                return _worded(trial, place, was, now)
+        return None
+
+    return check
+
+
+def _is_reworded(trial: Trial, was: str, now: str) -> bool:
+    query, found = trial.query, words(now)
+    expected = {*words(was), *query.described_words, *trial.old.words}
+    return bool(found & expected or roles_in(found) & (roles_in(words(was)) | {query.role}))
+
+
+def _label_of_another(trial: Trial) -> str | None:
+    """A label may be reworded. One that the page already had, for something else, was not."""
+    for place, was, now in _relabelled(trial):
+        is_synonym = roles_in(words(was)) & roles_in(words(now))
+        if place != "after" and trial.query.backdrop.showed(now) and not is_synonym:
+            return _worded(trial, place, was, now)
+    return None
+
+
+CHANGES = (
+    # The values together.
+    Change("unfilled", _rise("unfilled", 0.05, "it yields a template's placeholder, not a value")),
+    Change("blank", _rise("blank", 0.75, "its values are only marks, with no letter or digit")),
+    Change("digitless", _rise("digitless", 0.75, "its values were numbers, and now have no digit", _was_number)),
+    Change("zero", _rise("zero", 0.9, "its values are all zero", lambda trial: trial.observed.is_price)),
+    Change("whole", _rise("whole", 0.9, "all of its prices have lost their decimals", _same_currency)),
+    Change("not email", _rise("not_email", 0.5, "its values are no longer e-mail addresses")),
+    Change("whole elsewhere", _rise("ellipsis", 0.05, _CUT_SHORT, _has_whole_text)),
+    Change("ellipses", _rise("ellipsis", 0.4, _CUT_SHORT, _is_column)),
+    Change("ellipsis", _rise("ellipsis", 1, "its value now ends in an ellipsis", _is_short_text)),
+    Change("long ellipsis", _rise("ellipsis", 1, "its text now ends in an ellipsis", _is_long_text)),
+    Change("garbled", _rise("garbled", 0.15, "its text is garbled, as by a wrong encoding")),
+    Change("dead URL", _rise("dead_url", 0.1, "its URLs are now scripts or inline placeholders"), disowns=True),
+    Change("one path", _rise("one_path", 1, "its URLs now differ only in their query"), disowns=True),
+    Change("one host", _rise("one_host", 1, "its URLs led to many sites, and now lead to one"), disowns=True),
+    Change("twice", _rise("twice", 0.5, "each value comes twice in its element"), disowns=True),
+    Change("list twice", _rise("list_twice", 1, "its list of values comes twice"), disowns=True),
+    Change("one value", _rise("repeated", 0.5, "its values were different, and are now all one", _is_one_value)),
+    Change("repeated", _rise("repeated", 0.15, "one value now comes in many rows", _partly_repeats)),
+    Change("same everywhere", _same_everywhere),
+    Change("other JSON", _other_json),
+    Change("same text cut", _same_text_cut),
+    # Inside the element.
+    Change("glued", _rise("glued", 0.05, "digits from two elements run together in its value"), disowns=True),
+    Change("cut number", _rise("cut_number", 0.05, "its number goes on in the next element")),
+    Change("hidden inside", _rise("hidden_inside", 0.5, "its value now takes in hidden text"), disowns=True),
+    Change("grown", _rise("in_pieces", 0.5, "its value has gained a second part", _one_piece_is_as_before)),
+    # Around it.
+    Change("hidden", _rise("hidden", 0.01, "it now takes in hidden elements")),
+    Change("label moved", _label_moved, disowns=True),
+    Change("label of another", _label_of_another, disowns=True),
+    Change("new label by place", _new_label(True)),
+    Change("new label", _new_label(False)),
+    Change("newcomer", _rise("amounts", 1, "there is now a second price, and a label on this one", _is_labelled_anew)),
+    Change("another item", _rise("follows_link", 1, "it now stands by a link to another page", _is_another_item_s)),
+    Change("introduced", _rise("headings", 1, _INTRODUCED, _has_new_line)),
+    Change("new heading", _rise("headings", 1, _INTRODUCED, _is_list)),
+    Change("new line", _rise("lines", 1, _INTRODUCED, _is_list)),
+    Change("contradicted", _contradicted),
+    # What is left over, or should be.
+    Change("rows left", _rise("same_left", 0.04, "it misses values in its own markup, in other rows", _left_none)),
+    Change("numbers left", _rise("numbers_left", 0.04, "other rows have such numbers in other markup", _left_none)),
+    Change("texts left", _rise("texts_left", 0.04, "other rows have a text in its place, in other markup", _is_needed)),
+    Change("prose left", _rise("prose_left", 0.3, "more paragraphs follow, which it does not match", _had_more)),
+    Change("gated", _rise("gated", 1, "its text is far shorter, and ends at a box with a link", _is_far_shorter)),
+    Change("bare rows", _rise("bare_rows", 1, "some of its rows are only headings")),
+    Change("offsite rows", _rise("offsite_rows", 1, "some of its rows lead to another site, as adverts do")),
+)
