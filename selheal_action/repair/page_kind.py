@@ -21,7 +21,8 @@ def shows_notice(sample: Sample) -> bool:
         return False
     required = (name for name in sample.queries if not fields[name].optional)
     working = [name for name in required if name in sample.familiar or Trial(sample, name).is_in_place]
-    if len(working) > 1 or (working and (baseline.kind == "list" or _shows_old_value(sample, working[0]))):
+    has_rows = baseline.kind == "list" and any(len(elements) > 2 for elements, _ in sample.found.values())
+    if has_rows or len(working) > 1 or (working and (baseline.kind == "list" or _shows_old_value(sample, working[0]))):
         return False
     return any(_is_notice(each, bool(working)) for each in _contents(sample))
 

@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from selheal_action.elements.labels import outermost
 from selheal_action.elements.visibility import is_hidden, is_struck
 from selheal_action.page.document import Element
-from selheal_action.page.text import BREAKS, INVISIBLE, tidy, visible_text
+from selheal_action.page.text import BREAKS, is_unseen, tidy, visible_text
 from selheal_action.vocabulary.money import AMOUNT
 
 SHORT = 120
@@ -45,7 +45,7 @@ def _texts(element: Element) -> Iterator[str]:
     """Frameworks put comments within a value, so those divide nothing."""
     text = element.text or ""
     for child in element:
-        if isinstance(child.tag, str) and child.tag not in INVISIBLE:
+        if isinstance(child.tag, str) and not is_unseen(child):
             yield text
             yield from _texts(child)
             text = ""

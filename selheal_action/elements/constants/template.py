@@ -12,13 +12,13 @@ from selheal_action.elements.names import class_naming, is_passing
 from selheal_action.page.content import main_heading
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
-from selheal_action.page.text import INVISIBLE
+from selheal_action.page.text import is_unseen
 
 _CLASSES = 16
 _DIGEST_BITS = 0xFFFF
 # Past this many texts, a part of a page is plainly no notice.
 MANY_TEXTS = 60
-_NOT_CONTENT = INVISIBLE | {"button", "select", "label", "svg", "nav", "footer"}
+_NOT_CONTENT = {"button", "select", "label", "svg", "nav", "footer"}
 _CARDS = 3
 _PARTS = 6
 
@@ -85,7 +85,7 @@ def content_today(document: Document, way: Sequence[Sequence[int]], *, is_list: 
 
 
 def _parts(element: Element) -> set[int]:
-    return {_step(child) for child in islice(element.iterchildren("*"), 40) if child.tag not in INVISIBLE}
+    return {_step(child) for child in islice(element.iterchildren("*"), 40) if not is_unseen(child)}
 
 
 def _own_texts(element: Element, is_list: bool) -> list[str]:
@@ -99,7 +99,7 @@ def _texts(root: Element, is_list: bool) -> Iterator[str | None]:
         element = waiting.pop()
         yield element.text
         yield from (child.tail for child in element)
-        children = [child for child in element.iterchildren("*") if child.tag not in _NOT_CONTENT]
+        children = [child for child in element.iterchildren("*") if not (child.tag in _NOT_CONTENT or is_unseen(child))]
         if not is_list:
             alike = Counter((child.tag, child.get("class")) for child in children if _is_card(child))
             children = [each for each in children if each.tag != "a" and alike[each.tag, each.get("class")] < _CARDS]
