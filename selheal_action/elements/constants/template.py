@@ -19,7 +19,7 @@ _DIGEST_BITS = 0xFFFF
 # Past this many texts, a part of a page is plainly no notice.
 MANY_TEXTS = 60
 _NOT_CONTENT = {"button", "select", "label", "svg", "nav", "footer"}
-_CARDS = 3
+_CARDS, _CARD_ELEMENTS = 3, 60
 _PARTS = 6
 
 
@@ -76,9 +76,11 @@ def content_today(document: Document, way: Sequence[Sequence[int]], *, is_list: 
         return
     texts, holder = max(((_own_texts(place, is_list), place) for place in places[:50]), key=lambda pair: len(pair[0]))
     _, before, *parts = way[depth]
-    yield Content(texts, before, len(_parts(holder).intersection(parts)) / len(parts) if parts else 1)
-    # The content's own element is gone, its neighbours are still there, and the heading is in a new one.
     heading = main_heading(document.root)
+    # With no heading of its own on a page that has one, it is just an element that kept its name through a redesign.
+    if heading is None or is_list or next(holder.iter("h1", "h2", "h3"), None) is not None:
+        yield Content(texts, before, len(_parts(holder).intersection(parts)) / len(parts) if parts else 1)
+    # The content's own element is gone, its neighbours are still there, and the heading is in a new one.
     if depth + 1 < len(way) and heading is not None and len(texts) <= before - way[depth + 1][1] / 2:
         newcomers = (each for each in heading.iterancestors() if each.getparent() is holder)
         yield from (Content(_own_texts(each, is_list), way[depth + 1][1], 0) for each in newcomers)
@@ -107,7 +109,9 @@ def _texts(root: Element, is_list: bool) -> Iterator[str | None]:
 
 
 def _is_card(element: Element) -> bool:
-    return element.tag not in ("p", "tr") and bool(element.get("class")) and next(element.iter("a"), None) is not None
+    tags = [each.tag for each in islice(element.iter(), _CARD_ELEMENTS)]
+    is_small = len(tags) < _CARD_ELEMENTS and element.tag not in ("p", "tr")
+    return is_small and bool(element.get("class")) and "a" in tags and "h1" not in tags
 
 
 def _step(element: Element) -> int:

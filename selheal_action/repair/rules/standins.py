@@ -49,11 +49,13 @@ def recommendations(trial: Trial) -> str | None:
     heading, backdrop = trial.index.value(above), trial.query.backdrop
     # The list itself may always have been called "Most popular".
     is_new = backdrop and not backdrop.showed(heading) and not RECOMMENDATIONS.search(trial.old.heading)
+    if trial.is_redesigned and heading == trial.index.value(trial.sample.profiler.landmarks.headline):
+        return None
     return "it lies under a new heading of recommendations" if is_new and RECOMMENDATIONS.search(heading) else None
 
 
 def no_results(trial: Trial) -> str | None:
-    if not _is_new_list(trial):
+    if not _is_new_list(trial) or trial.is_redesigned:
         return None
     index, regions = trial.index, trial.sample.profiler.landmarks.regions
     start = index.starts[_first_row(trial)]
