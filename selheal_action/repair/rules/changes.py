@@ -30,7 +30,7 @@ TOO_RARE = (0.0025, 0.002)
 _ALSO_SHOWN = 0.03
 _MOST_REASONS = 3
 # Recommendations come in a row or two.
-_A_FEW = 12
+A_FEW = 12
 _INTRODUCED = "new text leads up to the list, as it does to recommendations"
 _CUT_SHORT = "its values are now cut short with an ellipsis"
 _NAMES = {"before": "label", "after": "unit or note", "column": "column header"}
@@ -175,7 +175,7 @@ def _is_list(trial: Trial) -> bool:
 
 
 def _has_new_line(trial: Trial) -> bool:
-    is_no_longer = len(trial.values) < min(trial.old.counts) or len(trial.values) <= _A_FEW
+    is_no_longer = len(trial.values) < min(trial.old.counts) or len(trial.values) <= A_FEW
     return _is_list(trial) and is_no_longer and trial.observed.measures["lines"] > trial.old.constants.get("lines", nan)
 
 

@@ -15,6 +15,7 @@ from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import known_values
 from selheal_action.ranking.query import terms
 from selheal_action.repair.page_kind import shows_notice
+from selheal_action.repair.rules.changes import A_FEW
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.vocabulary.fields import CROWDED_ROLES, OPPOSITES
 from selheal_action.vocabulary.regions import ASIDE_TAGS, NO_RESULTS, RECOMMENDATIONS
@@ -44,7 +45,10 @@ def in_a_sidebar(trial: Trial) -> str | None:
 
 
 def recommendations(trial: Trial) -> str | None:
-    if not _is_new_list(trial) or (above := trial.sample.profiler.landmarks.heading_above(_first_row(trial))) is None:
+    if (
+        not _may_be_suggestions(trial)
+        or (above := trial.sample.profiler.landmarks.heading_above(_first_row(trial))) is None
+    ):
         return None
     heading, backdrop = trial.index.value(above), trial.query.backdrop
     # The list itself may always have been called "Most popular".
@@ -55,7 +59,7 @@ def recommendations(trial: Trial) -> str | None:
 
 
 def no_results(trial: Trial) -> str | None:
-    if not _is_new_list(trial) or trial.is_redesigned:
+    if not _may_be_suggestions(trial):
         return None
     index, regions = trial.index, trial.sample.profiler.landmarks.regions
     start = index.starts[_first_row(trial)]
@@ -92,6 +96,11 @@ def _is_new_list(trial: Trial) -> bool:
     baseline = trial.sample.visit.baseline
     is_list = baseline is not None and baseline.kind == "list" and max(trial.old.counts, default=0) > 1
     return is_list and len(trial.candidate.members) > 1 and not _has_known_values(trial)
+
+
+def _may_be_suggestions(trial: Trial) -> bool:
+    """A redesign brings new headings and filters. Under those, a full list is still the list."""
+    return _is_new_list(trial) and (len(trial.values) <= A_FEW or not trial.is_redesigned)
 
 
 def _first_row(trial: Trial) -> int:
