@@ -19,7 +19,7 @@ _CSS_NAME = re.compile(rf"{_STRING}|(?P<at>\[\s*|::attr\()?(?P<name>{_NAME})|(?:
 def advice(selector: Selector, document: Document) -> str | None:
     if is_xml(document.root):
         respelled = _as_xml_spells_it(selector, document)
-        return respelled and f"the page is XML, where a name's case and namespace count. Write {respelled}"
+        return respelled and f"the page is XML, where a name's case and namespace count: it would be {respelled}"
     if selector.matches_after_the_end(document.root):
         return "what it names comes after the page's </html>, where parsel looks only with an XPath that starts with //"
     return pasted.advice(selector, document)

@@ -70,7 +70,7 @@ def test_a_lower_case_name_is_broken_and_its_spelling_is_given(tmp_path, command
     workspace = Workspace.recorded(tmp_path, spelled("./{}"), feed())
     workspace.edit("./pubDate", "./pubdate")
     outcome = workspace.run(command)
-    assert outcome.status == 1 and "Write ./pubDate" in outcome.output
+    assert outcome.status == 1 and "it would be ./pubDate" in outcome.output
 
 
 def cards(day=0, around="{}", date="when"):

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.support.workspace import Workspace
@@ -160,3 +163,18 @@ def test_lint_needs_no_secret_and_loads_neither_the_model_nor_the_http_stack(wor
     process = work.start("lint", prelude=f"import sys; sys.modules.update(dict.fromkeys({heavy}))")
     output = process.communicate()[0]
     assert (process.returncode, output.splitlines()[-1]) == (1, "2 selector files: 1 problem, 0 warnings"), output
+
+
+def test_a_released_baseline_gets_one_warning_until_it_is_recorded_again(tmp_path):
+    work, tests = Workspace(tmp_path), Path(__file__).parents[1]
+    shutil.copytree(tests / "files" / "format-1", work.file.parent, dirs_exist_ok=True)
+    shutil.copytree(tests.parent / "selectors" / "pages", work.file.parent / "pages")
+    outcome = work.run("lint")
+    assert (outcome.status, outcome.output.count("The next `selheal baseline` adds it")) == (0, 1)
+    assert work.run("baseline").status == 0
+    assert "lacks newer evidence" not in work.run("lint").output
+
+
+def test_a_new_baseline_lacks_nothing_for_an_absent_or_computed_field(tmp_path):
+    more = "      badge: {selector: .badge, optional: true}\n      links: {xpath: count(.//a)}\n"
+    assert "0 warnings" in Workspace.recorded(tmp_path, SOURCE + more, PAGE).run("lint").output

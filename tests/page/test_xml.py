@@ -79,7 +79,7 @@ def test_the_declared_encoding_is_used():
 )
 def test_a_name_as_html_spells_it_gets_the_spelling_that_works(old, new):
     assert not values(old, FEED) and values(new, FEED)
-    assert advice(Selector.parse(old), parse(FEED)).endswith(f"Write {new}")
+    assert advice(Selector.parse(old), parse(FEED)).endswith(f"it would be {new}")
 
 
 def test_entities_are_neither_expanded_nor_fetched(tmp_path):

@@ -15,10 +15,12 @@ from selheal_action.files.baseline import Baseline, FieldBaseline
 from selheal_action.files.paths import BASELINE_SUFFIX, baseline_of, repository
 from selheal_action.files.source import Source, load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.page.accessor import is_computed
 from selheal_action.run.git import ask_git
 from selheal_action.run.lint.weaknesses import weaknesses
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
 from selheal_action.run.scope import Only
+from selheal_action.wording import counted
 
 Level = Literal["broken", "new", "unchecked", "warning"]
 _WORST_FIRST: tuple[Status, ...] = ("broken", "new", "unchecked")
@@ -74,6 +76,9 @@ def _file_findings(
         yield Finding(
             "warning", f"the baseline still has {', '.join(left)}. Run `selheal baseline` to drop what is gone."
         )
+    if outdated := sum(_lacks_evidence(baseline, page, field) for page, field in fields):
+        lack = f"the baseline lacks newer evidence for {counted(outdated, 'field')}, so some wrong values could pass"
+        yield Finding("warning", f"{lack}. The next `selheal baseline` adds it.")
     for page in {page.name: page for page, _ in fields}.values():
         yield from _credentials(page)
         yield from _on_saved_pages(source, page, only)
@@ -89,6 +94,14 @@ def _left_over(source: Source, baseline: Baseline) -> list[str]:
     current = {(page.name, name) for page in source.pages.values() for name in page.all_fields}
     recorded = ((name, field) for name, page in baseline.pages.items() for field in page.fields)
     return [f"{page}.{field}" for page, field in recorded if (page, field) not in current]
+
+
+def _lacks_evidence(baseline: Baseline, page: PageSpec, field: FieldSpec) -> bool:
+    """A field that had nothing to describe, such as an optional one that was absent, lacks none."""
+    entry = baseline.pages[page.name].fields.get(field.name) if page.name in baseline.pages else None
+    if entry is None or entry.profile.template:
+        return False
+    return bool(entry.profile.traits) or is_computed(field.selector)
 
 
 def _out_of_step(page: PageSpec, field: FieldSpec, entry: FieldBaseline | None) -> Iterator[tuple[Level, str]]:
