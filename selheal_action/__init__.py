@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from selheal_action.errors import BrokenFieldError, FileError, SelhealError, WallError
+from selheal_action.errors import BrokenFieldError, FileError, OddPageError, SelhealError, WallError
 
-__all__ = ["BrokenFieldError", "Field", "FileError", "Page", "Record", "SelhealError", "WallError", "load"]
+__all__ = [
+    "BrokenFieldError",
+    "Field",
+    "FileError",
+    "OddPageError",
+    "Page",
+    "Record",
+    "SelhealError",
+    "WallError",
+    "load",
+]
 
 if TYPE_CHECKING:
     from selheal_action.api import Field, Page, load

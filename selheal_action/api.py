@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from selheal_action.errors import WallError
+from selheal_action.errors import BrokenFieldError, OddPageError, WallError
 from selheal_action.fetch.results import wall_before
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.source import load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import parse
 from selheal_action.repair.baseline import kind_of
-from selheal_action.repair.diagnose import diagnose
+from selheal_action.repair.diagnose import diagnose, is_odd
 from selheal_action.repair.sample import Visit
 from selheal_action.run.extract.records import records
 from selheal_action.run.results import Record
@@ -56,13 +56,19 @@ class Page:
         """The records in one page's HTML or XML. `content_type` is the response's header, if it had one.
 
         Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
+        That is an OddPageError for a page which the commands would leave out among others that work.
         """
         document = parse(html, "", content_type, self._spec.settings.encoding)
         usual = self._baseline.outline if self._baseline else None
         if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):
             raise WallError(f"{self.name}: {found.message}")
         visit = Visit(self._spec, [document], self._baseline)
-        return records(visit.samples[0], kind_of(visit), diagnose(visit), list(self.fields))
+        try:
+            return records(visit.samples[0], kind_of(visit), diagnose(visit), list(self.fields))
+        except BrokenFieldError as error:
+            if visit.is_sampled and is_odd(visit.samples[0]):
+                raise OddPageError(f"{self.name}: this is another kind of page, on which\n{error}") from None
+            raise
 
 
 def load(path: str | os.PathLike[str]) -> dict[str, Page]:

@@ -6,6 +6,7 @@
   * SelectorError
   * LimitError
   * BrokenFieldError
+    * OddPageError
   * WallError
   * ChooserError
   * PublishError
@@ -45,6 +46,10 @@ class LimitError(SelhealError):
 
 class BrokenFieldError(SelhealError):
     """A required field yields nothing, or fails the user's own checks."""
+
+
+class OddPageError(BrokenFieldError):
+    """A page that a feed or link led to is of another kind, as a video among articles is."""
 
 
 class WallError(SelhealError):

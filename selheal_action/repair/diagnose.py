@@ -52,11 +52,12 @@ def odd_pages(visit: Visit) -> list[Sample]:
     failing = [sample for sample in visit.samples if problems_on(sample)]
     if not visit.is_sampled or len(failing) * 2 > len(visit.samples):
         return []
-    return [
-        sample
-        for sample in filter(is_another_kind, failing)
-        if not all(is_elsewhere(sample, name, plainly=True) for name in problems_on(sample).keys() - {ITEM})
-    ]
+    return list(filter(is_odd, failing))
+
+
+def is_odd(sample: Sample) -> bool:
+    lost = problems_on(sample).keys() - {ITEM}
+    return is_another_kind(sample) and not all(is_elsewhere(sample, name, plainly=True) for name in lost)
 
 
 # Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.

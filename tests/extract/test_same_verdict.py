@@ -50,6 +50,17 @@ def test_a_page_of_another_kind_is_left_out_with_a_note(work, site):
     check, extract = agreed(work)
     assert (check.status, extract.status, articles(extract)) == (0, 0, ["100", "102", "103"])
     assert all(f"left out {site.url(ODD)}: it is another kind" in each.output for each in (check, extract))
+    with pytest.raises(selheal.OddPageError):
+        selheal.load(work.file)["article"].extract(VIDEO)
+
+
+def test_one_followed_page_of_the_same_kind_that_lacks_a_field_is_broken_for_all(work, site):
+    site[ODD] = page = re.sub("<time.*?</time>", "", newsroom.article_page(101))
+    check, extract = agreed(work)
+    assert (check.statuses["article.date"], extract.status, articles(extract)) == ("broken", 1, ["100", "102", "103"])
+    with pytest.raises(selheal.BrokenFieldError, match=r"^article\.date is broken") as raised:
+        selheal.load(work.file)["article"].extract(page)
+    assert not isinstance(raised.value, selheal.OddPageError)
 
 
 def test_a_private_pages_note_has_no_link(work, site):

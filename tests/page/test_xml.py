@@ -87,7 +87,7 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path):
     with Site({"/a": "from a site"}) as site:
         entities = f'<!ENTITY i "inner"><!ENTITY f SYSTEM "{own.as_uri()}"><!ENTITY s SYSTEM "{site.url("/a")}">'
         page = f'{DECLARATION}<!DOCTYPE a SYSTEM "{site.url("/a")}" [{entities}]><a><b>1&i;&f;&s;&amp;2</b></a>'
-        assert values("b", page) == values("string(//b)", page) == ["1&2"]
+        assert values("b", page) == ["".join(values("//b/text()", page))] == ["1&2"]
         assert not site.requests
 
 
