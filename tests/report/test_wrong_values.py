@@ -65,6 +65,13 @@ def test_long_values_are_cut_where_they_agree():
         assert "kettle.jpg" in text and "blank.gif" in text and "https://" in text
 
 
+def test_a_value_that_the_site_cut_short_shows_its_end():
+    shown = terminal.samples(
+        ["Harbour wall repairs are to begin before the…", "Ferry fares stay frozen until next summer", "B"]
+    )
+    assert ' the…"' in shown and 'summer"' in shown and "begin" not in shown
+
+
 def test_samples_that_differ_only_far_in_still_differ():
     names = ("kettle", "teapot", "grater")
     shown = preview([[f"{SHARED}{SHARED}{name}.jpg?{'w=800&' * 30}" for name in names]])
