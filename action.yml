@@ -32,6 +32,9 @@ inputs:
   draft:
     description: Whether to open pull requests as drafts.
     default: "false"
+  sign-commits:
+    description: Whether to make commits through GitHub's API, which signs them for a workflow's or an App's token.
+    default: "false"
   shard:
     description: This job's part of the selector files, such as 2/4.
     default: ""
@@ -65,10 +68,10 @@ outputs:
     description: How many fields have no baseline yet.
     value: ${{ steps.run.outputs.new }}
   pull-requests:
-    description: The addresses of the open pull requests, as a JSON array.
+    description: The URLs of the open pull requests, as a JSON array.
     value: ${{ steps.run.outputs.pull-requests }}
   dashboard:
-    description: The dashboard issue's address, while it lists something.
+    description: The dashboard issue's URL, while it lists something.
     value: ${{ steps.run.outputs.dashboard }}
 
 runs:
@@ -82,6 +85,7 @@ runs:
         python-version: "3.13"
         update-environment: false
 
+    # In a container, the downloaded Python is not where it was built, and has to be told where its library is.
     - name: Install selheal
       id: install
       shell: bash
@@ -91,7 +95,13 @@ runs:
         HEAL_PATHS: ${{ inputs.paths }}
         HEAL_CHOOSER: ${{ inputs.chooser }}
         HEAL_SHARD: ${{ inputs.shard }}
-      run: '"$HEAL_PYTHON" -I "$HEAL_SOURCE/selheal_action/cli/action_setup.py"'
+        HEAL_BASE: ${{ inputs.base }}
+        HEAL_DOWNLOADED: ${{ steps.python.outputs.python-path }}
+      run: |
+        if [ -n "$HEAL_DOWNLOADED" ]; then
+          export LD_LIBRARY_PATH="${HEAL_DOWNLOADED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
+        "$HEAL_PYTHON" -I "$HEAL_SOURCE/selheal_action/cli/action_setup.py"
 
     - name: Restore the last healthy run's values
       if: inputs.memory == 'true'
@@ -115,10 +125,16 @@ runs:
         HEAL_REVIEWERS: ${{ inputs.reviewers }}
         HEAL_BASE: ${{ inputs.base }}
         HEAL_DRAFT: ${{ inputs.draft }}
+        HEAL_SIGN_COMMITS: ${{ inputs.sign-commits }}
         HEAL_SHARD: ${{ inputs.shard }}
         HEAL_MEMORY: ${{ inputs.memory == 'true' && steps.install.outputs.memory || '' }}
         HEAL_REPORT_HTML: ${{ inputs.review-page == 'true' && steps.install.outputs.review-page || '' }}
-      run: '"$HEAL_PYTHON" -I -m selheal_action.cli.action run'
+        HEAL_DOWNLOADED: ${{ steps.python.outputs.python-path }}
+      run: |
+        if [ -n "$HEAL_DOWNLOADED" ]; then
+          export LD_LIBRARY_PATH="${HEAL_DOWNLOADED%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
+        "$HEAL_PYTHON" -I -m selheal_action.cli.action run
 
     # These two also follow a red run, and neither may turn a green one red.
     - name: Keep this run's values
@@ -134,6 +150,6 @@ runs:
       continue-on-error: true
       uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
-        name: ${{ steps.install.outputs.name }}-review-${{ github.run_attempt }}
+        name: ${{ steps.install.outputs.artifact }}
         path: ${{ steps.install.outputs.review-page }}
         retention-days: 14

@@ -21,8 +21,7 @@ OLDEST_PYTHON = (3, 11)
 def main() -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("selheal needs Python 3.11 or later. Name one in the `python` input, or leave that input out.")
-    temporary = Path(os.environ["RUNNER_TEMP"])
-    folder = Path(tempfile.mkdtemp(prefix="selheal-", dir=temporary))
+    folder = Path(tempfile.mkdtemp(prefix="selheal-", dir=os.environ["RUNNER_TEMP"]))
     venv.create(folder, with_pip=True, symlinks=os.name != "nt")
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     packages = _output(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
@@ -32,12 +31,17 @@ def main() -> None:
         _install(python, "requirements.txt", f"requirements-{extra}.txt")
         if extra == "render" and not shutil.which("chromium"):
             _run(python, "-m", "playwright", "install", "--with-deps", "chromium")
-    # Jobs that check different files must not share a cache entry or an attachment.
-    scope = [os.environ.get(name) for name in ("GITHUB_JOB", "HEAL_PATHS", "HEAL_SHARD")]
-    name = f"selheal-{hashlib.sha256(ascii(scope).encode()).hexdigest()[:10]}"
-    outputs = {"python": python, "name": name, "memory": temporary / name, "review-page": folder / "review.html"}
     with Path(os.environ["GITHUB_OUTPUT"]).open("a", encoding="utf-8") as file:
-        file.writelines(f"{key}={value}\n" for key, value in outputs.items())
+        file.writelines(f"{key}={value}\n" for key, value in {"python": python, **outputs(folder)}.items())
+
+
+def outputs(folder: Path) -> dict[str, object]:
+    """`name` is the same on every run of a job, for the cache. No two attachments of one run may share a name."""
+    scope = [os.environ.get(name) for name in ("GITHUB_JOB", "HEAL_PATHS", "HEAL_SHARD")]
+    scope += filter(None, [os.environ.get("HEAL_BASE")])
+    name = f"selheal-{hashlib.sha256(ascii(scope).encode()).hexdigest()[:10]}"
+    artifact = f"{folder.name}-review"
+    return {"name": name, "memory": folder.parent / name, "artifact": artifact, "review-page": folder / "review.html"}
 
 
 def _install(python: Path, *requirements: str) -> None:

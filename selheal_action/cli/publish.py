@@ -5,7 +5,9 @@ from __future__ import annotations
 import functools
 import os
 import shutil
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -28,20 +30,22 @@ def pull_request_options(command: Callable[..., int]) -> Callable[..., int]:
     @click.option("--label", "labels", multiple=True, metavar="NAME", help="Label new pull requests. May be repeated.")
     @click.option("--reviewer", "reviewers", multiple=True, metavar="LOGIN", help="Or ORG/TEAM. May be repeated.")
     @click.option("--draft", is_flag=True, help="Open pull requests as drafts.")
+    @click.option("--sign-commits", is_flag=True, help="Have GitHub sign the commits, with a bot's token.")
     @functools.wraps(command)
-    def with_settings(
-        *, pr: bool, base: str | None, labels: tuple[str, ...], reviewers: tuple[str, ...], draft: bool, **others: Any
-    ) -> int:
-        settings = PullRequestSettings(base, labels, reviewers, draft)
+    def with_settings(*, pr: bool, **others: Any) -> int:
+        settings = PullRequestSettings(**{each.name: others.pop(each.name) for each in fields(PullRequestSettings)})
         if not pr and settings != PullRequestSettings():
-            raise click.UsageError("--base, --label, --reviewer and --draft need --pr.")
+            raise click.UsageError("--base, --label, --reviewer, --draft and --sign-commits need --pr.")
         return command(pr=settings if pr else None, **others)
 
     return with_settings
 
 
 class Publication:
-    """Made before a run, for its `histories`, and finished after it. Without `pr` it only tells GitHub Actions."""
+    """Made before a run, for its `histories`, and finished after it. Without `pr` it only tells GitHub Actions.
+
+    The click context's `obj`, if there is one, is the clock that waits between requests.
+    """
 
     def __init__(
         self, pr: PullRequestSettings | None = None, files: Sequence[Path] = (), shard: str | None = None
@@ -53,7 +57,7 @@ class Publication:
                 raise UsageError("--pr needs git on PATH. Install it; in a container, before the checkout step.")
             from selheal_action.publish.publisher import Publisher
 
-            self._publisher = Publisher(pr, files, shard)
+            self._publisher = Publisher(pr, files, shard, clock=click.get_current_context().obj or time)
             self.histories = self._publisher.histories
 
     def finish(self, result: RunResult, status: int) -> int:

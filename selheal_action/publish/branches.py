@@ -9,6 +9,7 @@ from pathlib import Path
 from selheal_action.files.digests import digest
 from selheal_action.files.paths import baseline_of
 from selheal_action.publish.checkout import Checkout, Commit
+from selheal_action.publish.forges.base import Forge
 from selheal_action.publish.versions import Version
 from selheal_action.report.markdown import share_if_known
 from selheal_action.run.results import FieldResult
@@ -20,7 +21,7 @@ _CONFIDENCE = re.compile(r"^- (.+): confidence (0\.\d+)$", re.MULTILINE)
 
 
 def branch_name(file: str, other_base: str | None) -> str:
-    """`selheal/` and the file's path. A path that git or an address can't hold, or another base, adds a digest."""
+    """`selheal/` and the file's path. A path that git or a URL can't hold, or another base, adds a digest."""
     safe = re.sub(r"[^\w./-]+|\.(?=\.|lock/)|(?:^|(?<=/))\.", "-", file, flags=re.ASCII)[:NAME_LIMIT]
     return PREFIX + (safe if safe == file and not other_base else f"{safe}-{digest(file, other_base or '', length=8)}")
 
@@ -30,15 +31,28 @@ def version_at(checkout: Checkout, commit: str, path: Path) -> Version:
 
 
 def write_commit(
-    checkout: Checkout, parent: str, base: Version, repaired: Version, title: str, rows: Sequence[FieldResult]
+    checkout: Checkout,
+    parent: str,
+    base: Version,
+    repaired: Version,
+    title: str,
+    rows: Sequence[FieldResult],
+    signer: Forge | None,
 ) -> str:
+    """A commit that `signer` makes is fetched, so that it is pushed like any other: the API has no lease."""
     contents = {base.path: repaired.content, baseline_of(base.path): repaired.baseline_content}
-    tree = checkout.write_tree(parent, {checkout.name(path): content or b"" for path, content in contents.items()})
+    files = [checkout.tree_file(parent, checkout.name(path), content or b"") for path, content in contents.items()]
+    tree = checkout.write_tree(parent, files)
     # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
     fields = "\n".join(f"- {row.page}.{row.field}: confidence {share_if_known(row.confidence)}" for row in rows)
     seal = f"Selheal-Seal: {digest(tree, parent)} {base.digest}"
     message = f"{title}\n\nThe site changed, and these fields stopped working:\n\n{fields}\n\n{seal}"
-    return checkout.write_commit(Commit(tree, (parent,), message))
+    commit = Commit(tree, (parent,), message)
+    if signer is None:
+        return checkout.write_commit(commit)
+    signed = signer.signed_commit(commit, checkout.commit(parent).tree, files)
+    checkout.fetch([signed], history=True)
+    return signed
 
 
 def made_from(checkout: Checkout, commit: str) -> str | None:
@@ -46,7 +60,7 @@ def made_from(checkout: Checkout, commit: str) -> str | None:
 
     The seal covers the tree and the parent, so an amended or rebased commit is a person's too, whatever its author.
     """
-    tree, parents, message = checkout.commit(commit)
+    tree, parents, message, _ = checkout.commit(commit)
     seal = _SEAL.search(message)
     return seal[2] if seal and seal[1] == digest(tree, *parents) else None
 

@@ -26,10 +26,18 @@ SETTINGS = {
     "http.lowSpeedTime": "120",
 }
 FIXES = {
-    r"protected branch|branch .* is protected|GH006|GH013|rule violations": (
-        "Exempt the branches selheal/** from branch protection and rulesets, or let the token's user bypass them."
+    r"verified signatures|unverified commit": (
+        "A rule requires signed commits: add --sign-commits, or the Action's `sign-commits: true`."
     ),
-    r"exists; cannot create|directory file conflict": "Rename the branch `selheal`: it is in the way of selheal/**.",
+    r"`?workflows?`? (?:permission|scope)": (
+        "The base's workflow files have changed since the branch was made, and this token may not push such a change. "
+        "Delete the branch, or pass a token that has the `workflows` permission."
+    ),
+    r"protected branch|branch .* is protected|GH006|GH013|rule violations": (
+        "Exempt the branches selheal/**/* (on Gitea, selheal/**) from branch protection and rulesets, "
+        "or let the token's user bypass them."
+    ),
+    r"exists; cannot create|directory file conflict": "Rename the branch `selheal`: it is in the way of selheal's own.",
     r"error: 40[13]|denied|not granted|authentication failed|could not read username|not found": (
         "The token needs `contents: write`: add it to the workflow's `permissions`."
     ),
@@ -41,6 +49,13 @@ class Commit(NamedTuple):
     tree: str
     parents: tuple[str, ...]
     message: str
+    is_signed: bool = False
+
+
+class TreeFile(NamedTuple):
+    name: str
+    mode: str
+    content: bytes
 
 
 class Checkout:
@@ -59,6 +74,7 @@ class Checkout:
             raise UsageError("--pr pushes to the remote `origin`, and there is none. Add it with `git remote add`.")
         self._remote = "origin" if "origin" in remotes else remotes[0]
         self.url = _USERINFO.sub("", self._run("remote", "get-url", "--", self._remote))
+        self.push_url = _USERINFO.sub("", self._run("remote", "get-url", "--push", "--", self._remote))
 
     def close(self) -> None:
         self._repo.close()
@@ -97,16 +113,19 @@ class Checkout:
         # The raw object, since `git log` hides the parents of a commit at a shallow checkout's edge.
         head, _, message = (self._object(commit) or b"").decode(errors="replace").partition("\n\n")
         tree, *parents = re.findall(r"^(?:tree|parent) (\w+)$", head, re.MULTILINE)
-        return Commit(tree, tuple(parents), message)
+        return Commit(tree, tuple(parents), message, "\ngpgsig" in head)
 
-    def write_tree(self, parent: str, files: Mapping[str, bytes]) -> str:
+    def tree_file(self, parent: str, name: str, content: bytes) -> TreeFile:
+        """With the mode that the file has in that commit."""
+        return TreeFile(name, self._run("ls-tree", parent, "--", name)[:6] or "100644", content)
+
+    def write_tree(self, parent: str, files: Collection[TreeFile]) -> str:
         with tempfile.TemporaryDirectory() as folder:
             index, content = {"GIT_INDEX_FILE": str(Path(folder, "index"))}, Path(folder, "content")
             self._run("read-tree", parent, env=index)
-            for name, data in files.items():
+            for name, mode, data in files:
                 content.write_bytes(data)
                 blob = self._run("hash-object", "-w", "--no-filters", str(content))
-                mode = self._run("ls-tree", parent, "--", name)[:6] or "100644"
                 self._run("update-index", "--add", "--cacheinfo", mode, blob, name, env=index)
             return self._run("write-tree", "--missing-ok", env=index)
 

@@ -81,46 +81,53 @@ class DashboardMemo:
     entries: list[DashboardEntry] = field(default_factory=list)
 
 
-def update(
-    forge: Forge,
-    name: str,
-    fresh: Sequence[DashboardEntry],
-    superseded: Callable[[DashboardEntry], bool],
-    published: Published,
-) -> None:
-    """`name` tells this dashboard from those of other shards and bases."""
-    issue, old = _find(forge, name)
-    known = {entry[:-1]: entry for entry in old}
-    entries = {entry[:3]: known.get(entry[:-1], entry) for entry in fresh}
-    entries |= {entry[:3]: entry for entry in old if entry[:3] not in entries and not superseded(entry)}
-    memo = _within_limit(DashboardMemo(name=name, entries=sorted(entries.values(), key=lambda entry: entry.file)))
-    if not memo.entries:
-        if issue and (issue.is_open or old):
-            forge.edit_issue(issue, ALL_WELL + pack(memo), is_open=False)
-            published.events.append(f"Closed the dashboard: {issue.url}")
-        return
-    body = fit(_blocks(memo.entries), VISIBLE_LIMIT) + pack(memo)
-    if issue is None:
-        opened = forge.open_issue(f"selheal dashboard{f' ({name})' if name else ''}", body, LABEL)
-        issue = _find(forge, name)[0] or opened
-        published.events.append(f"Opened the dashboard: {issue.url}")
-    elif set(memo.entries) != set(old):
+class Dashboard:
+    def __init__(self, forge: Forge, name: str) -> None:
+        """`name` tells this dashboard from those of other shards and bases."""
+        self._forge, self._name = forge, name
+        self._opened: Issue | None = None
+        self._is_announced = False
+
+    def update(self, fresh: Sequence[DashboardEntry], superseded: Callable[[DashboardEntry], bool]) -> Published:
+        issue, old = self._find()
+        known = {entry[:-1]: entry for entry in old}
+        entries = {entry[:3]: known.get(entry[:-1], entry) for entry in fresh}
+        entries |= {entry[:3]: entry for entry in old if entry[:3] not in entries and not superseded(entry)}
+        memo = _within_limit(DashboardMemo(self._name, sorted(entries.values(), key=lambda entry: entry.file)))
+        if not memo.entries:
+            if not (issue and (issue.is_open or old)):
+                return Published()
+            self._forge.edit_issue(issue, ALL_WELL + pack(memo), is_open=False)
+            return Published(events=[f"Closed the dashboard: {issue.url}"])
+        body = fit(_blocks(memo.entries), VISIBLE_LIMIT) + pack(memo)
+        if issue is None:
+            return self._listed(self._open(body), "Opened")
+        if set(memo.entries) == set(old):
+            return self._listed(issue, None if self._is_announced else "Already on")
         # A person who closed it has seen what it listed, so only something else reopens it.
         has_more = not {entry[:3] for entry in memo.entries} <= {entry[:3] for entry in old}
-        forge.edit_issue(issue, body, is_open=issue.is_open or has_more)
-        published.events.append(f"Updated the dashboard: {issue.url}")
-    else:
-        published.events.append(f"Already on the dashboard: {issue.url}")
-    published.dashboard = issue.url
+        self._forge.edit_issue(issue, body, is_open=issue.is_open or has_more)
+        return self._listed(issue, "Updated")
 
+    def _listed(self, issue: Issue, event: str | None) -> Published:
+        self._is_announced = True
+        return Published(dashboard=issue.url, events=[f"{event} the dashboard: {issue.url}"] if event else [])
 
-def _find(forge: Forge, name: str) -> tuple[Issue | None, list[DashboardEntry]]:
-    memos = [(issue, unpack(issue.body, DashboardMemo)) for issue in forge.issues(LABEL)]
-    found = [(issue, memo.entries) for issue, memo in memos if memo and memo.name == name]
-    for duplicate, _ in found[1:]:
-        with suppress(PublishError):  # the other run may be closing it too, and the next one tries again
-            forge.edit_issue(duplicate, DUPLICATE, is_open=False)
-    return found[0] if found else (None, [])
+    def _open(self, body: str) -> Issue:
+        title = f"selheal dashboard ({self._name})" if self._name else "selheal dashboard"
+        self._opened = self._forge.open_issue(title, body, LABEL)
+        return self._find()[0] or self._opened
+
+    def _find(self) -> tuple[Issue | None, list[DashboardEntry]]:
+        issues = self._forge.issues(LABEL)
+        if self._opened and self._opened.number not in [issue.number for issue in issues]:
+            issues.append(self._opened)  # GitHub's list can lag behind
+        memos = [(issue, unpack(issue.body, DashboardMemo)) for issue in issues]
+        found = [(issue, memo.entries) for issue, memo in memos if memo and memo.name == self._name]
+        for duplicate, _ in found[1:]:
+            with suppress(PublishError):  # the other run may be closing it too, and the next one tries again
+                self._forge.edit_issue(duplicate, DUPLICATE, is_open=False)
+        return found[0] if found else (None, [])
 
 
 def _within_limit(memo: DashboardMemo) -> DashboardMemo:

@@ -24,6 +24,10 @@ def pack(memo: object) -> str:
     return f"\n\n<!-- selheal {base64.b64encode(packed).decode()} -->\n"
 
 
+def repack(body: str, memo: object) -> str:
+    return _MEMO.sub("", body).rstrip() + pack(memo)
+
+
 def unpack(body: str, kind: type[Memo]) -> Memo | None:
     try:
         packed = base64.b64decode(_MEMO.findall(body)[-1])

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from selheal_action.errors import PublishError
 from selheal_action.files.item_repairs import inseparable
 from selheal_action.files.paths import baseline_of
 from selheal_action.files.spec import FieldKey
-from selheal_action.publish import dashboard
 from selheal_action.publish.branches import version_at
 from selheal_action.publish.checkout import Checkout
-from selheal_action.publish.dashboard import DashboardUpdate
+from selheal_action.publish.dashboard import Dashboard, DashboardUpdate
 from selheal_action.publish.forges.location import locate, read_token
 from selheal_action.publish.forges.rest import RestClient
-from selheal_action.publish.pull_requests import BranchMoved, PullRequests
-from selheal_action.publish.remote_state import RemoteState, look_up
-from selheal_action.publish.settings import Published, PullRequestSettings
+from selheal_action.publish.pull_requests import BranchMoved, PullRequests, still_open
+from selheal_action.publish.remote_state import RemoteState, look_up, repair_of
+from selheal_action.publish.settings import Clock, Published, PullRequestSettings
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.run.results import FieldResult, FileResult, History, RunResult
 
@@ -26,23 +25,26 @@ from selheal_action.run.results import FieldResult, FileResult, History, RunResu
 class Publisher:
     """A forge that can't be reached does not stop the run: its repairs are still reported, and the failure after."""
 
-    def __init__(self, settings: PullRequestSettings, paths: Sequence[Path], shard: str | None = None) -> None:
-        self._settings, self._shard = settings, shard
+    def __init__(self, settings: PullRequestSettings, paths: Sequence[Path], shard: str | None, clock: Clock) -> None:
+        self._settings = settings
         self._published = Published()
         self._resources = ExitStack()
         self._states: dict[Path, RemoteState] = {}
-        self._dashboard = DashboardUpdate(
+        self._update = DashboardUpdate(
             lambda name: version_at(self._checkout, self._base_commit, self._checkout.root / name)
         )
         token = read_token()
         self._checkout = self._resources.enter_context(closing(Checkout(paths[0].parent if paths else Path())))
         try:
-            location = locate(self._checkout.url)
+            location = locate(self._checkout.url, self._checkout.push_url)
             if location.serves(self._checkout.url):
                 self._checkout.authorize(token)
-            self._forge = location.connect(self._resources.enter_context(closing(RestClient(location.api, token))))
+            client = self._resources.enter_context(closing(RestClient(location.api, token, clock)))
+            self._forge = location.connect(client)
             self._base = settings.base or self._forge.default_branch
             self._base_commit, self._states = look_up(self._checkout, self._forge, self._base, paths)
+            parts = [self._base] * (self._base != self._forge.default_branch) + [f"shard {shard}"] * bool(shard)
+            self._dashboard = Dashboard(self._forge, ", ".join(parts))
         except PublishError as error:
             self._published.failures.append(str(error))
 
@@ -62,35 +64,31 @@ class Publisher:
     def _publish(self, files: Sequence[FileResult]) -> None:
         # A run takes a while, and meanwhile people merge, close and commit.
         active = [file.path for file in files if file.rewrite or self._states[file.path].pull]
-        current = look_up(self._checkout, self._forge, self._base, active)[1] if active else {}
-        for file in files:
-            self._publish_file(file, current.get(file.path) or self._states[file.path])
-        other_base = self._base != self._forge.default_branch
-        name = ", ".join([self._base] * other_base + [f"shard {self._shard}"] * bool(self._shard))
+        states = self._states | (look_up(self._checkout, self._forge, self._base, active)[1] if active else {})
+        checked = [self._take_in(file, states[file.path]) for file in files]
+        if active and self._update.entries:
+            # What is known already goes first, since pull requests may use up the rate limit.
+            with suppress(PublishError):  # the update below meets the same refusal, and reports it
+                self._published.add(self._dashboard.update(self._update.entries, lambda entry: False))
+        for file, rows in zip(files, checked, strict=True):
+            state = states[file.path]
+            self._published.add(self._settle(file, state, rows) if rows else still_open(state))
         try:
-            dashboard.update(self._forge, name, self._dashboard.entries, self._dashboard.supersedes, self._published)
+            self._published.add(self._dashboard.update(self._update.entries, self._update.supersedes))
         except PublishError as error:
-            problems = self._published.failures if self._dashboard.entries else self._published.warnings
+            problems = self._published.failures if self._update.entries else self._published.warnings
             problems.append(f"The dashboard issue is not up to date: {error}")
 
-    def _publish_file(self, file: FileResult, state: RemoteState) -> None:
-        if state.pull:
-            self._published.pull_requests.append(state.pull.url)
+    def _take_in(self, file: FileResult, state: RemoteState) -> dict[FieldKey, FieldResult]:
+        """The results that may be published. Those that need a person are noted for the dashboard."""
         local, earlier = _local_version(file), self._states[file.path]
         if file.error and local.same_text(state.base):
-            self._dashboard.add_error(state.name, file.error)
+            self._update.add_error(state.name, file.error)
         checked = self._whole_records(self._true_of_base(file, local, earlier), earlier)
-        if not checked:
-            return
-        try:
-            if state.moved_since(earlier):
-                raise BranchMoved
-            self._settle(file, state, checked)
-        except BranchMoved:
-            self._published.events.append(f"{file.path}: left as it is, since a person or another run just changed it.")
-        if state.base == earlier.base:
+        if checked and state.base == earlier.base:
             whole_file = not file.partial and local.same_text(state.base)
-            self._dashboard.add_checked(state.name, checked.values(), whole_file=whole_file)
+            self._update.add_checked(state.name, checked.values(), whole_file=whole_file)
+        return checked
 
     def _true_of_base(self, file: FileResult, local: Version, state: RemoteState) -> dict[FieldKey, FieldResult]:
         """The results of the pages that the checkout and the base describe alike. The rest say nothing of the base."""
@@ -114,19 +112,31 @@ class Publisher:
         ]
         return {key: field for key, field in checked.items() if field.page not in pages}
 
-    def _settle(self, file: FileResult, state: RemoteState, checked: Mapping[FieldKey, FieldResult]) -> None:
-        pulls = PullRequests(self._checkout, self._forge, self._base, self._settings, self._published)
+    def _settle(self, file: FileResult, state: RemoteState, checked: Mapping[FieldKey, FieldResult]) -> Published:
+        repairs = [field for field in checked.values() if field.status == "repaired"]
         repaired = Version(file.path, file.rewrite.content, file.rewrite.baseline) if file.rewrite else state.base
         try:
-            left = pulls.settle(state, checked, repaired)
-            action = "Apply it there yourself" if state.pull else "Delete that branch to get a pull request"
-            why = f"a person has worked on the branch `{state.branch}`, so selheal leaves it alone. {action}"
+            if state.moved_since(self._states[file.path]):
+                raise BranchMoved
+            if state.taken_over:
+                return self._hold_back(file, state, repairs)
+            return PullRequests(self._checkout, self._forge, self._base, self._settings).settle(
+                state, checked, repaired
+            )
+        except BranchMoved:
+            return still_open(
+                state, events=[f"{file.path}: left as it is, since a person or another run just changed it."]
+            )
         except PublishError as error:
-            self._published.failures.append(f"{file.path}: {error}")
-            left, why = [field for field in checked.values() if field.status == "repaired"], str(error)
-        else:
-            self._published.warnings += [f"{file.path}: {f.page}.{f.field} has a repair, but {why}." for f in left]
-        self._dashboard.add_waiting(state.name, left, why)
+            self._update.add_waiting(state.name, repairs, str(error))
+            return still_open(state, failures=[f"{file.path}: {error}"])
+
+    def _hold_back(self, file: FileResult, state: RemoteState, repairs: Sequence[FieldResult]) -> Published:
+        left = [field for field in repairs if not state.pull or repair_of(field) not in state.pushed]
+        action = "Apply it there yourself" if state.pull else "Delete that branch to get a pull request"
+        why = f"a person has worked on the branch `{state.branch}`, so selheal leaves it alone. {action}"
+        self._update.add_waiting(state.name, left, why)
+        return still_open(state, warnings=[f"{file.path}: {f.page}.{f.field} has a repair, but {why}." for f in left])
 
 
 def _local_version(file: FileResult) -> Version:

@@ -12,12 +12,13 @@ from selheal_action.files.spec import FieldKey
 from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
 from selheal_action.publish.forges.base import Forge, PullRequest
-from selheal_action.publish.memo import MEMO_LIMIT, pack
+from selheal_action.publish.forges.rest import ApiError
+from selheal_action.publish.memo import MEMO_LIMIT, pack, repack
 from selheal_action.publish.remote_state import PullRequestMemo, RemoteState, repair_of
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.report.markdown import pull_request_body, pull_request_title
-from selheal_action.run.results import FieldResult, FileResult, Repair
+from selheal_action.run.results import FieldResult, FileResult
 from selheal_action.wording import SAMPLES
 
 WARNING = "> [!WARNING]"
@@ -40,23 +41,15 @@ class PullRequests:
     forge: Forge
     base: str
     settings: PullRequestSettings
-    published: Published
 
-    def settle(
-        self, state: RemoteState, checked: Mapping[FieldKey, FieldResult], repaired: Version
-    ) -> list[FieldResult]:
-        """Bring a file's pull request in line with what was `checked`. Returns the repairs that it can't take."""
+    def settle(self, state: RemoteState, checked: Mapping[FieldKey, FieldResult], repaired: Version) -> Published:
+        """Bring a file's pull request in line with what was `checked`."""
         # An optional field that is absent today is `ok`, but has not been seen to work.
         checked = {key: f for key, f in checked.items() if f.status != "ok" or f.after_count or f.after_values}
-        fresh = [field for field in checked.values() if field.status == "repaired"]
-        if state.taken_over:
-            return [field for field in fresh if not state.pull or repair_of(field) not in state.pushed]
         rows = _rows(state, checked, branches.confidences(self.checkout, state.tip) if state.tip else {})
-        if fresh or (rows and state.pull):
-            self._offer(state, rows, checked, repaired)
-        elif state.pull:
-            self._withdraw(state, state.pull, checked)
-        return []
+        if any(field.status == "repaired" for field in checked.values()) or (rows and state.pull):
+            return self._offer(state, rows, checked, repaired)
+        return self._withdraw(state, state.pull, checked) if state.pull else Published()
 
     def _offer(
         self,
@@ -64,67 +57,96 @@ class PullRequests:
         rows: Sequence[FieldResult],
         checked: Mapping[FieldKey, FieldResult],
         repaired: Version,
-    ) -> None:
+    ) -> Published:
         others = [field for field in checked.values() if field.status != "repaired"]
         shown = FileResult(Path(state.name), (*rows, *others))
-        title, body = pull_request_title(shown), pull_request_body(shown) + _pack_memo(rows, state.memo.dropped)
+        owed = state.memo if state.pull else self.settings
+        memo = _within_limit(PullRequestMemo(list(rows), state.memo.dropped, owed.labels, owed.reviewers))
+        title, body = pull_request_title(shown), pull_request_body(shown) + pack(memo)
         repairs = frozenset(map(repair_of, rows))
-        must_push = repairs != state.pushed or state.made_from != state.base.digest
+        must_push = repairs != state.pushed or state.made_from != state.base.digest or self._lacks_signature(state)
         if must_push:
             self._push(state, rows, repaired, title)
         if not (pull := state.pull):
-            self._open(state.branch, title, body)
-            return
-        holds_again = pull.body.startswith(WARNING) and any(f.status == "repaired" for f in checked.values())
-        must_edit = holds_again or repairs != set(map(repair_of, state.memo.rows))
-        if must_edit:
-            self.forge.edit_pull_request(pull, body, title=title)
-        self.published.events.append(f"{'Updated' if must_push or must_edit else 'Still open:'} {pull.url}")
+            pull, event = self._open(state.branch, title, body), "Opened"
+        else:
+            holds_again = pull.body.startswith(WARNING) and any(f.status == "repaired" for f in checked.values())
+            must_edit = holds_again or repairs != set(map(repair_of, state.memo.rows))
+            if must_edit:
+                self.forge.edit_pull_request(pull, body, title=title)
+                pull = replace(pull, body=body)
+            event = "Updated" if must_push or must_edit else "Still open:"
+        return Published([pull.url], events=[f"{event} {pull.url}"], warnings=self._label_and_ask(pull, memo))
+
+    def _lacks_signature(self, state: RemoteState) -> bool:
+        return self.settings.sign_commits and not (state.tip and self.checkout.commit(state.tip).is_signed)
 
     def _push(self, state: RemoteState, rows: Sequence[FieldResult], repaired: Version, title: str) -> None:
         repairs = set(map(repair_of, rows))
         # A repair that is on the branch keeps its baseline entry, so that an update shows only what is new.
         kept = dict.fromkeys(repairs & state.pushed, state.on_branch or repaired)
         version = state.base.with_repairs(dict.fromkeys(repairs, repaired) | kept)
-        commit = branches.write_commit(self.checkout, state.base_commit, state.base, version, title, rows)
+        signer = self.forge if self.settings.sign_commits else None
+        commit = branches.write_commit(self.checkout, state.base_commit, state.base, version, title, rows, signer)
         if not self.checkout.push(commit, state.branch, expected=state.tip):
             raise BranchMoved
 
-    def _open(self, branch: str, title: str, body: str) -> None:
+    def _open(self, branch: str, title: str, body: str) -> PullRequest:
         pull = self.forge.open_pull_request(branch, self.base, title, body, draft=self.settings.draft)
         if pull is None:
             raise BranchMoved
         if self.forge.older_duplicates(pull):
             self.forge.edit_pull_request(pull, DUPLICATE, close=True)
             raise BranchMoved
-        self.published.pull_requests.append(pull.url)
-        self.published.events.append(f"Opened {pull.url}")
-        if labels := self.settings.labels:
-            self._try(f"{pull.url} was not labelled", partial(self.forge.add_labels, pull, labels))
-        for reviewer in self.settings.reviewers:  # one at a time, since a wrong name would void the whole request
-            self._try(f"{reviewer} was not asked to review", partial(self.forge.request_review, pull, reviewer))
+        return pull
 
-    def _withdraw(self, state: RemoteState, pull: PullRequest, checked: Mapping[FieldKey, FieldResult]) -> None:
+    def _label_and_ask(self, pull: PullRequest, memo: PullRequestMemo) -> list[str]:
+        """Returns warnings. What may yet succeed stays in the memo, for the next run."""
+        unlabelled = _attempt(self.forge.add_labels, pull, memo.labels) if memo.labels else None
+        # One at a time, since a wrong name would void the whole request.
+        unasked = {name: _attempt(self.forge.request_review, pull, name) for name in memo.reviewers}
+        left = replace(
+            memo,
+            labels=memo.labels if _may_pass(unlabelled) else (),
+            reviewers=tuple(name for name, error in unasked.items() if _may_pass(error)),
+        )
+        if left != memo:  # if this fails, the next run only asks again
+            _attempt(self.forge.edit_pull_request, pull, repack(pull.body, left))
+        losses = {f"{name} was not asked to review": error for name, error in unasked.items()}
+        losses[f"{pull.url} was not labelled"] = unlabelled
+        return [f"{loss}: {error}" for loss, error in losses.items() if error]
+
+    def _withdraw(self, state: RemoteState, pull: PullRequest, checked: Mapping[FieldKey, FieldResult]) -> Published:
         """It has no repair left to offer, but closes only if its fields were seen to work, or are not wanted."""
         offered = {*map(repair_of, state.memo.rows), *state.pushed} - state.rejected
         keys = [key_of(repair) for repair in offered if key_of(repair) in state.base.fields]
         statuses = {checked[key].status if key in checked else "unchecked" for key in keys}
         if statuses <= {"ok"} and state.base.pages:
-            body = (RECOVERED if offered else DROPPED) + _pack_memo([], state.memo.dropped)
+            body = (RECOVERED if offered else DROPPED) + pack(PullRequestMemo(dropped=state.memo.dropped))
             self.forge.edit_pull_request(pull, body, close=True)
-            self.published.pull_requests.remove(pull.url)
-            self.published.events.append(f"Closed {pull.url}")
-            delete = partial(self.checkout.push, None, state.branch, expected=state.tip)
-            self._try(f"{state.branch} was not deleted", delete)
-        elif statuses - {"ok", "unchecked"} and not pull.body.startswith(WARNING):
+            error = _attempt(partial(self.checkout.push, None, state.branch, expected=state.tip))
+            warnings = [f"{state.branch} was not deleted: {error}"] if error else []
+            return Published(events=[f"Closed {pull.url}"], warnings=warnings)
+        if statuses - {"ok", "unchecked"} and not pull.body.startswith(WARNING):
             self.forge.edit_pull_request(pull, OUTDATED + pull.body)
-            self.published.events.append(f"Marked as out of date: {pull.url}")
+            return still_open(state, events=[f"Marked as out of date: {pull.url}"])
+        return still_open(state)
 
-    def _try(self, loss: str, step: Callable[[], object]) -> None:
-        try:
-            step()
-        except PublishError as error:
-            self.published.warnings.append(f"{loss}: {error}")
+
+def still_open(state: RemoteState, **said: list[str]) -> Published:
+    return Published([state.pull.url] if state.pull else [], None, **said)
+
+
+def _attempt(step: Callable[..., object], *arguments: object) -> PublishError | None:
+    try:
+        step(*arguments)
+    except PublishError as error:
+        return error
+    return None
+
+
+def _may_pass(error: PublishError | None) -> bool:
+    return error is not None and not (isinstance(error, ApiError) and error.is_final)
 
 
 def _rows(
@@ -143,9 +165,9 @@ def _rows(
     return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]
 
 
-def _pack_memo(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
-    def packed(samples: int) -> str:
-        kept = [
+def _within_limit(memo: PullRequestMemo) -> PullRequestMemo:
+    def shortened(samples: int) -> PullRequestMemo:
+        rows = [
             replace(
                 row,
                 before_values=row.before_values[:samples],
@@ -154,9 +176,8 @@ def _pack_memo(rows: Sequence[FieldResult], dropped: list[Repair]) -> str:
                 reasons=row.reasons if samples else (),
                 suggestions=(),
             )
-            for row in rows
+            for row in memo.rows
         ]
-        return pack(PullRequestMemo(rows=kept, dropped=dropped))
+        return replace(memo, rows=rows)
 
-    memo = packed(SAMPLES)
-    return memo if len(memo) <= MEMO_LIMIT else packed(0)
+    return shortened(SAMPLES if len(pack(shortened(SAMPLES))) <= MEMO_LIMIT else 0)

@@ -22,6 +22,10 @@ class PullRequestMemo:
 
     rows: list[FieldResult] = field(default_factory=list)
     dropped: list[Repair] = field(default_factory=list)
+    labels: tuple[str, ...] = ()
+    """Those that it has yet to be given. One that a person takes off later is no longer here, and so stays off."""
+    reviewers: tuple[str, ...] = ()
+    """Those who have yet to be asked."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +108,7 @@ def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> b
 def _read_memo(pull: PullRequest) -> PullRequestMemo:
     """Its memo, with the repairs whose boxes are ticked moved to the dropped."""
     memo = unpack(pull.body, PullRequestMemo) or PullRequestMemo()
-    return PullRequestMemo(rows=memo.rows, dropped=[*memo.dropped, *map(repair_of, ticked(pull.body, memo.rows))])
+    return replace(memo, dropped=[*memo.dropped, *map(repair_of, ticked(pull.body, memo.rows))])
 
 
 def _rejected(pulls: Iterable[PullRequest], base: Version) -> frozenset[Repair]:

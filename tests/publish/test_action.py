@@ -1,6 +1,5 @@
 """The Action: its entry point in this process, and then `action.yml` itself under act and the linters."""
 
-import contextlib
 import json
 import os
 import re
@@ -11,19 +10,20 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 from ruamel.yaml import YAML
 
 from selheal_action.cli.action import action, arguments
+from selheal_action.cli.action_setup import outputs
 from selheal_action.publish.actions import annotate
 from selheal_action.run.results import FieldResult, FileResult, RunResult
-from tests.support.forges import DOWN, FILE, HOSTILE, shop_page
+from tests.support.forges import BRANCH, DOWN, FILE, HOSTILE, shop_page
 from tests.support.github import git
 
 ROOT = Path(__file__).parents[2]
 ACTION = YAML(typ="safe").load(ROOT / "action.yml")
 WORKFLOW = (ROOT / "selheal_action/discover/workflow.yml").read_text(encoding="utf-8")
 MANUAL = (ROOT / "docs/action.md").read_text(encoding="utf-8")
+DOWNLOADED_PYTHON = "${{ steps.python.outputs.python-path }}"
 REDESIGN = shop_page(title="h2.product-name")
 
 
@@ -31,18 +31,18 @@ def needs(*programs):
     return pytest.mark.skipif(not all(map(shutil.which, programs)), reason=f"needs {', '.join(programs)} on PATH")
 
 
-def job(team, command="run", **inputs):
-    outputs, summary = team.folder / "outputs", team.folder / "summary"
-    for path in (outputs, summary):
+def job(team, command="run", variables=(), **inputs):
+    written, summary = team.folder / "outputs", team.folder / "summary"
+    for path in (written, summary):
         path.write_text("")
-    environment = {f"HEAL_{name.upper()}": value for name, value in ({"mode": "pr", "draft": "false"} | inputs).items()}
-    environment |= {"GITHUB_ACTIONS": "true", "GITHUB_OUTPUT": str(outputs), "GITHUB_STEP_SUMMARY": str(summary)}
-    with contextlib.chdir(team.checkout):
-        result = CliRunner().invoke(action, [command], env=team.environment | environment, catch_exceptions=False)
+    inputs = {"mode": "pr", "draft": "false", "sign_commits": "false"} | inputs
+    environment = {f"HEAL_{name.upper()}": value for name, value in inputs.items()}
+    environment |= {"GITHUB_ACTIONS": "true", "GITHUB_OUTPUT": str(written), "GITHUB_STEP_SUMMARY": str(summary)}
+    result = team.invoke(action, [command], environment | dict(variables), catch_exceptions=False)
     return SimpleNamespace(
         green=result.exit_code == 0,
         log=result.output,
-        outputs=dict(line.split("=", 1) for line in outputs.read_text().splitlines()),
+        outputs=dict(line.split("=", 1) for line in written.read_text().splitlines()),
         summary=summary.read_text(encoding="utf-8"),
     )
 
@@ -82,12 +82,45 @@ def test_a_healthy_check_is_green_and_a_bad_file_or_input_is_red(on_github, tmp_
     assert f"::error file={FILE},line=3::" in done.log
 
 
+def test_in_a_container_the_workspace_is_trusted_though_another_user_owns_it(on_github):
+    on_github.site["/books"] = REDESIGN
+    container = {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1", "GITHUB_WORKSPACE": str(on_github.checkout)}
+    elsewhere = job(on_github, variables=container | {"GITHUB_WORKSPACE": str(on_github.desk)})
+    assert not elsewhere.green and "safe.directory" in elsewhere.log
+    assert job(on_github, variables=container).green
+    on_github.visit(BRANCH)
+    assert on_github.git("log", "-1", "--format=%ae") == "test@example.invalid"  # the user's settings still count
+
+
+@needs("bash")
+@pytest.mark.parametrize(
+    ("downloaded", "before", "after"),
+    [("/tools/x 64/bin/python", "", "/tools/x 64/lib"), ("/t/bin/python", "/own", "/t/lib:/own"), ("", "/own", "/own")],
+)
+def test_in_a_container_a_downloaded_python_finds_its_library(tmp_path, downloaded, before, after):
+    (python := tmp_path / "python").write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH"\n', newline="\n")
+    python.chmod(0o755)
+    for step in (step for step in ACTION["runs"]["steps"] if "run" in step):
+        given = {name: downloaded for name, value in step["env"].items() if value == DOWNLOADED_PYTHON}
+        environment = os.environ | given | {"HEAL_PYTHON": str(python), "LD_LIBRARY_PATH": before}
+        assert subprocess.check_output(["bash", "-ec", step["run"]], env=environment, text=True).strip() == after
+
+
+def test_no_two_jobs_share_an_attachment_and_no_two_bases_a_memory(tmp_path, monkeypatch):
+    first, twin = (outputs(tmp_path / folder) for folder in ("selheal-a", "selheal-b"))
+    monkeypatch.setenv("HEAL_BASE", "release")
+    assert first["name"] == twin["name"] != outputs(tmp_path / "selheal-a")["name"]
+    assert first["artifact"] != twin["artifact"]
+    steps = ACTION["runs"]["steps"]
+    assert "HEAL_BASE" in steps[1]["env"] and steps[-1]["with"]["name"] == "${{ steps.install.outputs.artifact }}"
+
+
 def test_inputs_become_options_and_nothing_else(monkeypatch):
     inputs = {"MODE": "pr", "DRAFT": "True", "LABELS": "a b, $(id)\n--x\n", "PATHS": "my files\n--dry-run", "BASE": ""}
-    for name, value in inputs.items():
+    for name, value in (inputs | {"SIGN_COMMITS": "true"}).items():
         monkeypatch.setenv(f"HEAL_{name}", value)
     labels = ["--label=a b", "--label=$(id)", "--label=--x"]
-    assert arguments() == ["heal", "--pr", "--draft", *labels, "--", "my files", "--dry-run"]
+    assert arguments() == ["heal", "--pr", "--draft", "--sign-commits", *labels, "--", "my files", "--dry-run"]
 
 
 def test_extras_are_installed_only_when_they_are_needed(on_github):

@@ -1,11 +1,11 @@
 import pytest
 
 from selheal_action.publish import dashboard
-from selheal_action.publish.dashboard import DashboardEntry
+from selheal_action.publish.dashboard import Dashboard, DashboardEntry
 from selheal_action.publish.forges.location import Location
 from selheal_action.publish.forges.rest import RestClient
-from selheal_action.publish.settings import Published
 from tests.support.forges import DOWN, FILE, SELECTORS, shop_page
+from tests.support.github import answer
 
 OTHER = "selectors/other.yml"
 
@@ -127,6 +127,12 @@ def test_of_two_opened_at_once_the_first_is_kept(on_github, github):
     assert on_github.dashboard == first
 
 
+def test_one_that_is_not_yet_in_githubs_list_is_not_opened_twice(on_github, github):
+    github.interruptions = [("GET /issues", answer([])) for _ in range(9)]
+    on_github.site["/books"], on_github.site["/maps"] = shop_page(title="h2.product-name"), DOWN
+    assert on_github.heal(status=3).output.count("the dashboard:") == len(on_github.issues()) == 1
+
+
 def test_a_strangers_copy_is_not_the_dashboard(on_github, github):
     on_github.site["/maps"] = DOWN
     on_github.heal(status=3)
@@ -148,15 +154,15 @@ def test_it_is_found_when_two_runs_have_each_made_its_label(on_gitea):
 
 
 def test_a_thousand_sites_in_trouble_fit_and_none_is_forgotten(github):
-    api = RestClient(github.api, github.token)
+    api = RestClient(github.api, github.token, github.clock)
     forge = Location(github.api, github.repository).connect(api)
     entries = [
         DashboardEntry(f"selectors/site-{n}.yml", "front", "title", "", f"- {pow(7, 400 + n, 10**200):x} 見出し")
         for n in range(1000)
     ]
-    dashboard.update(forge, "", entries, lambda entry: True, Published())
+    Dashboard(forge, "").update(entries, lambda entry: True)
     assert "The rest is left out" in github.items[0]["body"]
-    dashboard.update(forge, "", [], lambda entry: entry.file != "selectors/site-999.yml", Published())
+    Dashboard(forge, "").update([], lambda entry: entry.file != "selectors/site-999.yml")
     api.close()
     assert github.items[0]["state"] == "open"
     assert "site-999.yml" in github.items[0]["body"]

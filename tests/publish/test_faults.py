@@ -2,13 +2,16 @@
 
 import base64
 import json
+import re
+import sys
 import time
 
 import pytest
 
 from selheal_action.errors import UsageError
+from selheal_action.publish.forges.github import GitHub
 from selheal_action.publish.forges.location import Location, locate
-from tests.support.forges import BRANCH, DOWN, shop_page
+from tests.support.forges import BASELINE, BRANCH, DOWN, FILE, shop_page
 from tests.support.github import git, refusal
 from tests.support.server import Site
 
@@ -53,7 +56,125 @@ def test_actions_may_not_create_pull_requests(on_github, github):
 
 def test_a_protected_branch(team):
     team.forge.protect()
-    fails_with(team, "Exempt the branches selheal/** from branch protection")
+    fails_with(team, "from branch protection")
+
+
+def test_the_pattern_that_it_advises_exempts_its_branches(on_github, github):
+    github.protect()
+    advised = re.search(r"Exempt the branches (\S+)", fails_with(on_github, "Exempt"))[1]
+    github.protect(exempt=advised)
+    on_github.heal()
+    assert on_github.offered() == ["books.title"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "refusing to allow a GitHub App to create or update workflow `ci.yml` without `workflows` permission",
+        "refusing to allow a Personal Access Token to create or update workflow `ci.yml` without `workflow` scope",
+    ],
+)
+def test_a_refusal_over_workflow_files(on_github, github, said):
+    github.refuse_pushes(said)
+    fails_with(on_github, "Delete the branch")
+
+
+def test_a_rule_that_requires_signatures_is_met_through_the_api(on_github, github):
+    github.require_signatures()
+    fails_with(on_github, "--sign-commits")
+    on_github.clone("--depth=1")
+    on_github.heal("--sign-commits")
+    assert on_github.changed_files() == [BASELINE, FILE]
+    before = github.activity()
+    on_github.heal("--sign-commits")
+    assert github.activity() == before
+    on_github.site["/maps"] = shop_page(title="h2.product-name")
+    on_github.heal("--sign-commits")
+    assert on_github.offered() == ["books.title", "maps.title"]
+
+
+def test_an_unsigned_pull_request_is_signed_once_that_is_asked_for(on_github):
+    redesign(on_github)
+    on_github.heal()
+    on_github.heal("--sign-commits")
+    on_github.visit(BRANCH)
+    assert "\ngpgsig " in on_github.git("cat-file", "commit", "HEAD")
+
+
+def test_a_signed_commit_keeps_the_lease(on_github, monkeypatch):
+    sign = GitHub.signed_commit
+
+    def overtaken(*arguments):
+        on_github.git("push", "origin", f"main:refs/heads/{BRANCH}")
+        return sign(*arguments)
+
+    monkeypatch.setattr(GitHub, "signed_commit", overtaken)
+    redesign(on_github)
+    assert "left as it is" in on_github.heal("--sign-commits").output
+    assert on_github.tip() == on_github.tip("main")
+
+
+def test_a_commit_that_the_forge_will_not_sign_is_not_pushed(team):
+    redesign(team)
+    assert "commit.gpgSign" in team.heal("--sign-commits", status=1, GITHUB_TOKEN=team.forge.own_token).output
+    assert team.tip() == ""
+
+
+EXTRAS = ["--label", "selectors", "--reviewer", "reviewer"]
+
+
+def extras_of(pull):
+    return [label["name"] for label in pull["labels"]] + [user["login"] for user in pull["requested_reviewers"]]
+
+
+def test_labels_and_reviewers_wait_until_github_knows_the_pull_request(on_github, github):
+    github.lag = 8
+    redesign(on_github)
+    on_github.heal(*EXTRAS)
+    assert extras_of(on_github.pull) == ["selectors", "reviewer"]
+
+
+@pytest.mark.parametrize("fault", ["lag", "death"])
+def test_the_next_run_adds_lost_labels_and_reviewers_but_not_removed_ones(on_github, github, monkeypatch, fault):
+    redesign(on_github)
+    with monkeypatch.context() as patch:
+        if fault == "death":
+            patch.setattr(GitHub, "add_labels", lambda *_: sys.exit(137))
+        github.lag = 600
+        on_github.heal(*EXTRAS, status=137 if fault == "death" else 0)
+    assert extras_of(on_github.pull) == []
+    on_github.site["/maps"] = shop_page(title="h2.product-name")
+    on_github.heal(*EXTRAS)
+    assert (extras_of(on_github.pull), len(on_github.offered())) == (["selectors", "reviewer"], 2)
+
+    github.items[0].update(labels=[], requested_reviewers=[])
+    before = github.activity()
+    on_github.heal(*EXTRAS)
+    assert github.activity() == before
+
+
+def test_a_reviewer_who_can_never_be_asked_is_tried_once(on_github):
+    redesign(on_github)
+    assert ["not asked" in on_github.heal("--reviewer", "stranger").output for _ in range(2)] == [True, False]
+
+
+def test_the_dashboard_is_written_before_a_limit_can_strike(on_github, github):
+    github.interruptions = [("POST /pulls", refusal(403, "A secondary rate limit.", **{"Retry-After": "1800"}))]
+    on_github.site["/maps"] = DOWN
+    fails_with(on_github, "rate limit is used up")
+    assert "`maps` could not be checked" in on_github.dashboard["body"]
+
+
+def test_the_pull_request_goes_where_the_branch_goes(team):
+    redesign(team)
+    team.heal(GITHUB_REPOSITORY="team/workflows")
+    assert team.offered() == ["books.title"]
+
+
+def test_a_remote_that_pushes_to_another_repository_is_refused(on_github, github):
+    git(on_github.checkout, "remote", "set-url", "--push", "origin", github.site.url("/me/scrapers.git"))
+    with pytest.raises(UsageError, match="pushes to me/scrapers"):
+        on_github.heal()
 
 
 def test_a_branch_in_the_way(team):
@@ -66,7 +187,8 @@ def test_a_wrong_token(team):
 
 
 def test_a_wrong_repository_or_address(team):
-    fails_with(team, "Check GITHUB_REPOSITORY", GITHUB_REPOSITORY="team/missing")
+    git(team.checkout, "remote", "set-url", "origin", team.forge.remote.replace("team/", "team/missing-"))
+    fails_with(team, "Check the remote's URL")
     with Site(default="<h1>Sign in</h1>") as other:
         fails_with(team, "does not answer like an API", GITHUB_API_URL=other.origin)
 
@@ -116,6 +238,17 @@ def test_a_rejection_is_found_behind_many_pull_requests_in_few_requests(on_githu
     on_github.heal(status=1)
     assert on_github.pulls() == []
     assert github.calls.count("GET /pulls") == 2
+
+
+def test_a_rejection_is_found_on_a_fork(on_github, github):
+    github.is_fork = True
+    redesign(on_github)
+    on_github.heal()
+    on_github.close(on_github.pull)
+    for number in range(300):
+        github.add(head=f"feature-{number}", state="closed")
+    on_github.heal(status=1)
+    assert on_github.pulls() == []
 
 
 @pytest.mark.gitea

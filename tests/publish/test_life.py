@@ -336,6 +336,7 @@ def test_a_run_that_died_after_its_push_is_finished_by_the_next(team, monkeypatc
 
 def test_two_runs_at_once_make_one_pull_request_and_one_dashboard(team):
     team.site["/books"], team.site["/maps"] = shop_page(**REDESIGN), DOWN
+    team.forge.write_gap = 0  # these two keep real time, and each its own
     command = [sys.executable, "-c", "from selheal_action.cli.main import main; main()", "heal", "--pr"]
     # With one date both runs write the same commit, so that neither push is refused and both go on to open.
     dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2027-01-01T00:00:00Z")

@@ -8,7 +8,7 @@ import httpx
 from click.testing import CliRunner
 
 from selheal_action.cli.main import main
-from tests.support.github import git
+from tests.support.github import FakeClock, git
 from tests.support.server import Reply
 
 BRANCH = "selheal/selectors/shop.yml"
@@ -69,6 +69,7 @@ class Team:
 
     def __init__(self, forge, site, folder):
         self.forge, self.site, self.folder = forge, site, folder
+        self.clock = getattr(forge, "clock", FakeClock())
         self.desk, self.checkout = folder / "desk", folder / "checkout"
         credentials = base64.b64encode(f"team:{forge.own_token}".encode()).decode()
         self._authorized = ("-c", f"http.extraHeader=Authorization: Basic {credentials}")
@@ -122,8 +123,12 @@ class Team:
         return self.checkout
 
     def selheal(self, *arguments, cwd=None, **environment):
+        return self.invoke(main, ["--traceback", *map(str, arguments)], environment, cwd)
+
+    def invoke(self, command, arguments, environment, cwd=None, **options):
+        self.clock.sleep(3600)
         with contextlib.chdir(cwd or self.checkout):
-            return CliRunner().invoke(main, ["--traceback", *map(str, arguments)], env=self.environment | environment)
+            return CliRunner().invoke(command, arguments, env=self.environment | environment, obj=self.clock, **options)
 
     def heal(self, *arguments, status=0, **environment):
         result = self.selheal("heal", "--pr", *arguments, **environment)

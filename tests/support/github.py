@@ -15,16 +15,31 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.support.server import Reply, Site
 
-REPOSITORY = {"id": 1, "full_name": "team/scrapers", "default_branch": "main"}
+REPOSITORY = {"id": 1, "full_name": "team/scrapers", "default_branch": "main", "fork": False}
 BODY_LIMIT = 65_536
 TITLE_LIMIT = 256
+NO_NODE = "Could not resolve to a node with the global id of 'PR_kwDOA'."
+SIGNATURE = "gpgsig -----BEGIN PGP SIGNATURE-----\n \n c3RhbmQtaW4=\n -----END PGP SIGNATURE-----"
 
 
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Tester", "-c", "user.email=tester@example.invalid"]
-    done = subprocess.run(["git", *identity, *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8")
+def git(folder, *arguments, given=None, env=()):
+    command = ["git", "-c", "user.name=Tester", "-c", "user.email=tester@example.invalid", *map(str, arguments)]
+    environment = os.environ | {"GIT_TEST_ASSUME_DIFFERENT_OWNER": "0"} | dict(env)  # a test sets that for selheal
+    done = subprocess.run(command, cwd=folder, capture_output=True, input=given, env=environment)
     assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
+    return done.stdout.decode().strip()
+
+
+class FakeClock:
+    """Time passes only when someone sleeps."""
+
+    now = 0.0
+
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
 
 
 def answer(data, status=200, **headers):
@@ -47,11 +62,16 @@ class GitHub:
         self.collaborators, self.teams = {"reviewer"}, {"maintainers"}
         self.interruptions = []
         """Pairs of a pattern for "METHOD /path" and a Reply. Each is given once, in place of the real answer."""
+        self.is_fork = False
+        self.clock, self.write_gap, self._written = FakeClock(), 1, -math.inf
+        self.lag, self._opened = 0, {}
+        """Seconds until a new pull request can be labelled, or given reviewers."""
         self.items, self.labels, self.calls = [], [], []
         self._root, self.bare = folder, folder / f"{self.repository}.git"
         self.bare.mkdir(parents=True)
         git(self.bare, "init", "--bare", "--initial-branch=main")
         git(self.bare, "config", "http.receivepack", "true")
+        git(self.bare, "config", "uploadpack.allowAnySHA1InWant", "true")
         self._lock = threading.Lock()
         self.site = Site(default=self._serve)
         self.api, self.remote = self.site.url("/api/v3"), self.site.url(f"/{self.repository}.git")
@@ -74,9 +94,20 @@ class GitHub:
             git(clone, "push")
         pull.update(state="closed", merged_at="2027-01-01T00:00:00Z")
 
-    def protect(self):
+    def protect(self, exempt=""):
+        """`exempt` is read as by Ruby's fnmatch with FNM_PATHNAME: only `**/` crosses a slash."""
+        pattern = re.sub(r"\*\*/|\*+", lambda stars: "([^/]+/)*" if stars[0] == "**/" else "[^/]*", exempt)
+        self.refuse_pushes(
+            "GH006: Protected branch update failed.", unless=f"echo $ref | grep -qEx 'refs/heads/{pattern}'"
+        )
+
+    def require_signatures(self):
+        said = "GH013: Repository rule violations found. Commits must have verified signatures."
+        self.refuse_pushes(said, unless="git cat-file commit $new | grep -q ^gpgsig")
+
+    def refuse_pushes(self, said, unless="false"):
         hook = self.bare / "hooks" / "pre-receive"
-        hook.write_text("#!/bin/sh\necho 'error: GH006: Protected branch update failed.' >&2\nexit 1\n", newline="\n")
+        hook.write_text(f"#!/bin/sh\nread old new ref\n{unless} && exit\necho '{said}' >&2\nexit 1\n", newline="\n")
         hook.chmod(0o755)
 
     def add(self, title="Something else", body=None, head=None, base="main", repository=REPOSITORY, **more):
@@ -150,9 +181,14 @@ class GitHub:
             if interruption := next((each for each in self.interruptions if re.fullmatch(each[0], call)), None):
                 self.interruptions.remove(interruption)
                 return interruption[1]
+            if request.method != "GET":
+                gap, self._written = self.clock.now - self._written, self.clock.now
+                if gap < self.write_gap:
+                    return refusal(403, "You have exceeded a secondary rate limit.", **{"Retry-After": "3600"})
             if request.headers["X-GitHub-Api-Version"] != "2022-11-28" or "github" not in request.headers["Accept"]:
                 return refusal(400, "The request names no API version or media type.")
         given = json.loads(request.body) if request.body else query
+        self._by_bot = token == self.token
         for pattern, permission, keys, handle in self._routes():
             if found := re.fullmatch(pattern, call):
                 if token == self.token and permission and permission not in self.permissions:
@@ -166,7 +202,10 @@ class GitHub:
 
     def _routes(self):
         return [
-            ("GET ", None, "", lambda: answer(REPOSITORY)),
+            ("GET ", None, "", lambda: answer(REPOSITORY | {"fork": self.is_fork})),
+            ("POST /git/blobs", "contents", "content encoding", self._create_blob),
+            ("POST /git/trees", "contents", "base_tree tree", self._create_tree),
+            ("POST /git/commits", "contents", "message tree parents author committer", self._create_commit),
             ("GET /pulls", "pull-requests", "state head page per_page", self._list_pulls),
             ("POST /pulls", "pull-requests", "title body head base draft", self._create_pull),
             (r"PATCH /pulls/(\d+)", "pull-requests", "title body state base", self._edit),
@@ -193,7 +232,36 @@ class GitHub:
             newest_first[(page - 1) * size : page * size], **{"Link": ", ".join(links)} if page < last else {}
         )
 
+    def _create_blob(self, content, encoding="utf-8"):
+        data = base64.b64decode(content) if encoding == "base64" else content.encode()
+        return answer({"sha": git(self.bare, "hash-object", "-w", "--stdin", given=data)}, 201)
+
+    def _create_tree(self, tree, base_tree=None):
+        index = {"GIT_INDEX_FILE": str(self._root / "index")}
+        git(self.bare, "read-tree", base_tree or "--empty", env=index)
+        for entry in tree:
+            assert entry["type"] == "blob"
+            git(
+                self.bare, "update-index", "--add", "--cacheinfo", entry["mode"], entry["sha"], entry["path"], env=index
+            )
+        return answer({"sha": git(self.bare, "write-tree", env=index)}, 201)
+
+    def _create_commit(self, message, tree, parents=(), **people):
+        """It is signed only for a bot, and only if the request names no author or committer."""
+        signed = self._by_bot and not people
+        lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
+        lines += [f"{role} Bot <bot@example.invalid> 1800000000 +0000" for role in ("author", "committer")]
+        text = "\n".join([*lines, *[SIGNATURE] * signed, "", message])
+        sha = git(self.bare, "hash-object", "-w", "-t", "commit", "--stdin", given=text.encode())
+        verification = {"verified": signed, "reason": "valid" if signed else "unsigned"}
+        return answer({"sha": sha, "tree": {"sha": tree}, "verification": verification}, 201)
+
+    def _is_lagging(self, item):
+        return self.clock.now < self._opened.get(item["number"], -math.inf) + self.lag
+
     def _list_pulls(self, head=None, **paging):
+        if head and self.is_fork:  # as when the fork and its parent have one owner
+            return answer([])
         return self._page([i for i in self.items if "head" in i and head in (None, i["head"]["label"])], **paging)
 
     def _list_issues(self, labels=None, **paging):
@@ -211,7 +279,7 @@ class GitHub:
         if not git(self.bare, "rev-list", f"{base}..{head}", "--"):
             return refusal(422, "Validation Failed", {"message": f"No commits between {base} and {head}"})
         pull = self.add(title, body, head, base, draft=draft)
-        pull["head"]["sha"] = None
+        pull["head"]["sha"], self._opened[pull["number"]] = None, self.clock.now
         self._follow_branches()
         return answer(pull, 201)
 
@@ -225,6 +293,8 @@ class GitHub:
         return answer(item)
 
     def _label(self, item, labels):
+        if self._is_lagging(item):
+            return refusal(422, "Validation Failed", {"code": "unprocessable", "field": "data", "message": NO_NODE})
         if not all(isinstance(name, str) for name in labels):
             return refusal(422, "Invalid request. A label is a name.")
         # GitHub is said to make a missing label, but its docs don't promise that.
@@ -238,6 +308,8 @@ class GitHub:
         return answer(self.labels[-1], 201)
 
     def _request(self, pull, reviewers=(), team_reviewers=()):
+        if self._is_lagging(pull):
+            return refusal(422, "Validation Failed", {"code": "unprocessable", "field": "data", "message": NO_NODE})
         if not (set(reviewers) <= self.collaborators and set(team_reviewers) <= self.teams):
             return refusal(422, "Reviews may only be requested from collaborators.")
         pull["requested_reviewers"] += [{"login": login} for login in reviewers]

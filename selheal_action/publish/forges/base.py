@@ -9,10 +9,12 @@ from typing import Any
 
 import httpx
 
+from selheal_action.publish.checkout import Commit, TreeFile
 from selheal_action.publish.forges.rest import ApiError, RestClient
 
-PULLS, ISSUES = "pull-requests: write", "issues: write"
+CONTENTS, PULLS, ISSUES = "contents: write", "pull-requests: write", "issues: write"
 DRAFT = "WIP: "  # before a title; Gitea has no other mark for a draft
+OWN_KEY = "Leave out --sign-commits, and give git a key of your own with `commit.gpgSign`."
 LABEL_COLOUR = "ededed"
 
 
@@ -35,12 +37,14 @@ class PullRequest(Issue):
 class Forge(ABC):
     page_size: tuple[str, int]
     """The query parameter for it, and the most that the forge gives."""
+    write_gap = 0
+    """The seconds that it asks for between writes."""
 
     def __init__(self, client: RestClient, name: str) -> None:
-        self._client = client
-        repository = client.send("GET", f"/repos/{name}", "contents: write").json()
+        self._client, client.write_gap = client, self.write_gap
+        repository = client.send("GET", f"/repos/{name}", CONTENTS).json()
         self._name: str = repository["full_name"]  # the new one, if it was renamed
-        self._id = repository["id"]
+        self._id, self._is_fork = repository["id"], repository["fork"]
         self.default_branch: str = repository["default_branch"]
 
     def pull_requests(self, branches: Collection[str], state: str = "all") -> list[PullRequest]:
@@ -87,6 +91,10 @@ class Forge(ABC):
     def edit_issue(self, issue: Issue, body: str, *, is_open: bool) -> None:
         state = {} if is_open == issue.is_open else {"state": "open" if is_open else "closed"}
         self._send("PATCH", f"issues/{issue.number}", ISSUES, body=body, **state)
+
+    @abstractmethod
+    def signed_commit(self, commit: Commit, base_tree: str, files: Sequence[TreeFile]) -> str:
+        """The id of a commit that the forge makes and signs. `files` are what its tree changes in `base_tree`."""
 
     @abstractmethod
     def older_duplicates(self, pull: PullRequest) -> list[PullRequest]:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 import httpx
 
-from selheal_action.publish.forges.base import DRAFT, ISSUES, PULLS, Forge, PullRequest
+from selheal_action.errors import PublishError
+from selheal_action.publish.checkout import Commit, TreeFile
+from selheal_action.publish.forges.base import DRAFT, ISSUES, OWN_KEY, PULLS, Forge, PullRequest
 
 
 class Gitea(Forge):
@@ -14,6 +16,9 @@ class Gitea(Forge):
 
     def open_pull_request(self, branch: str, base: str, title: str, body: str, *, draft: bool) -> PullRequest | None:
         return super().open_pull_request(branch, base, DRAFT + title if draft else title, body, draft=draft)
+
+    def signed_commit(self, commit: Commit, base_tree: str, files: Sequence[TreeFile]) -> str:
+        raise PublishError(f"Gitea's API can't make a commit without moving a branch. {OWN_KEY}")
 
     def older_duplicates(self, pull: PullRequest) -> list[PullRequest]:
         """Gitea lets two in when they are opened at the same moment."""

@@ -1,4 +1,4 @@
-"""Which forge and repository a checkout belongs to: the environment says, or else its remote."""
+"""Which forge and repository a checkout belongs to."""
 
 from __future__ import annotations
 
@@ -51,14 +51,19 @@ def read_token() -> str:
     return token
 
 
-def locate(remote: str) -> Location:
-    site, named = _parse(remote)
-    repository = os.environ.get("GITHUB_REPOSITORY") or named
+def locate(remote: str, push_remote: str = "") -> Location:
+    """A pull request must go where its branch goes, and GITHUB_REPOSITORY names only the workflow's repository."""
+    (site, named), (_, pushed_to) = _parse(remote), _parse(push_remote)
+    repository = named or pushed_to or os.environ.get("GITHUB_REPOSITORY", "")
+    if pushed_to and pushed_to.casefold() != repository.casefold():
+        raise UsageError(
+            f"The remote fetches from {named} and pushes to {pushed_to}. --pr needs one repository for both."
+        )
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
         raise UsageError(f"Set GITHUB_REPOSITORY to OWNER/NAME. It can't be told from {repository or remote!r}.")
     api = os.environ.get("GITHUB_API_URL", "").rstrip("/") or (_api_of(site) if site else GITHUB)
     if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?(?:/\S*)?", api):
-        raise UsageError(f"GITHUB_API_URL must be an address with no password in it, such as {GITHUB}.")
+        raise UsageError(f"GITHUB_API_URL must be a URL with no password in it, such as {GITHUB}.")
     return Location(api, repository)
 
 
