@@ -8,6 +8,7 @@
   * BrokenFieldError
     * OddPageError
   * WallError
+  * ArchiveError
   * ChooserError
   * PublishError
 """
@@ -54,6 +55,10 @@ class OddPageError(BrokenFieldError):
 
 class WallError(SelhealError):
     """The HTML is a bot check, consent, login or other wall, and says nothing about the selectors."""
+
+
+class ArchiveError(SelhealError):
+    """A web archive can't be reached, or is too busy to answer."""
 
 
 class ChooserError(SelhealError):

@@ -17,9 +17,23 @@ from selheal_action.run.settings import RunSettings
 @options.only_option
 @click.option("--force", is_flag=True, help="With --only: replace a field's baseline even though it fails against it.")
 @options.page_option
+@click.option(
+    "--from",
+    "recordings",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Read old pages from a HAR, WARC or WACZ file, a vcrpy cassette or Scrapy's HTTP cache. May be repeated.",
+)
+@options.archive_options
 @options.json_option
 def command(
-    paths: tuple[Path, ...], only: Only, force: bool, saved_pages: dict[str, tuple[Path, ...]], json_path: Path | None
+    paths: tuple[Path, ...],
+    only: Only,
+    force: bool,
+    saved_pages: dict[str, tuple[Path, ...]],
+    recordings: tuple[Path, ...],
+    archive: str | None,
+    json_path: Path | None,
 ) -> int:
     """Record what each field looks like while it works, in a baseline beside its selector file.
 
@@ -29,5 +43,7 @@ def command(
 
     if force and not only:
         raise UsageError("--force would hide every break at once: name the field with --only PAGE.FIELD.")
-    settings = RunSettings("baseline", only, saved_pages, force=force)
+    if recordings and archive:
+        raise UsageError("--from and --archive are two sources of old pages: use one at a time.")
+    settings = RunSettings("baseline", only, saved_pages, force=force, recordings=recordings, archive=archive)
     return run_and_report(files_of(paths, settings), settings, json_path).exit_status()

@@ -24,6 +24,7 @@ from selheal_action.run.settings import RunSettings
 @click.option("--interactive", "-i", is_flag=True, help="Pick each repair from the top suggestions.")
 @options.only_option
 @options.page_option
+@options.archive_options
 @options.json_option
 @click.option(
     "--report-html",
@@ -42,6 +43,7 @@ def command(
     interactive: bool,
     only: Only,
     saved_pages: dict[str, tuple[Path, ...]],
+    archive: str | None,
     json_path: Path | None,
     report_html: Path | None,
     shard: Shard | None,
@@ -63,6 +65,7 @@ def command(
         only,
         saved_pages,
         write=not (dry_run or pr),
+        archive=archive,
         memory=memory,
         ranker=ranker,
         chooser=chooser,

@@ -18,6 +18,7 @@ from selheal_action.run.scope import Only, Shard
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+WAYBACK_MACHINE = "https://web.archive.org"
 SDKS = {"jev": ("typesafe_sdk", "typesafe-sdk"), "ollama": ("ollama", "ollama")}
 
 
@@ -82,6 +83,24 @@ memory_option = click.option(
 )
 # ranker: Path | None
 ranker_option = click.option("--ranker", type=INPUT_FILE, help="Use this trained ranker, not the one that ships.")
+
+
+def archive_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Passes `archive: str | None`, the URL of the archive that may be asked."""
+
+    @click.option("--archive", is_flag=True, help="Take the baseline from a web archive's newest capture that works.")
+    @click.option("--archive-url", metavar="URL", help=f"Like --archive, on this server.  [default: {WAYBACK_MACHINE}]")
+    @functools.wraps(command)
+    def wrapper(*, archive: bool, archive_url: str | None, **others: Any) -> Any:
+        if archive_url is None:
+            return command(archive=WAYBACK_MACHINE if archive else None, **others)
+        from selheal_action.fetch.targets import Origin
+
+        if not Origin.of(archive_url) or re.search(r"[@?#\s]", archive_url):
+            raise UsageError("--archive-url takes a plain http or https URL, such as http://localhost:8080/my-crawls.")
+        return command(archive=archive_url, **others)
+
+    return wrapper
 
 
 def chooser_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -24,7 +24,10 @@ from selheal_action.repair.suggest import Suggester
 from selheal_action.wording import preview
 from selheal_action.writer.write import Selection, Style, write_beside, write_selector
 
-NO_BASELINE = "there is no baseline to compare candidates with: add examples, or mend it by hand and record one"
+NO_BASELINE = (
+    "there is no baseline to compare candidates with. Record one from an old page with `baseline --page NAME=FILE` "
+    "or `baseline --from PATH`, run `heal --archive`, or give the field examples"
+)
 COMPUTED = "its XPath computes a value, so it has to be mended by hand"
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"

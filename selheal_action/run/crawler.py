@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from selheal_action.errors import FileError
 from selheal_action.fetch import feeds, saved
 from selheal_action.fetch.fetcher import Fetcher
 from selheal_action.fetch.links import links, sample, site
@@ -23,6 +25,9 @@ from selheal_action.run.task import PageResult, PageTask
 from selheal_action.run.threads import Threads
 from selheal_action.run.workers import Workers
 
+if TYPE_CHECKING:
+    from selheal_action.old_pages.copies import OldPages
+
 R = TypeVar("R", bound=PageResult)
 Downloads = Sequence[Fetched | Unchecked]
 # The links that a `follow` page takes. None for any other page, and when their own page or field failed.
@@ -35,11 +40,21 @@ class Crawler:
     def __init__(self, settings: RunSettings, threads: Threads, workers: Workers) -> None:
         self.settings, self.threads, self.workers = settings, threads, workers
         self.fetcher = Fetcher()
+        self._old_pages: OldPages | FileError | None = None
+        self._opening = threading.Lock()
 
     def tasks(self, file: LoadedFile, history: History) -> dict[str, PageTask]:
         source, known = file.source, file.baseline.pages
         return {
-            name: PageTask(source.path, page, known.get(name), self.settings, history, _followers(source, page))
+            name: PageTask(
+                source.path,
+                page,
+                known.get(name),
+                self.settings,
+                history,
+                _followers(source, page),
+                _leaders(source, page),
+            )
             for name, page in source.pages.items()
         }
 
@@ -70,7 +85,25 @@ class Crawler:
             targets = sample([entry.target for entry in entries], page.sample)
         return self.threads.map(self.fetcher.fetch, followed or targets)
 
+    def old_pages(self) -> OldPages:
+        """The run's recordings or its archive, opened once. Raises FileError."""
+        from selheal_action.old_pages.archive import Archive
+        from selheal_action.old_pages.recordings import Recordings
+
+        with self._opening:
+            if self._old_pages is None:
+                archive = self.settings.archive
+                try:
+                    self._old_pages = Archive(archive) if archive else Recordings(self.settings.recordings)
+                except FileError as error:
+                    self._old_pages = error
+        if isinstance(self._old_pages, FileError):
+            raise self._old_pages
+        return self._old_pages
+
     def close(self) -> None:
+        if self._old_pages and not isinstance(self._old_pages, FileError):
+            self._old_pages.close()
         self.threads.close()
         self.fetcher.close()
         self.workers.close()
@@ -141,6 +174,10 @@ def _levels(tasks: dict[str, PageTask]) -> list[list[PageSpec]]:
 
 def _followers(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
     return tuple(other for other in source.pages.values() if other.follow and other.follow[0] == page.name)
+
+
+def _leaders(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
+    return (leader := source.pages[page.follow[0]], *_leaders(source, leader)) if page.follow else ()
 
 
 def _interleaved(pages: list[PageSpec]) -> list[PageSpec]:

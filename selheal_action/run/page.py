@@ -25,6 +25,10 @@ from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
 def run_page(crawler: Crawler, task: PageTask, followed: Followed) -> PageResult:
     """Whatever goes wrong, the page gets its rows and the run goes on."""
     try:
+        if task.settings.recordings or task.settings.archive:
+            from selheal_action.run.late_baseline import run_with_old_pages
+
+            return run_with_old_pages(crawler, task, followed, _run)
         return _run(crawler, task, crawler.fetch(task, followed))
     except Exception as error:
         return PageResult(task.unchecked_rows([explain(error)]), error=task.file_error(error))

@@ -32,6 +32,10 @@ class RunSettings:
     chooser: ChooserSettings = field(default_factory=ChooserSettings)
     snapshots: bool = False
     picker: Picker | None = None
+    recordings: tuple[Path, ...] = ()
+    """Files and folders of old pages."""
+    archive: str | None = None
+    """The URL of the archive that may be asked for old pages."""
 
     @property
     def wanted(self) -> int:

@@ -31,6 +31,8 @@ class PageTask:
     history: History = field(default_factory=History)
     followers: tuple[PageSpec, ...] = ()
     """The pages that follow this one's links."""
+    leaders: tuple[PageSpec, ...] = ()
+    """The page whose links this one follows, then the one that that page follows, and so on."""
 
     @property
     def names(self) -> list[str]:
