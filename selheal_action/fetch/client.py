@@ -125,7 +125,7 @@ class HttpClient:
             raise FetchError("refused", f"the request can't be sent: {error}") from None
         except _NETWORK_ERRORS as error:
             hint = ". For a private CA, name its file in SSL_CERT_FILE" if _is_certificate(error) else ""
-            raise FetchError("network", f"network error: {error or type(error).__name__}{hint}") from None
+            raise FetchError("network", f"network error: {str(error) or type(error).__name__}{hint}") from None
 
     def _attempt(self, request: HttpRequest) -> Reply:
         origin, throttle = _origin(request.url), self.throttle(request.url)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import ssl
 import threading
 import time
@@ -15,6 +14,8 @@ from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[
 import httpcore
 import httpx
 
+from selheal_action.errors import UsageError
+from selheal_action.fetch.certificates import tls_context
 from selheal_action.fetch.replies import Reply, read_reply
 from selheal_action.fetch.results import FetchError
 from selheal_action.fetch.sockets import Sockets
@@ -23,7 +24,6 @@ from selheal_action.fetch.targets import Origin
 # Well under the 256 open files that macOS allows a process.
 MAX_IDLE = 64
 KEEP_ALIVE_SECONDS = 5
-CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
 
 
 class _Connection(httpcore.ConnectionPool):
@@ -99,13 +99,7 @@ class Connections:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
-        name = next((name for name in CA_VARIABLES if os.environ.get(name)), None)
-        if name is None:
-            context = httpx.create_ssl_context()
-            context.load_default_certs()
-            return context
-        path = os.environ[name]
         try:
-            return ssl.create_default_context(**{"capath" if name.endswith("DIR") else "cafile": path})  # type: ignore[arg-type]
-        except OSError as error:
-            raise FetchError("set-up", f"the certificates that {name} names can't be read: {error}") from None
+            return tls_context()
+        except UsageError as error:
+            raise FetchError("set-up", str(error)) from None

@@ -8,10 +8,11 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
+import httpcore
 import pytest
 import trustme
 
-from selheal_action.fetch.connections import CA_VARIABLES
+from selheal_action.fetch.certificates import CA_VARIABLES
 from selheal_action.fetch.results import examine
 from selheal_action.fetch.targets import Target
 from selheal_action.fetch.throttle import PER_HOST
@@ -233,3 +234,12 @@ def test_https_needs_a_known_authority_and_the_right_name(tmp_path, monkeypatch,
         with hasty_fetcher(internet) as fetcher:
             assert fetcher.fetch(Target("https://shop.test/")).content == PAGE
             assert "mismatch" in fetcher.fetch(Target("https://wrong.test/")).message
+
+
+def test_a_network_error_with_no_words_of_its_own_is_named(site):
+    class Silent(FakeInternet):
+        def connect_tcp(self, *_, **__):
+            raise httpcore.ConnectError
+
+    with hasty_fetcher(Silent(site, {"shop.test": [["8.0.0.1"]]})) as fetcher:
+        assert fetcher.fetch(Target("http://shop.test/")).message == "network error: ConnectError"

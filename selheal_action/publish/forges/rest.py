@@ -10,6 +10,7 @@ import httpx
 import tenacity
 
 from selheal_action.errors import PublishError
+from selheal_action.fetch.certificates import tls_context
 from selheal_action.publish.settings import Clock
 
 ATTEMPTS = 3
@@ -61,7 +62,9 @@ class RestClient:
     def __init__(self, url: str, token: str, clock: Clock) -> None:
         headers = {**HEADERS, "Authorization": f"Bearer {token}"}
         # httpx drops the token on a redirect to another origin. A renamed repository answers with one to its own.
-        self._client = httpx.Client(base_url=url, headers=headers, timeout=TIMEOUT, follow_redirects=True)
+        self._client = httpx.Client(
+            base_url=url, headers=headers, timeout=TIMEOUT, follow_redirects=True, verify=tls_context()
+        )
         self._exhausted: PublishError | None = None
         self._clock, self._next_write = clock, float("-inf")
         self.write_gap = 0.0
