@@ -14,6 +14,7 @@ import click
 
 from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import redactor
+from selheal_action.files.scrub import scrub, scrub_data
 from selheal_action.report.plain import plain
 
 # A run that ends sooner shows no progress at all.
@@ -42,15 +43,9 @@ def write_report(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, data: Any) -> None:
-    write_report(path, json.dumps(_redacted(data, redactor()), indent=2, ensure_ascii=False) + "\n")
-
-
-def _redacted(data: Any, redact: Callable[[str], str]) -> Any:
-    if isinstance(data, dict):
-        return {key: _redacted(value, redact) for key, value in data.items()}
-    if isinstance(data, list | tuple):
-        return [_redacted(value, redact) for value in data]
-    return redact(data) if isinstance(data, str) else data
+    redact = redactor()
+    shown = scrub_data(data, lambda text: scrub(redact(text)), redact)
+    write_report(path, json.dumps(shown, indent=2, ensure_ascii=False) + "\n")
 
 
 @contextmanager

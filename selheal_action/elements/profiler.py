@@ -14,6 +14,7 @@ from selheal_action.elements.landmarks import Landmarks
 from selheal_action.elements.shapes import mask, masks, most_prices, odd_ends, shape, spread
 from selheal_action.elements.traits import PLACE, Appearances, Placement
 from selheal_action.files.profile import Profile
+from selheal_action.files.scrub import scrub
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Document
 from selheal_action.page.memo import memoized
@@ -42,7 +43,7 @@ class Profiler:
         return [self.index.value(i, candidate.accessor) for i in candidate.members]
 
     def describe(self, candidate: Candidate) -> Profile:
-        """With every value whole. Each member must have one."""
+        """With every value scrubbed, as in a baseline, but whole. Each member must have one."""
         if candidate not in self._profiles:
             self._profiles[candidate] = self._describe(candidate)
         return self._profiles[candidate]
@@ -60,10 +61,10 @@ class Profiler:
         return Profile(
             counts=[len(members)],
             way=str(candidate.accessor),
-            values=[values],
-            label=_usual([each.label for each in appearances]),
-            column=_usual([each.column for each in appearances]),
-            heading="" if heading is None else self.index.value(heading)[:LABEL_LENGTH],
+            values=[list(map(scrub, values))],
+            label=scrub(_usual([each.label for each in appearances])),
+            column=scrub(_usual([each.column for each in appearances])),
+            heading="" if heading is None else scrub(self.index.value(heading))[:LABEL_LENGTH],
             masks=[mask(values[0][:40])] if len(values) == 1 else [each for each, _ in masks(values).most_common(4)],
             places=place_digests(self.index, spread(members, _SAMPLED), candidate.accessor),
             tags=_shared([each.tags for each in appearances]) or middle.tags,

@@ -42,7 +42,7 @@ def link(source: Fetched, href: str, settings: Settings, base: str = "") -> Targ
         return None
     via = source.target.via or source.address
     max_zone = source.target.max_zone if source.zone is None else source.zone
-    return Target(redact(url), settings, source.target.folder, via, max_zone, known)
+    return Target(redact(url, known), settings, source.target.folder, via, max_zone, known)
 
 
 def sample(targets: Sequence[Target], size: int) -> list[Target]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -37,10 +38,20 @@ class Fetched:
 
     def document(self) -> Document:
         """Raises LimitError for a page past a limit."""
-        encoding = "utf-8" if self.rendered else self.target.settings.encoding
-        document = parse(self.content, self.address, self.content_type, encoding)
-        redact_tree(document.root)
+        document = self._parsed()
+        if redact_tree(document.root, self.target.secret_names):
+            document.memo[as_served] = self._parsed
         return document
+
+    def _parsed(self) -> Document:
+        encoding = "utf-8" if self.rendered else self.target.settings.encoding
+        return parse(self.content, self.address, self.content_type, encoding)
+
+
+def as_served(document: Document) -> Document:
+    """With no secret taken out. Only records, which are the user's own data, are read from it."""
+    parse_again: Callable[[], Document] | None = document.memo.get(as_served)
+    return parse_again() if parse_again else document
 
 
 @dataclass(frozen=True)

@@ -38,9 +38,12 @@ def fill(text: str) -> str:
     return _NAME.sub(lambda found: os.environ[found[1]].strip(), text)
 
 
-def redact(text: str) -> str:
-    """Replace every secret, however it is escaped, by a placeholder that names it."""
-    return _current().redact(text)
+def redact(text: str, sent: Collection[str] | None = None) -> str:
+    """Replace every secret, however it is escaped, by a placeholder that names it.
+
+    For a site's own text, `sent` names the variables that it was sent. It has any other's short value by chance.
+    """
+    return _current(sent).redact(text)
 
 
 def redactor() -> Callable[[str], str]:
@@ -56,11 +59,15 @@ def restore(text: str, allowed: Collection[str]) -> str:
     return _PLACEHOLDER.sub(lambda found: values.get(found[0], found[0]) if found[1] in allowed else found[0], text)
 
 
-def redact_tree(root: Element) -> None:
-    """Take secrets out of a page before anything reads it, since a value that is cut short can't be recognised."""
-    secrets = _current()
+def redact_tree(root: Element, sent: Collection[str] | None = None) -> bool:
+    """Take secrets out of a page before anything reads it, since a value that is cut short can't be recognised.
+
+    False when there are none to look for.
+    """
+    # A page that was asked for by its year is full of that year, and its dates must still be dates.
+    secrets = _current(sent and [name for name in sent if not os.environ.get(name, "").strip().isdecimal()])
     if not secrets.values:
-        return
+        return False
     for node in root.iter():
         if node.text and (text := secrets.redact(node.text)) != node.text:
             node.text = storable(text)
@@ -71,6 +78,7 @@ def redact_tree(root: Element) -> None:
             if (clean := secrets.redact(value, keep_words=name in ("class", "id"))) != value:
                 # lxml reads a brace as a namespace, which in HTML it is not.
                 node.set(name if is_xml(node) else f"{{}}{name}", storable(clean))
+    return True
 
 
 class _Secrets:
@@ -108,9 +116,11 @@ def _spellings(value: str) -> Iterator[str]:
         yield base64.b64encode(raw).decode().rstrip("=")
 
 
-def _current() -> _Secrets:
+def _current(sent: Collection[str] | None = None) -> _Secrets:
     variables = ((name, os.environ[name].strip()) for name in os.environ if name.startswith(PREFIX) or name in OWN_KEYS)
-    return _compiled(tuple(sorted(variable for variable in variables if len(variable[1]) >= SHORTEST_SECRET)))
+    long_enough = ((name, value) for name, value in variables if len(value) >= SHORTEST_SECRET)
+    hidden = ((name, value) for name, value in long_enough if sent is None or name in sent or _TOKEN.match(value))
+    return _compiled(tuple(sorted(hidden)))
 
 
-_compiled = lru_cache(maxsize=1)(_Secrets)
+_compiled = lru_cache(maxsize=16)(_Secrets)

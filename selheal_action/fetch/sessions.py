@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import httpx
 
@@ -31,6 +31,7 @@ class Session:
         self._cookies = httpx.Cookies()
         written = {name.lower(): value for name, value in (headers or {}).items() if name.lower() not in _OURS}
         self._own = {**_login(home if self.origin else ""), **{n: secrets.fill(v).strip() for n, v in written.items()}}
+        self._sent = secrets.names(secrets.redact(" ".join([home, *written.values()])))
         plain = {name: text.strip() for name, text in written.items() if not secrets.names(text)}
         self._on_site = {name: text for name, text in plain.items() if name not in ("authorization", "host")}
         self._shared = {name: text for name, text in plain.items() if name in _HARMLESS}
@@ -43,7 +44,9 @@ class Session:
         return self.origin is not None and self.origin.covers(Origin.of(url))
 
     def anonymous(self) -> Session:
-        return Session(headers=self._shared)
+        session = Session(headers=self._shared)
+        session._sent = self._sent
+        return session
 
     def prepare(
         self, url: str, method: str = "GET", headers: Mapping[str, str] | None = None, body: bytes | None = None
@@ -53,12 +56,12 @@ class Session:
         given = {name: value for name, value in (headers or {}).items() if name not in _OURS and name != "host"}
         users = self._own if at_home else self._on_site if site(url) == self._site else self._shared
         fields = {**_USUAL, **given, **users, "accept-encoding": "gzip"}
-        address = httpx.URL(url if at_home else _without_secrets(url))
+        address = httpx.URL(url if at_home else _without_secrets(url, self._sent))
         if cookie := self._cookie(address, users.get("cookie", ""), given.get("cookie", "")):
             fields["cookie"] = cookie
         if not at_home:
-            fields = {name: secrets.redact(value) for name, value in fields.items()}
-            body = body and secrets.redact(body.decode("latin-1")).encode("latin-1")
+            fields = {name: secrets.redact(value, self._sent) for name, value in fields.items()}
+            body = body and secrets.redact(body.decode("latin-1"), self._sent).encode("latin-1")
         if address.userinfo:
             address = address.copy_with(userinfo=b"")
         return httpx.Request(method, address, headers=httpx.Headers(fields, encoding="utf-8"), content=body)
@@ -81,7 +84,7 @@ def _login(home: str) -> dict[str, str]:
     return {"authorization": f"Basic {base64.b64encode(pair).decode()}"} if address.userinfo else {}
 
 
-def _without_secrets(url: str) -> str:
+def _without_secrets(url: str, sent: Collection[str]) -> str:
     """Keeps the host: the site chose it, and it may merely contain the secret host's name, as `www.` before it does."""
     address = httpx.URL(url)
-    return f"{address.scheme}://{address.netloc.decode()}{secrets.redact(address.raw_path.decode())}"
+    return f"{address.scheme}://{address.netloc.decode()}{secrets.redact(address.raw_path.decode(), sent)}"

@@ -10,6 +10,7 @@ from typing import Any
 from selheal_action.errors import FileError
 from selheal_action.files import disk
 from selheal_action.files.baseline import Baseline
+from selheal_action.files.scrub import scrub_data
 from selheal_action.files.typed_json import Misfit, as_data, escaped, reader
 
 FORMAT = 1
@@ -21,7 +22,7 @@ _RECORD_AGAIN = "Restore it from git, or delete it and run `selheal baseline`."
 
 
 def dumps(baseline: Baseline) -> bytes:
-    text = _layout({"format": FORMAT, **as_data(baseline)}, 0) + "\n"
+    text = _layout({"format": FORMAT, **scrub_data(as_data(baseline))}, 0) + "\n"
     return escaped(_UNSEEN, text).encode()
 
 

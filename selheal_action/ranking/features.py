@@ -10,6 +10,7 @@ import numpy as np
 from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import squash
 from selheal_action.files.profile import Profile
+from selheal_action.files.scrub import scrub
 from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, Measures, share_held
 from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import FieldQuery
@@ -34,7 +35,7 @@ def measures(table: Table, row: int) -> Measures:
 
 def recurrence(profiler: Profiler, queries: Sequence[FieldQuery]) -> dict[str, float]:
     """How much of each field's earlier text is anywhere on the page. Together they tell whether it is the same item."""
-    text = squash(profiler.index.text)
+    text = squash(scrub(profiler.index.text))
     shown = (query for query in queries if query.earlier and not query.profile.accessor.attribute)
     # A column of a few categories has the same values every day.
     shown = (query for query in shown if query.profile.traits["distinct"] > _MOSTLY)

@@ -14,6 +14,7 @@ from selheal_action.elements.landmarks import HIDDEN, REGIONS
 from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import KINDS, mask, squash
+from selheal_action.files.scrub import scrub
 from selheal_action.page.accessor import CONTENT, DATETIME, HREF, OWN, SRC, TEXT, Accessor, attribute
 from selheal_action.page.memo import memoized
 from selheal_action.ranking.model import Numbers, Table
@@ -88,7 +89,7 @@ class Pool:
             digits, upper, size = kinds.count("9"), kinds.count("A"), len(kinds)
             capitals = upper / (upper + kinds.count("a") or 1)
             shapes += [(digits / size, kinds.count(" ") / size, capitals, "9999" in kinds)] * len(holders)
-            self._marked[squash(value[: _OPENING * 2])[:_OPENING]] += holders
+            self._marked[squash(scrub(value[: KEY_LENGTH * 8])[: _OPENING * 2])[:_OPENING]] += holders
             if digits and size < 60:
                 self._marked[_MASK + mask(value)] += holders
                 self._marked[_DIGITS + _digits(value)] += holders
@@ -190,7 +191,8 @@ class Pools:
             attribute(name)
             for name, having in self.profiler.index.attributes.items()
             for _, value in having
-            if value[:KEY_LENGTH] in known or (is_address and name[:5] == "data-" and value.startswith(("http", "/")))
+            if scrub(value)[:KEY_LENGTH] in known
+            or (is_address and name[:5] == "data-" and value.startswith(("http", "/")))
         )
         usual = _ADDRESSES_IN if is_address else _SHOWN_IN
         return list(dict.fromkeys([old.accessor, *usual, *(accessor for accessor, _ in holders.most_common(3))]))

@@ -11,6 +11,7 @@ from selheal_action.elements.names import words
 from selheal_action.elements.roles import role_of, roles_in
 from selheal_action.elements.shapes import spread, squash
 from selheal_action.files.profile import Profile
+from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import FieldSpec
 from selheal_action.vocabulary.fields import FILLER_WORDS
 
@@ -25,7 +26,7 @@ class FieldQuery:
     def __init__(self, field: FieldSpec, profile: Profile, memory: Sequence[str] = ()) -> None:
         self.field, self.profile = field, profile
         self.name = field.name
-        self.earlier = [values for values in (*profile.values, spread(memory, _REMEMBERED)) if values]
+        self.earlier = [[*map(scrub, values)] for values in (*profile.values, spread(memory, _REMEMBERED)) if values]
         """Earlier values, one list for each page that they came from."""
 
     @cached_property
@@ -67,7 +68,7 @@ class FieldQuery:
 
 
 def key(value: str) -> str:
-    return squash(value[: KEY_LENGTH + 40])[:KEY_LENGTH]
+    return squash(scrub(value[: KEY_LENGTH * 8])[: KEY_LENGTH + 40])[:KEY_LENGTH]
 
 
 def terms(values: Iterable[str]) -> frozenset[str]:

@@ -17,6 +17,7 @@ from selheal_action.elements.shapes import spread, squash
 from selheal_action.elements.visibility import takes_struck
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.profile import Profile
+from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import Kind
 from selheal_action.page.accessor import accessor_of, is_computed
 from selheal_action.page.outline import outline
@@ -102,7 +103,7 @@ def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *
     profile = replace(
         whole,
         values=[[value[:VALUE_LENGTH] for value in spread(whole.values[0], _VALUES)]],
-        addresses=[index.document.address],
+        addresses=[scrub(index.document.address)],
         snippets=snippets(whole.values[0]),
         paths=sorted({path(index.elements[i], classes=not private) for i in spread(members, 64)})[:_PATHS],
         label="" if any(whole.label == index.value(fields[o].members[0]) for o in others) else whole.label,

@@ -13,6 +13,7 @@ from selheal_action.elements.profiler import Candidate, Profiler, profiler_of
 from selheal_action.elements.relations import Relation
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.profile import Profile, Traits
+from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.accessor import OWN, TEXT, accessor_of, is_computed, of_whole_elements
 from selheal_action.page.document import Document, Element
@@ -130,7 +131,7 @@ class Sample:
 
     def _shows_another(self, name: str) -> bool:
         """Whether a field now opens with the value that only another field had."""
-        first = self.found[name][1][0]
+        first = scrub(self.found[name][1][0])
         holders = [other for other, profile in self.visit.profiles.items() if _had(profile, first)]
         return bool(holders) and name not in holders
 

@@ -12,6 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from selheal_action.fetch.secrets import redact_tree
+from selheal_action.files.scrub import scrub
 from selheal_action.page.document import parse
 from selheal_action.report.html_boxes import Box, boxed
 from selheal_action.report.plain import plain
@@ -59,7 +60,7 @@ def _sections(file: FileResult) -> Iterator[PageSection]:
 def _frame(snapshot: Snapshot, rows: Sequence[FieldResult]) -> Iframe:
     document = parse(snapshot.markup, content_type=snapshot.content_type)
     redact_tree(document.root)
-    content = Markup(boxed(snapshot.page, document, _boxes(snapshot, rows)))
+    content = Markup(scrub(boxed(snapshot.page, document, _boxes(snapshot, rows))))
     style = Markup(_asset("boxes.css") + _asset("frame.css"))
     return Iframe(snapshot.url, _template("frame.html.jinja").render(content=content, style=style))
 

@@ -13,6 +13,7 @@ import nh3
 from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
+from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, Element, is_xml, storable
 from selheal_action.page.selector import Match, Selector
@@ -92,7 +93,9 @@ def _mark(element: Element, marks: list[tuple[Box, str]]) -> None:
     element.set("data-label", storable(", ".join(box.field for box in named)))
     element.set("title", storable("; ".join(f"{box.field}: {box.kind}, {box.selector}" for box in boxes)))
     hidden = [
-        f'{box.selector.attribute}="{tidy(value)[:VALUE_LENGTH]}"' for box, value in marks if box.selector.attribute
+        f'{box.selector.attribute}="{scrub(tidy(value))[:VALUE_LENGTH]}"'
+        for box, value in marks
+        if box.selector.attribute
     ]
     if hidden:
         element.set("data-value", storable(" ".join(dict.fromkeys(hidden))))

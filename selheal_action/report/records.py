@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from selheal_action.files.typed_json import escaped
-from selheal_action.report.plain import plain
+from selheal_action.report.plain import inert
 from selheal_action.run.results import ORIGIN, FieldValue, Record
 
 Format = Literal["json", "jsonl", "csv"]
@@ -19,6 +19,7 @@ Format = Literal["json", "jsonl", "csv"]
 BYTE_ORDER_MARK = "\ufeff"
 # Spreadsheets for East Asian users also start a formula at the full-width signs.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-][.,]?\d+(?:[.,\xa0\u202f]\d+)*(?:[eE][+-]?\d+)?%?")
 # Line breaks, and the marks that right-to-left text needs around its numbers, belong to the value.
 _STRETCH = re.compile(r"[^\r\n\u061c\u200e\u200f]+")
 # What JSON would leave as it is, and a terminal, a CI log or a reader of lines would act on.
@@ -48,5 +49,5 @@ def _csv(records: Sequence[Record], columns: Sequence[str]) -> str:
 
 
 def _cell(value: FieldValue) -> str:
-    text = _STRETCH.sub(lambda found: plain(found[0]), "\n".join(value) if isinstance(value, list) else value or "")
-    return f"'{text}" if _FORMULA.match(text) else text
+    text = _STRETCH.sub(lambda found: inert(found[0]), "\n".join(value) if isinstance(value, list) else value or "")
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

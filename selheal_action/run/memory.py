@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from selheal_action.files.digests import digest
+from selheal_action.files.scrub import scrub
 from selheal_action.page.text import tidy
 from selheal_action.repair.sample import Visit
 from selheal_action.run.scope import path_digest
@@ -48,7 +49,7 @@ def remember(task: PageTask, visit: Visit) -> None:
 
 def _values(visit: Visit, name: str) -> list[str]:
     matches = [match for reading in visit.readings for match in reading.matches[name]]
-    return [tidy(match.value)[:MAX_LENGTH] for match in matches[:MAX_VALUES]]
+    return [scrub(tidy(match.value))[:MAX_LENGTH] for match in matches[:MAX_VALUES]]
 
 
 def _keys(task: PageTask) -> dict[str, str]:

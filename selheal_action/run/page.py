@@ -11,6 +11,7 @@ from lxml import etree
 from selheal_action.fetch.links import site
 from selheal_action.fetch.results import Fetched, Unchecked, examine
 from selheal_action.fetch.targets import Target, is_saved
+from selheal_action.files.scrub import is_scrubbed
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, is_xml
 from selheal_action.repair.diagnose import diagnose, odd_pages
@@ -60,7 +61,7 @@ def _remembered(task: PageTask, refetch: Refetch, today: Sequence[Target]) -> li
     from selheal_action.repair.baseline import remembered_addresses
 
     fetched, ours = {target.address for target in today}, site(today[0].address)
-    addresses = remembered_addresses(task.baseline, refetch.broken)
+    addresses = [url for url in remembered_addresses(task.baseline, refetch.broken) if not is_scrubbed(url)]
     return [today[0].beside(address) for address in addresses if address not in fetched and site(address) == ours]
 
 

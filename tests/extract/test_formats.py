@@ -14,12 +14,14 @@ def cell(value, name="a"):
     return header[2], row[2]
 
 
-@pytest.mark.parametrize("value", ["=1+1", "+1", "-1+2", "@SUM(A1)", "  =1", "\n=1", "＝1+1"])
+@pytest.mark.parametrize("value", ["=1+1", "+A1", "-1+2", "-1.5\n=1", "-", "@SUM(A1)", "  =1", "\n=1", "＝1+1"])
 def test_a_formula_stays_text(value):
     assert cell(value, name=value) == (f"'{value}", f"'{value}")
 
 
-@pytest.mark.parametrize("value", ['a, "b"; c', "one\ntwo", "1+1=2", "見出し", "\u200f١٢ ر.س"])
+@pytest.mark.parametrize(
+    "value", ['a, "b"; c', "one\ntwo", "1+1=2", "-1.5", "+1", "-1.234,50", "-2e-3", "-12%", "見出し", "\u200f١٢ ر.س"]
+)
 def test_any_other_value_is_as_it_was(value):
     assert cell(value)[1] == value
 

@@ -26,7 +26,7 @@ def test_a_page_overrides_its_file_which_overrides_the_folder(tmp_path):
     (tmp_path / "_defaults.yml").write_text(defaults)
     page = with_fields("a: b", "min_confidence: 0.7\nheaders: {c: null, D: 1.10}")
     (tmp_path / "shop.yml").write_text(f"render: false\nmin_confidence: 0.6\nheaders: {{b: file}}\n{page}")
-    expected = Settings({"A": "folder", "b": "file", "D": "1.10"}, robots=False, min_confidence=0.7)
+    expected = Settings({"A": "folder", "b": "file", "D": "1.10"}, robots=False, private=True, min_confidence=0.7)
     assert load_source(tmp_path / "shop.yml").pages["shop"].settings == expected
 
 
@@ -60,7 +60,14 @@ def test_a_secret_is_not_filled_in(monkeypatch):
     ("keys", "private"),
     [
         ("url: https://a.example/", False),
-        ("url: https://a.example/, headers: {Cookie: consent=yes}", False),
+        ("url: https://a.example/, headers: {Cookie: consent=yes}", True),
+        ("url: https://a.example/, headers: {Cookie: consent=yes}, private: false", False),
+        ("url: https://a.example/, headers: {X-API-Key: abc}", True),
+        ("url: https://a.example/, headers: {X-Shop-Member: abc}", True),
+        ("url: https://a.example/, headers: {Accept-Language: de, Sec-Fetch-Mode: cors, Referer: /a}", False),
+        ("url: https://a.example/, headers: {Referer: '/a?token=abc'}", True),
+        ("url: 'https://a.example/?api_key=abc'", True),
+        ("url: 'https://a.example/?q=abc'", False),
         ("url: 'https://a.example/@me'", False),
         ("url: '${SELHEAL_URL}'", True),
         ("urls: [https://a.example/, 'https://${SELHEAL_HOST}:${SELHEAL_PORT}/']", True),

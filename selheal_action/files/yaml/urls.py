@@ -5,22 +5,20 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
+from selheal_action.files.scrub import holds_credential
 from selheal_action.files.yaml.tree import Node
 from selheal_action.files.yaml.values import SCALAR, prose, text, value
+from selheal_action.vocabulary.urls import PUBLIC_HEADER
 
 _VARIABLE = re.compile(r"\$\{[^}]*\}*|\$SELHEAL_\w*")
 _SECRET = re.compile(r"\$\{SELHEAL_[A-Za-z0-9_]+\}")
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
-_USER = re.compile(r"\w+://[^/?#]*@")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
 
 def holds_secret(urls: list[str], headers: dict[str, str]) -> bool:
-    return (
-        any(_SECRET.search(written) for written in (*urls, *headers.values()))
-        or any(_USER.match(written) for written in urls)
-        or any(name.lower() == "authorization" for name in headers)
-    )
+    in_a_value = any(_SECRET.search(each) or holds_credential(each) for each in (*urls, *headers.values()))
+    return in_a_value or not all(PUBLIC_HEADER.fullmatch(name.lower()) for name in headers)
 
 
 def _with_secrets(node: Node) -> str:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from selheal_action.files.scrub import scrub
+from selheal_action.fetch.results import as_served
+from selheal_action.repair.reading import read
 from selheal_action.errors import BrokenFieldError
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec
 from selheal_action.page.document import Element
@@ -26,7 +29,8 @@ def extracted(task: PageTask, page: DiagnosedPage, *, is_whole: bool) -> Extract
     found: list[Record] = []
     refusals: list[str] = []
     for sample in (each for each in page.visit.samples if each not in odd):
-        origin: Record = dict(zip(ORIGIN, (task.page.name, sample.document.address), strict=True))
+        url = sample.document.address
+        origin: Record = dict(zip(ORIGIN, (task.page.name, scrub(url) if url in task.page.urls else url), strict=True))
         try:
             found += [origin | record for record in records(sample, kind, page.diagnoses, columns)]
         except BrokenFieldError as error:
@@ -36,12 +40,13 @@ def extracted(task: PageTask, page: DiagnosedPage, *, is_whole: bool) -> Extract
 
 def records(sample: Sample, kind: Kind, diagnoses: Mapping[str, Diagnosis], names: Sequence[str]) -> list[Record]:
     """The named fields on one document. Raises BrokenFieldError unless they, and the item, all work there."""
-    page, reading = sample.page, sample.reading
+    page = sample.page
     needed = [ITEM, *names] if page.item else names
     broken = [name for name in needed if diagnoses[name].status == "broken" and name in problems_on(sample)]
     if broken:
         lines = (f"{page.name}.{name} is broken: {'; '.join(problems_on(sample)[name])}" for name in broken)
         raise BrokenFieldError("\n".join(lines))
+    reading = read(page, as_served(sample.document))
     whole = {name: reading.matches[name] for name in names}
     rows: list[_Cells] = [{}]
     if page.item:

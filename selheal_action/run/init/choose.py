@@ -10,6 +10,7 @@ from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.discover.sketch import Findings
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
+from selheal_action.files.scrub import scrub
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.wording import shortened
@@ -52,7 +53,7 @@ def choose(
 
 
 def quoted(profiler: Profiler, located: Ranked) -> str:
-    return f'"{shortened(profiler.values(located.candidate)[0], _QUOTED)}"'
+    return f'"{shortened(scrub(profiler.values(located.candidate)[0]), _QUOTED)}"'
 
 
 def _ask(
