@@ -15,6 +15,7 @@ from selheal_action.elements.labels import LABEL_LENGTH
 from selheal_action.elements.names import HOOKS, is_generated, is_passing, is_utility, stem, words
 from selheal_action.elements.privacy import spells_text
 from selheal_action.elements.roles import is_aside, roles_in
+from selheal_action.files.scrub import scrub
 from selheal_action.page.accessor import TEXT, Accessor
 from selheal_action.vocabulary.fields import ITEM_WORDS
 from selheal_action.writer.steps import BY_PLACE, BY_SIBLING, PLAIN_NAME, Condition, Step
@@ -192,6 +193,8 @@ def _neighbours(index: PageIndex, i: int, leaf: int, style: Style) -> Iterator[t
 def _label(text: str, tag: str, style: Style) -> str:
     """The text, if it plainly is a constant label and not content."""
     if style.private or not 1 < len(text) <= LABEL_LENGTH or re.search(r"\d", text) or not _is_spellable(text):
+        return ""
+    if scrub(text) != text:
         return ""
     is_label = (
         text[-1] in ":：" or tag in ("dt", "th", "label") or (len(text) < 24 and _suggests(words(text), style.hints))

@@ -109,12 +109,15 @@ def test_a_link_that_happens_to_hold_a_variables_value_is_followed_as_it_is(tmp_
 
 
 def test_a_page_that_became_private_is_not_quoted_while_its_old_baseline_lasts(tmp_path):
-    page = shop.frame("<h2>Account</h2><dl><dt>Balance:</dt><dd class=sum>$12.50</dd></dl>")
+    page = shop.frame("<h2>Account</h2><dl><dt>Balance:</dt><dd class=sum>$12.50</dd><dt>Limit:<dd>$90.00</dl>")
     work = Workspace.recorded(tmp_path, "pages: {front: {url: front.html, fields: {price: .sum}}}", page)
     work.edit("pages:", "headers: {Cookie: s=1}\npages:")
     assert (work.run("check").status, work.run("lint").status) == (0, 1)
     shown = ""
-    for changed in (page.replace("=sum", "=total"), page.replace("Balance", "Overdraft")):
+    for changed in (
+        page.replace("=sum>$12.50", "=x>$31.20"),
+        page.replace("Balance:", "Overdraft:").replace("Limit", "Balance").replace("12.50", "31.20"),
+    ):
         work.save(changed)
         shown += str(work.run("heal", "--dry-run").report)
     assert re.findall("Balance|Overdraft|Account|12.50", shown) == []
