@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import chain, islice, zip_longest
 
+from selheal_action.scrub import scrub
+
 CUT = "..."
 SAMPLES = 3
 # As much as a baseline keeps of a value, so that one that has not changed is shown just as it was.
@@ -45,9 +47,9 @@ def _shared(one: str, other: str) -> int:
 
 
 def preview(values: Sequence[Sequence[str]]) -> tuple[str, ...]:
-    """The first few values, shortened, taken from each document in turn."""
+    """The first few values, scrubbed and shortened, taken from each document in turn."""
     mixed = filter(None, chain.from_iterable(zip_longest(*values)))
-    shown = [" ".join(value[:_COMPARED].split()) for value in islice(mixed, SAMPLES)]
+    shown = [" ".join(scrub(value[:_COMPARED]).split()) for value in islice(mixed, SAMPLES)]
     return tuple(abridged(value, SAMPLE_LENGTH, shown) for value in shown)
 
 

@@ -14,8 +14,8 @@ import click
 
 from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import redactor
-from selheal_action.files.scrub import scrub, scrub_data
 from selheal_action.report.plain import plain
+from selheal_action.scrub import scrub, scrub_data
 
 # A run that ends sooner shows no progress at all.
 QUIET_SECONDS = 1.0

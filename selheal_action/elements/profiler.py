@@ -14,10 +14,10 @@ from selheal_action.elements.landmarks import Landmarks
 from selheal_action.elements.shapes import mask, masks, most_prices, odd_ends, shape, spread
 from selheal_action.elements.traits import PLACE, Appearances, Placement
 from selheal_action.files.profile import Profile
-from selheal_action.files.scrub import scrub
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Document
 from selheal_action.page.memo import memoized
+from selheal_action.scrub import scrub
 
 _SAMPLED = 4
 

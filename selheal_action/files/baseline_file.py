@@ -10,8 +10,8 @@ from typing import Any
 from selheal_action.errors import FileError
 from selheal_action.files import disk
 from selheal_action.files.baseline import Baseline
-from selheal_action.files.scrub import scrub_data
 from selheal_action.files.typed_json import Misfit, as_data, escaped, reader
+from selheal_action.scrub import scrub_data
 
 FORMAT = 1
 # The file, "pages", a page, "fields", a field and its profile are spread over lines. Whatever is deeper takes one.

@@ -10,10 +10,10 @@ import numpy as np
 from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import squash
 from selheal_action.files.profile import Profile
-from selheal_action.files.scrub import scrub
 from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, Measures, share_held
 from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import FieldQuery
+from selheal_action.scrub import scrub
 from selheal_action.vocabulary.fields import ROLES
 
 _TRAITS = {f"{kind.name}.{trait}": trait for kind in EVIDENCE for trait in kind.traits}

@@ -14,11 +14,11 @@ from selheal_action.elements.landmarks import HIDDEN, REGIONS
 from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import KINDS, mask, squash
-from selheal_action.files.scrub import scrub
 from selheal_action.page.accessor import CONTENT, DATETIME, HREF, OWN, SRC, TEXT, Accessor, attribute
 from selheal_action.page.memo import memoized
 from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import KEY_LENGTH, FieldQuery
+from selheal_action.scrub import scrub
 from selheal_action.vocabulary.fields import ROLE_WORDS, ROLES
 
 _TAGS = (("h1",), ("h2", "h3", "h4", "h5", "h6"), ("p",), ("a",), ("li",), ("time",), ("td",), ("img",), ("meta",))

@@ -11,8 +11,8 @@ from selheal_action.elements.names import words
 from selheal_action.elements.roles import role_of, roles_in
 from selheal_action.elements.shapes import spread, squash
 from selheal_action.files.profile import Profile
-from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import FieldSpec
+from selheal_action.scrub import scrub
 from selheal_action.vocabulary.fields import FILLER_WORDS
 
 # Values are compared on their opening, which a baseline's shortened copy still holds.

@@ -17,13 +17,13 @@ from selheal_action.elements.shapes import spread, squash
 from selheal_action.elements.visibility import takes_struck
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.profile import Profile
-from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import Kind
 from selheal_action.page.accessor import accessor_of, is_computed
 from selheal_action.page.outline import outline
 from selheal_action.repair.computed import with_inputs
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Visit
+from selheal_action.scrub import scrub
 
 # These keep a field's entry to a few KB, and too little to rebuild a page from.
 VALUE_LENGTH = 100

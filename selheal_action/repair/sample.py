@@ -13,7 +13,6 @@ from selheal_action.elements.profiler import Candidate, Profiler, profiler_of
 from selheal_action.elements.relations import Relation
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.profile import Profile, Traits
-from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.accessor import OWN, TEXT, accessor_of, is_computed, of_whole_elements
 from selheal_action.page.document import Document, Element
@@ -21,6 +20,7 @@ from selheal_action.page.text import tidy
 from selheal_action.ranking.query import FieldQuery, key
 from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.reading import Reading, read
+from selheal_action.scrub import scrub
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Visit:
         known = self.baseline.fields if self.baseline else {}
         recorded = {name: known[name].profile for name in self.page.all_fields if name in known}
         usable = {name: p for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
+        if self.page.settings.private:  # It may have been public when it was recorded, and reasons quote these.
+            usable = {name: replace(p, values=[], label="", column="", heading="") for name, p in usable.items()}
         return {name: _complete(profile) for name, profile in {**self.known, **usable}.items()}
 
     @property

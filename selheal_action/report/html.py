@@ -12,11 +12,11 @@ import jinja2
 from markupsafe import Markup
 
 from selheal_action.fetch.secrets import redact_tree
-from selheal_action.files.scrub import scrub
 from selheal_action.page.document import parse
 from selheal_action.report.html_boxes import Box, boxed
 from selheal_action.report.plain import plain
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Snapshot
+from selheal_action.scrub import scrub
 from selheal_action.wording import share
 
 # In the order that they are shown: first what needs a person.

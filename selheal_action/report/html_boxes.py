@@ -13,12 +13,12 @@ import nh3
 from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
-from selheal_action.files.scrub import scrub
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, Element, is_xml, storable
 from selheal_action.page.selector import Match, Selector
 from selheal_action.page.text import BREAKS, INVISIBLE, is_unseen, tidy
 from selheal_action.repair.reading import read
+from selheal_action.scrub import scrub
 
 BoxKind = Literal["adopted", "suggested", "runner-up"]
 

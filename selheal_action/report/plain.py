@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from selheal_action.fetch.secrets import redact
-from selheal_action.files.scrub import scrub
+from selheal_action.scrub import scrub
 
 _BREAKS = re.compile(r"[\t-\r\x85\u2028\u2029]+")
 # Controls, the marks that reorder text, and lone surrogates, which no stream can encode.

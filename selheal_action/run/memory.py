@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from selheal_action.files.digests import digest
-from selheal_action.files.scrub import scrub
 from selheal_action.page.text import tidy
 from selheal_action.repair.sample import Visit
 from selheal_action.run.scope import path_digest
 from selheal_action.run.task import PageTask
+from selheal_action.scrub import scrub
 
 # Enough to recognise a list again, at a few KB a field.
 MAX_VALUES = 200

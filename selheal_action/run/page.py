@@ -11,7 +11,6 @@ from lxml import etree
 from selheal_action.fetch.links import site
 from selheal_action.fetch.results import Fetched, Unchecked, examine
 from selheal_action.fetch.targets import Target, is_saved
-from selheal_action.files.scrub import is_scrubbed
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, is_xml
 from selheal_action.repair.diagnose import diagnose, odd_pages
@@ -21,6 +20,7 @@ from selheal_action.run.crawler import Crawler, Downloads, Followed, OpenedPage,
 from selheal_action.run.failures import explain
 from selheal_action.run.results import Snapshot
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
+from selheal_action.scrub import is_scrubbed
 
 
 def run_page(crawler: Crawler, task: PageTask, followed: Followed) -> PageResult:

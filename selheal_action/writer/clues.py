@@ -15,8 +15,8 @@ from selheal_action.elements.labels import LABEL_LENGTH
 from selheal_action.elements.names import HOOKS, is_generated, is_passing, is_utility, stem, words
 from selheal_action.elements.privacy import spells_text
 from selheal_action.elements.roles import is_aside, roles_in
-from selheal_action.files.scrub import scrub
 from selheal_action.page.accessor import TEXT, Accessor
+from selheal_action.scrub import scrub
 from selheal_action.vocabulary.fields import ITEM_WORDS
 from selheal_action.writer.steps import BY_PLACE, BY_SIBLING, PLAIN_NAME, Condition, Step
 

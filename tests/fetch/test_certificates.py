@@ -1,5 +1,6 @@
 import datetime
 import ssl
+import time
 
 import pytest
 from cryptography import x509
@@ -10,7 +11,6 @@ from selheal_action.errors import PublishError
 from selheal_action.fetch.certificates import CA_VARIABLES
 from selheal_action.fetch.targets import Target
 from selheal_action.publish.forges.rest import RestClient
-from selheal_action.publish.settings import Clock
 from tests.support.server import Reply, Site
 
 KEY = ec.generate_private_key(ec.SECP256R1())
@@ -52,6 +52,6 @@ def test_a_certificate_that_browsers_accept_is_accepted_on_any_python(url, fetch
 @pytest.mark.parametrize("variable", CA_VARIABLES[:3])
 def test_the_forge_is_trusted_by_the_same_setting_as_a_page(url, tmp_path, monkeypatch, variable):
     with pytest.raises(PublishError, match="CERTIFICATE_VERIFY_FAILED"):
-        RestClient(url, "token", Clock()).send("GET", "/api", "contents: read")
+        RestClient(url, "token", time).send("GET", "/api", "contents: read")
     monkeypatch.setenv(variable, str(tmp_path / "ca.pem"))
-    assert RestClient(url, "token", Clock()).send("GET", "/api", "contents: read").json() == {}
+    assert RestClient(url, "token", time).send("GET", "/api", "contents: read").json() == {}

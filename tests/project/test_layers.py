@@ -7,7 +7,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[2] / "selheal_action"
 LAYERS = (
-    "errors wording vocabulary page files fetch old_pages elements writer ranking repair choosers discover run "
+    "errors vocabulary scrub wording page files fetch old_pages elements writer ranking repair choosers discover run "
     "api report publish demo cli"
 ).split()
 TREES = {

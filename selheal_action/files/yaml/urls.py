@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
-from selheal_action.files.scrub import holds_credential
 from selheal_action.files.yaml.tree import Node
 from selheal_action.files.yaml.values import SCALAR, prose, text, value
+from selheal_action.scrub import holds_credential
 from selheal_action.vocabulary.urls import PUBLIC_HEADER
 
 _VARIABLE = re.compile(r"\$\{[^}]*\}*|\$SELHEAL_\w*")

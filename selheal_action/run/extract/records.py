@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from selheal_action.files.scrub import scrub
-from selheal_action.fetch.results import as_served
-from selheal_action.repair.reading import read
 from selheal_action.errors import BrokenFieldError
+from selheal_action.fetch.results import as_served
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec
 from selheal_action.page.document import Element
 from selheal_action.page.selector import Match
 from selheal_action.repair.baseline import kind_of
 from selheal_action.repair.diagnose import odd_pages, problems_on
+from selheal_action.repair.reading import read
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.sample import Sample
 from selheal_action.run.results import ORIGIN, FieldValue, Record
 from selheal_action.run.task import DiagnosedPage, Extracted, PageTask
+from selheal_action.scrub import scrub
 
 _Cells = dict[str, list[Match]]
 

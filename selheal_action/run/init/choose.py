@@ -10,9 +10,9 @@ from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.discover.sketch import Findings
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
-from selheal_action.files.scrub import scrub
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.ranked import Ranked
+from selheal_action.scrub import scrub
 from selheal_action.wording import shortened
 from selheal_action.writer.write import Selection, Style, write_selector
 

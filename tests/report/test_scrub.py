@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from selheal_action.files.scrub import is_scrubbed, scrub
+from selheal_action.scrub import is_scrubbed, scrub
 
 
 @pytest.mark.parametrize(
