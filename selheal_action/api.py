@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from selheal_action.errors import BrokenFieldError, OddPageError, WallError
+from selheal_action.fetch.content import data_kind
 from selheal_action.fetch.results import wall_before
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.source import load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
-from selheal_action.page.document import parse
+from selheal_action.page.document import decode, parse
 from selheal_action.repair.baseline import kind_of
 from selheal_action.repair.diagnose import diagnose, is_odd
 from selheal_action.repair.sample import Visit
@@ -58,6 +59,9 @@ class Page:
         Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
         That is an OddPageError for a page which the commands would leave out among others that work.
         """
+        text = html if isinstance(html, str) else decode(html, content_type, self._spec.settings.encoding)[1]
+        if kind := data_kind(text):
+            raise WallError(f"{self.name}: this is {kind}, not a web page")
         document = parse(html, "", content_type, self._spec.settings.encoding)
         usual = self._baseline.outline if self._baseline else None
         if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from playwright import async_api as playwright
 
@@ -94,19 +95,26 @@ def _outcome(rendering: Future[Rendered]) -> Rendered:
 
 
 async def _launch(driver: playwright.Playwright) -> playwright.Browser:
-    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     environment: dict[str, str | float | bool] = {n: value for n, value in os.environ.items() if redact(value) == value}
-    problem = ""
+    problems: dict[str | None, str] = {}
     # The sandbox can't start as root, in most containers, or where user namespaces are restricted.
-    for sandbox in (True, False):
+    for program, sandbox in product(_programs(), (True, False)):
         try:
             return await driver.chromium.launch(
                 executable_path=program, args=_FLAGS, env=environment, chromium_sandbox=sandbox
             )
         except playwright.Error as error:
-            problem = _first_line(error)
+            problems[program] = _first_line(error)
     advice = "Put `chromium` on PATH, or run `playwright install chromium`"
-    raise FetchError("set-up", f"`render: true` needs Chromium, which did not start. {advice} ({problem})")
+    raise FetchError(
+        "set-up", f"`render: true` needs Chromium, which did not start. {advice} ({next(iter(problems.values()))})"
+    )
+
+
+def _programs() -> list[str | None]:
+    """Every one on PATH, since Ubuntu's may be a stub that asks for a snap. None is Playwright's own."""
+    found = (shutil.which(name, path=folder) for name in PROGRAMS for folder in os.get_exec_path())
+    return [*dict.fromkeys(filter(None, found)), None]
 
 
 def _first_line(error: Exception) -> str:

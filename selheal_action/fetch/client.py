@@ -45,7 +45,7 @@ class FetchLimits:
     longest_wait: float = 30
     """The longest `Retry-After` that is waited for."""
     render: float = 20
-    """For a page's scripts to finish, after which it is read as it stands."""
+    """For a page's scripts to finish."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class HttpRequest:
     headers: Mapping[str, str] | None = None
     body: bytes | None = None
     retry: bool = True
+    is_page: bool = True
+    """False for what a rendered page loads, which `Crawl-delay` does not hold back."""
 
 
 Permit: TypeAlias = Callable[[HttpRequest], None]
@@ -132,7 +134,7 @@ class HttpClient:
         resolved = self._resolver.find(origin.host)
         if resolved.zone != request.max_zone:
             raise FetchError("refused", f"{origin.host} turned into a {resolved.zone} address")
-        with throttle.turn():
+        with throttle.turn(is_page=request.is_page):
             prepared = request.session.prepare(request.url, request.method, request.headers, request.body)
             reply = self._connections.send(prepared, origin, resolved.addresses, self.limits.response)
             if reply.status in TRANSIENT_STATUSES:

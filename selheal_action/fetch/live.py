@@ -74,7 +74,7 @@ class LiveFetcher:
         permit = self._robots.permit if target.settings.robots else None
         try:
             reply, zone = self._client.send(request, permit)
-            require_page(reply, request.url)
+            require_page(reply, request.url, target.settings.encoding)
             if render:
                 return self._render(target, replace(request, max_zone=zone), reply, permit)
         except FetchError as error:
@@ -92,6 +92,6 @@ class LiveFetcher:
                 raise FetchError("network", STOPPED)
             self._browser = self._browser or Browser()
             rendering = self._browser.start(Tab(self._client, request, reply, target.settings.encoding, permit))
-        content, url, zone = rendering()
+        content, url, zone, failed_requests = rendering()
         require_arrival(request.url, url)
-        return Fetched(target, content, "text/html", url, zone, rendered=True)
+        return Fetched(target, content, "text/html", url, zone, rendered=True, failed_requests=failed_requests)

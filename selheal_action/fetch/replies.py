@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 import zlib
 from collections.abc import Iterable
@@ -37,6 +38,12 @@ class Reply:
     @property
     def content_type(self) -> str:
         return str(self.response.headers.get("content-type", ""))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is a range that is not the whole. None is ever asked for, but some caches send one."""
+        whole = re.fullmatch(r"bytes 0-(\d{1,12})/(\d{1,12})", self.response.headers.get("content-range", ""))
+        return self.status == 206 and not (whole and int(whole[1]) + 1 == int(whole[2]))
 
     @property
     def retry_after(self) -> float:

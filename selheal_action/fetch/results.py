@@ -6,19 +6,44 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
+from urllib.parse import urlsplit
 
 from selheal_action.errors import LimitError, SelhealError
+from selheal_action.fetch.content import data_kind
 from selheal_action.fetch.secrets import redact, redact_tree
 from selheal_action.fetch.targets import Target, Zone
+from selheal_action.files.digests import digest
 from selheal_action.files.spec import PageSpec
-from selheal_action.page.document import Document, parse
+from selheal_action.page.document import Document, decode, parse
 from selheal_action.page.outline import Outline
 from selheal_action.page.walls import Wall, WallKind, wall
 
 Cause: TypeAlias = WallKind | Literal["network", "not found", "robots.txt", "refused", "limit", "not a page", "set-up"]
 STOPPED = "the run was stopped"
+# An id or a build's hash, but not the `v2` of an API.
+_NUMBERED_STEP = re.compile(r"/(?!v\d+/)[^/\d]*\d[^/]*")
 _IN_A_SHELL = ("script", "meta", "link", "title")
 _NAMES_SOMETHING = re.compile(r"[.#][^\W\d]|\[\D")
+
+
+@dataclass(frozen=True)
+class FailedRequest:
+    """A script, or data, that a rendered page asked for and did not get."""
+
+    url: str
+    """Without its query."""
+    outcome: str
+    is_own: bool
+    """Whether it went to the page's own site."""
+
+    @property
+    def signature(self) -> str:
+        """The same when it fails in the same way on another page or day."""
+        parts = urlsplit(self.url)
+        return digest(parts.hostname, _NUMBERED_STEP.sub("/", parts.path), self.outcome, length=8)
+
+    def __str__(self) -> str:
+        return f"{self.url} {self.outcome}"
 
 
 @dataclass(frozen=True)
@@ -31,6 +56,7 @@ class Fetched:
     """Where it was found after any redirects, which its links start from. It may hold a secret."""
     zone: Zone | None = None
     rendered: bool = False
+    failed_requests: tuple[FailedRequest, ...] = ()
 
     @property
     def address(self) -> str:
@@ -78,6 +104,11 @@ class FetchError(SelhealError):
         return Unchecked(address, self.kind, redact(self.message))
 
 
+def require_markup(text: str) -> None:
+    if kind := data_kind(text):
+        raise FetchError("not a page", f"this is {kind}, not a web page")
+
+
 def examine(
     result: Fetched | Unchecked, usual: Outline | None = None, page: PageSpec | None = None
 ) -> Document | Unchecked:
@@ -85,11 +116,15 @@ def examine(
     if isinstance(result, Unchecked):
         return result
     try:
+        if result.zone is None:  # A live page was tested as it came.
+            require_markup(decode(result.content, result.content_type, result.target.settings.encoding)[1])
         document = result.document()
         if (found := wall_before(page, document, usual, rendered=result.rendered)) is None:
             return document
     except LimitError as error:
         return Unchecked(result.address, "limit", str(error))
+    except FetchError as error:
+        return error.at(result.address)
     return Unchecked(result.address, found.kind, found.message)
 
 

@@ -6,10 +6,11 @@ import re
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from selheal_action.errors import LimitError
+from selheal_action.fetch.content import is_left_open
 from selheal_action.fetch.links import site
 from selheal_action.fetch.replies import Reply, is_media
-from selheal_action.fetch.results import Cause, FetchError
-from selheal_action.page.document import parse
+from selheal_action.fetch.results import Cause, FetchError, require_markup
+from selheal_action.page.document import decode, parse
 from selheal_action.page.walls import WallKind, named_kind
 from selheal_action.vocabulary import urls
 
@@ -19,18 +20,31 @@ _STATUS_KINDS: dict[int, Cause] = {
     **dict.fromkeys((404, 410), "not found"),
     503: "maintenance",
 }
-_JSON = re.compile(rb"\s*[\[{]")
 
 
-def require_page(reply: Reply, asked: str) -> None:
+def require_page(reply: Reply, asked: str, encoding: str | None = None) -> None:
     """Raises FetchError unless the answer may be the page that was asked for."""
     if not reply.response.is_success:
         raise bad_status(reply)
     if reply.response.headers.get("x-amzn-waf-action"):
         raise FetchError("bot check", f"bot check: the site's firewall answered {reply.status} with a challenge")
-    if is_media(reply.content_type) or ("json" in reply.content_type and _JSON.match(reply.content)):
+    if is_media(reply.content_type):
         raise FetchError("not a page", f"this is {reply.content_type.partition(';')[0][:60]}, not a web page")
     require_arrival(asked, reply.url)
+    text = decode(reply.content, reply.content_type, encoding)[1]
+    require_markup(text)
+    if _is_cut(reply, text):
+        raise FetchError("network", "the answer was cut short, so part of the page is missing")
+
+
+def _is_cut(reply: Reply, text: str) -> bool:
+    """With no length to go by, a connection that breaks looks like the end, and a proxy passes it on as that."""
+    if reply.status == 206:
+        return reply.is_partial
+    try:
+        return "content-length" not in reply.response.headers and is_left_open(text)
+    except LimitError as error:
+        raise FetchError("limit", str(error)) from None
 
 
 def bad_status(reply: Reply) -> FetchError:

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from dataclasses import replace
 from html import escape
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 from urllib.parse import urldefrag
 
 from playwright import async_api as playwright
 
 from selheal_action.fetch.client import MAX_REDIRECTS, TOO_MANY_REDIRECTS, HttpClient, HttpRequest, Permit
+from selheal_action.fetch.links import site
 from selheal_action.fetch.replies import Reply
-from selheal_action.fetch.results import FetchError
+from selheal_action.fetch.results import FailedRequest, FetchError
+from selheal_action.fetch.secrets import redact
 from selheal_action.fetch.status import require_page
 from selheal_action.fetch.targets import Zone
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE, decode
@@ -35,10 +38,15 @@ _STATE = """() => [
 ]"""
 
 
+_Asked: TypeAlias = tuple[str, str, bytes | None]
+"""A request's method, URL and body."""
+
+
 class Rendered(NamedTuple):
     content: bytes
     url: str
     zone: Zone
+    failed_requests: tuple[FailedRequest, ...]
 
 
 class Tab:
@@ -53,6 +61,9 @@ class Tab:
         self._failure: FetchError | None = None
         self._requests = self._navigations = self._under_way = 0
         self._active_at = 0.0
+        self._unanswered: dict[_Asked, str] = {}
+        """What went wrong with each request for a script or data, until one like it succeeds."""
+        self._pending: dict[_Asked, float] = {}
 
     async def load(self, chromium: playwright.Browser) -> Rendered:
         context = await chromium.new_context(
@@ -79,10 +90,17 @@ class Tab:
         content = (await page.content()).encode("utf-8", "replace")
         if len(content) > MAX_BYTES:
             raise FetchError("limit", TOO_LARGE)
-        return Rendered(content, page.url, self._request.max_zone)
+        return Rendered(content, page.url, self._request.max_zone, self._failed_requests())
+
+    def _failed_requests(self) -> tuple[FailedRequest, ...]:
+        failed = (
+            FailedRequest(redact(re.split("[?#]", url)[0]), outcome, _is_same_site(url, self._url))
+            for (_, url, _), outcome in self._unanswered.items()
+        )
+        return tuple(dict.fromkeys(failed))
 
     async def _settle(self, page: playwright.Page) -> None:
-        deadline, known = time.monotonic() + self._client.limits.render, None
+        deadline, known, loaded, changed_at = time.monotonic() + self._client.limits.render, None, False, 0.0
         while time.monotonic() < deadline and not self._failure:
             await asyncio.sleep(POLL_SECONDS)
             try:
@@ -93,17 +111,29 @@ class Tab:
                 continue
             # A ticking clock changes a few characters for ever.
             state = elements, characters // BLANK_CHARACTERS
+            if known and state != known:
+                changed_at = time.monotonic()
             if state != known or self._under_way or not loaded:
                 known, self._active_at = state, time.monotonic()
             quiet = QUIET_SECONDS_WHEN_BLANK if characters < BLANK_CHARACTERS else QUIET_SECONDS
             if time.monotonic() - self._active_at >= quiet:
                 return
+        if not (loaded or self._failure):
+            limit = f"{self._client.limits.render:g} seconds"
+            raise FetchError("limit", f"the page had not finished loading after the limit of {limit}")
+        # It may be a carousel, or the content may still be arriving.
+        if time.monotonic() - changed_at < QUIET_SECONDS_WHEN_BLANK:
+            self._unanswered["GET", self._url, None] = "kept changing"
+        # A page that polls always has a request under way.
+        for asked, since in self._pending.items():
+            if time.monotonic() - since > self._client.limits.render / 4:
+                self._unanswered[asked] = "did not finish"
 
     async def _answer(self, route: playwright.Route, intercepted: playwright.Request) -> None:
         self._requests += 1
         is_navigation = intercepted.is_navigation_request() and intercepted.frame.parent_frame is None
         with suppress(playwright.Error):
-            if not is_navigation and (intercepted.resource_type not in _NEEDED or self._requests > MAX_REQUESTS):
+            if not is_navigation and intercepted.resource_type not in _NEEDED:
                 return await route.abort()
             self._under_way += 1
             try:
@@ -116,11 +146,27 @@ class Tab:
         return None
 
     async def _supply(self, route: playwright.Route, intercepted: playwright.Request) -> None:
+        # A page's styles hold none of its content.
+        outcomes = {} if intercepted.resource_type == "stylesheet" else self._unanswered
+        asked = intercepted.method, intercepted.url, intercepted.post_data_buffer
+        if self._requests > MAX_REQUESTS:
+            outcomes[asked] = f"came after the limit of {MAX_REQUESTS} requests"
+            return await route.abort()
+        self._pending[asked] = time.monotonic()
         request = await self._translate(intercepted)
-        reply, _ = await asyncio.to_thread(
-            self._client.send, replace(request, retry=request.session.is_home(request.url))
-        )
-        await route.fulfill(status=reply.status, headers=_headers(reply), body=reply.content)
+        request = replace(request, retry=request.session.is_home(request.url), is_page=False)
+        try:
+            reply, _ = await asyncio.to_thread(self._client.send, request)
+        except FetchError:
+            outcomes[asked] = "could not be fetched"
+            raise
+        finally:
+            self._pending.pop(asked, None)
+        if reply.response.is_success and not reply.is_partial:
+            outcomes.pop(asked, None)
+        else:
+            outcomes[asked] = f"answered HTTP {reply.status}"
+        return await route.fulfill(status=reply.status, headers=_headers(reply), body=reply.content)
 
     async def _navigate(self, route: playwright.Route, intercepted: playwright.Request) -> None:
         reply, self._waiting = self._waiting, None
@@ -131,7 +177,7 @@ class Tab:
                 self._waiting = reply
                 onward = f'<meta http-equiv="refresh" content="0;url={escape(reply.url)}">'
                 return await route.fulfill(content_type="text/html", body=onward)
-        self._url = reply.url
+        self._url, self._unanswered, self._pending = reply.url, {}, {}
         used, text = decode(reply.content, reply.content_type, self._encoding)
         if used == "utf-8" or self._encoding:
             content_type, body = "text/html; charset=utf-8", text.encode("utf-8", "replace")
@@ -146,7 +192,7 @@ class Tab:
             raise FetchError("limit", TOO_MANY_REDIRECTS)
         request = await self._translate(intercepted)
         reply, zone = await asyncio.to_thread(self._client.send, request, self._permit)
-        require_page(reply, request.url)
+        require_page(reply, request.url, self._encoding)
         self._request = replace(self._request, max_zone=zone)
         return reply
 
@@ -155,6 +201,13 @@ class Tab:
         session = self._request.session if self._request.session.is_home(self._url) else self._anonymous
         headers, body = await intercepted.all_headers(), intercepted.post_data_buffer
         return HttpRequest(intercepted.url, session, self._request.max_zone, intercepted.method, headers, body)
+
+
+def _is_same_site(url: str, page: str) -> bool:
+    """`api.example.com` serves both `example.com` and `shop.example.com`."""
+    own = site(page)
+    parent = own.partition(".")[2] if own.count(".") > 1 and not own.split(".")[-1][0].isdigit() else own
+    return f".{site(url)}".endswith(f".{parent}")
 
 
 def _headers(reply: Reply) -> dict[str, str]:

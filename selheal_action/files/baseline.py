@@ -24,6 +24,8 @@ class PageBaseline:
     fields: dict[str, FieldBaseline]
     content: list[list[int]] = field(default_factory=list)
     """Each step down to what holds the fields: its digest, how many texts it had, and its children's digests."""
+    failed_requests: list[str] = field(default_factory=list)
+    """For a rendered page, digests of the requests that failed while its fields worked."""
 
 
 @dataclass(frozen=True)

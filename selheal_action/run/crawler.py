@@ -19,6 +19,7 @@ from selheal_action.files.source import LoadedFile, Source
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document
 from selheal_action.repair.sample import Visit
+from selheal_action.run.failed_requests import unless_incomplete
 from selheal_action.run.results import History
 from selheal_action.run.settings import RunSettings
 from selheal_action.run.task import PageResult, PageTask
@@ -119,16 +120,16 @@ class OpenedPage:
     """What each of the visit's documents was parsed from."""
 
 
-def open_page(
-    page: PageSpec, baseline: PageBaseline | None, results: Downloads, *, any_size: bool = False
-) -> OpenedPage:
-    """Parse what was fetched. With `any_size`, a page is no wall just for being far smaller than it used to be."""
-    usual = baseline.outline if baseline and not any_size else None
+def open_page(page: PageSpec, baseline: PageBaseline | None, results: Downloads, *, afresh: bool = False) -> OpenedPage:
+    """Parse what was fetched. With `afresh`, a page counts even if it has shrunk, or some of its requests failed."""
+    usual = baseline.outline if baseline and not afresh else None
     fetched: list[Fetched] = []
     documents: list[Document] = []
     problems = []
     for result in results:
         found = examine(result, usual, page)
+        if isinstance(found, Document) and isinstance(result, Fetched) and not afresh:
+            found = unless_incomplete(found, result, page, baseline)
         if isinstance(found, Unchecked):
             problems.append(_problem(page, found))
         elif isinstance(result, Fetched):

@@ -64,6 +64,7 @@ def _file_result(crawler: Crawler, file: LoadedFile, pages: Sequence[tuple[PageT
         error=next((result.error for result in results if result.error), None),
         rewrite=rewrite,
         partial=partial,
+        missed_urls=any(result.missed_urls for result in results),
         snapshots=tuple(snapshot for result in results for snapshot in result.snapshots),
         notes=tuple(note for result in results for note in result.notes),
     )

@@ -9,7 +9,7 @@ from typing import Literal, TypeGuard
 from lxml import etree
 
 from selheal_action.fetch.links import site
-from selheal_action.fetch.results import Fetched, Unchecked, examine
+from selheal_action.fetch.results import Fetched, Unchecked
 from selheal_action.fetch.targets import Target, is_saved
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document, is_xml
@@ -17,6 +17,7 @@ from selheal_action.repair.diagnose import diagnose, odd_pages
 from selheal_action.repair.sample import Visit
 from selheal_action.run import memory
 from selheal_action.run.crawler import Crawler, Downloads, Followed, OpenedPage, follow, open_page
+from selheal_action.run.failed_requests import with_failed_requests
 from selheal_action.run.failures import explain
 from selheal_action.run.results import Snapshot
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
@@ -77,8 +78,11 @@ def judge(
 ) -> PageResult | Refetch:
     """Unless this look at the page is `final`, a break gives a Refetch, to be passed back with a second fetch."""
     afresh = task.settings.force and task.page.name in task.settings.only.names
-    opened = open_page(task.page, task.baseline, results, any_size=afresh)
-    if opened.visit is None:
+    opened = open_page(task.page, task.baseline, results, afresh=afresh)
+    # Links are only a sample, but each page that the user named counts.
+    is_named = bool(task.page.urls) or task.page.name in task.settings.saved_pages
+    missed = len(results) - len(opened.fetched) if is_named else 0
+    if opened.visit is None or (missed * 2 > len(results) and task.settings.command != "extract"):
         return PageResult(task.unchecked_rows(opened.problems))
     visit = replace(opened.visit, ranker=task.settings.ranker)
     page = found = DiagnosedPage(visit, diagnose(visit))
@@ -107,12 +111,22 @@ def judge(
         result = replace(result, extracted=extracted(task, page, is_whole=not opened.problems))
     notes = [*_notes(task, opened, found, refetch), *_remember(task, found)]
     notes = [f"{task.page.name}: {note}" for note in notes]
-    return replace(_with_links(task, opened, page, result), notes=(*notes, *result.notes))
+    if result.baseline:
+        result = replace(result, baseline=with_failed_requests(result.baseline, opened.fetched))
+    result = replace(_with_links(task, opened, page, result), notes=(*notes, *result.notes))
+    return _with_missed_urls(task, result, opened.problems) if missed and task.names else result
+
+
+def _with_missed_urls(task: PageTask, result: PageResult, problems: Sequence[str]) -> PageResult:
+    """A break, a repair and a recording stand. That a field works is not known of every URL."""
+    unknown = {} if task.settings.command == "baseline" else task.unchecked_rows(problems)
+    rows = {name: unknown.get(name, row) if row.status == "ok" else row for name, row in result.rows.items()}
+    return replace(result, rows=rows, missed_urls=True)
 
 
 def _documents(task: PageTask, results: Downloads) -> list[Document]:
-    usual = task.baseline.outline if task.baseline else None
-    return [found for result in results if isinstance(found := examine(result, usual, task.page), Document)]
+    visit = open_page(task.page, task.baseline, results).visit
+    return list(visit.documents) if visit else []
 
 
 def _notes(task: PageTask, opened: OpenedPage, page: DiagnosedPage, refetch: Refetch | None) -> list[str]:

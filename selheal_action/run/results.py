@@ -109,6 +109,8 @@ class FileResult:
     snapshots: tuple[Snapshot, ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know that is about no one field, such as a chooser's tokens and cost."""
+    missed_urls: bool = False
+    """Whether a URL that the user wrote could not be checked, though others of its page were."""
 
 
 @dataclass(frozen=True)
@@ -135,4 +137,4 @@ class RunResult:
             return 2
         if counts["broken"] or counts["review"] or counts["new"] or (held_back and counts["repaired"]):
             return 1
-        return 3 if counts["unchecked"] else 0
+        return 3 if counts["unchecked"] or any(file.missed_urls for file in self.files) else 0

@@ -103,3 +103,4 @@ class PageResult:
     notes: tuple[str, ...] = ()
     error: FileError | None = None
     extracted: Extracted | None = None
+    missed_urls: bool = False

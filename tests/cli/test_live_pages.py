@@ -43,12 +43,12 @@ def test_a_break_that_a_second_fetch_does_not_confirm_is_not_repaired(site, tmp_
     assert work.contents() == before
 
 
-def test_an_address_that_fails_is_named_and_the_others_are_used(site, tmp_path):
+def test_an_address_that_fails_is_named(site, tmp_path):
     addresses = [site.url(f"/articles/{number}") for number in (100, 101, 102)]
     work = Workspace.recorded(tmp_path, newsroom.selector_file(articles=addresses))
     site["/articles/101"] = Reply("Gone", 404)
     outcome = work.run("check")
-    assert (outcome.status, set(outcome.statuses.values())) == (0, {"ok"})
+    assert (outcome.status, set(outcome.statuses.values())) == (3, {"unchecked"})
     assert addresses[1] in outcome.output
     assert addresses[1] in outcome.report["notes"][0]["note"]
 

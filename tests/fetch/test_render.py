@@ -123,3 +123,38 @@ def test_without_playwright_the_extra_is_named(site, fetcher, monkeypatch):
     monkeypatch.setitem(sys.modules, "playwright", None)
     site["/"] = SHELL
     assert "`render` extra" in fetcher.fetch(Target(site.url(), RENDER)).message
+
+
+@needs_chromium
+def test_crawl_delay_holds_between_pages_and_not_for_their_scripts(site):
+    site["/robots.txt"], site["/"], site["/app.js"] = "User-agent: *\nCrawl-delay: 10", SHELL, script(APP)
+    site["/data"] = TEXT
+    with hasty_fetcher(render=8) as fetcher:
+        assert shown(fetcher.fetch(Target(site.url(), RENDER))) == TEXT
+
+
+@needs_chromium
+def test_a_page_that_has_not_finished_loading_is_unchecked(site):
+    site["/"], site["/app.js"] = f"<p>{TEXT}</p>{SHELL}", Reply("", delay=10)
+    with hasty_fetcher(render=1) as fetcher:
+        assert "not finished loading" in fetcher.fetch(Target(site.url(), RENDER)).message
+
+
+@needs_chromium
+def test_requests_that_failed_or_never_ended_are_known_unless_they_were_made_good(site):
+    site["/slow"], site["/flaky"] = Reply(delay=10), [Reply(status=401), "Fine"]
+    site["/"] = f"""<p>{TEXT}</p><link rel=stylesheet href=/a.css><script src=/a.js></script><script>
+        fetch('/slow?a=1'); fetch('/flaky').then(() => fetch('/flaky'))</script>"""
+    with hasty_fetcher(render=3) as fetcher:
+        failed = fetcher.fetch(Target(site.url(), RENDER)).failed_requests
+    assert sorted(map(str, failed)) == [f"{site.url('/a.js')} answered HTTP 404", f"{site.url('/slow')} did not finish"]
+
+
+@needs_chromium
+def test_a_browser_that_does_not_start_hides_no_other(site, tmp_path, monkeypatch):
+    (stub := tmp_path / "chromium").write_text("#!/bin/sh\necho 'Install the snap' >&2\nexit 1\n")
+    stub.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    site["/"] = f"<p>{TEXT}"
+    with hasty_fetcher() as fetcher:
+        assert shown(fetcher.fetch(Target(site.url(), RENDER))) == TEXT
