@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import redactor
+from selheal_action.files import disk
 from selheal_action.report.plain import plain
 from selheal_action.scrub import scrub, scrub_data
 
@@ -35,11 +35,7 @@ def complain(message: str) -> None:
 
 
 def write_report(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode("utf-8", "backslashreplace"))
-    except OSError as error:
-        raise FileError(path, None, f"the report can't be written: {error.strerror}.") from None
+    disk.overwrite(path, text.encode("utf-8", "backslashreplace"))
 
 
 def write_json(path: Path, data: Any) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ import click
 
 from selheal_action.choosers.settings import ChooserName, ChooserSettings
 from selheal_action.errors import UsageError
+from selheal_action.files import disk
 from selheal_action.files.paths import BASELINE_SUFFIX, DEFAULT_FOLDER, SUFFIXES
 from selheal_action.run.scope import Only, Shard
 
@@ -24,9 +26,21 @@ SDKS = {"jev": ("typesafe_sdk", "typesafe-sdk"), "ollama": ("ollama", "ollama")}
 
 def report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
     """`--json selectors/news.yml`, typed as if the option took no value, must not write over that file."""
-    if path and (path.name.lower().endswith((*SUFFIXES, BASELINE_SUFFIX)) or str(path) == "-"):
+    if path is None or disk.is_stream(path):
+        return path
+    real = Path(os.path.realpath(path))
+    if str(path) == "-" or any(each.name.lower().endswith((*SUFFIXES, BASELINE_SUFFIX)) for each in (path, real)):
         raise click.BadParameter(f"it takes the name of a file to write the report to, which {path} can't be.")
+    if path.is_file() and _may_be_a_page(path.read_bytes()):
+        raise click.BadParameter(f"{path} is no earlier report, and may be a saved page. Remove it, or name another.")
+    if ctx.meta.setdefault(f"selheal.report.{real}", param) is not param:
+        raise click.BadParameter(f"the other report goes to {path}. Give each its own file.")
     return path
+
+
+def _may_be_a_page(content: bytes) -> bool:
+    """Judged by content, since which saved pages a run reads is known only once it has followed their links."""
+    return b"<" in content and not content.startswith(b"{") and b"<title>selheal review</title>" not in content
 
 
 def _saved_pages(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, tuple[Path, ...]]:

@@ -12,6 +12,7 @@ from selheal_action.errors import FileError
 
 # The baseline of a thousand pages of ten fields takes 30 MB.
 MAX_BYTES = 100_000_000
+_STREAMS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 _UNFINISHED = ".selheal-tmp"
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7})(?: |\r?$)", re.MULTILINE)
 
@@ -57,6 +58,21 @@ def replace(path: Path, content: bytes, expected: bytes | None) -> None:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def is_stream(path: Path) -> bool:
+    return path.parent in _STREAMS or (path.exists() and not path.is_file())
+
+
+def overwrite(path: Path, content: bytes) -> None:
+    """Whatever the file holds. A pipe or a device, such as /dev/stdout, is written to and not replaced."""
+    if not is_stream(path):
+        replace(path, content, read(path))
+        return
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise FileError(path, None, f"the file can't be written: {error.strerror}.") from None
 
 
 def _write(temporary: Path, content: bytes, like: Path) -> None:

@@ -9,6 +9,8 @@ from functools import cache
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+# Far above any count or measure, and low enough to square in single precision. NaN is not below it either.
+_LARGEST = 1e15
 _JSON_TYPES: dict[Any, set[type]] = {str: {str}, int: {int}, float: {int, float}, bool: {bool}}
 
 
@@ -53,6 +55,8 @@ def reader(hint: Any) -> Callable[[Any], Any]:
     if origin in (list, dict):
         return _collection_reader(origin, arguments[-1])
     allowed = _JSON_TYPES.get(origin)
+    if origin in (int, float):
+        return lambda data: _require(data, type(data) in _JSON_TYPES[origin] and _is_in_range(data))
     return lambda data: _require(data, allowed is None or type(data) in allowed)
 
 
@@ -62,7 +66,8 @@ def _collection_reader(kind: type, member: Any) -> Callable[[Any], Any]:
     def build(data: Any) -> Any:
         _require(data, type(data) is kind)
         # Nearly all of a baseline is flat collections of scalars, which this passes without a call for each.
-        if allowed.issuperset(map(type, data if kind is list else data.values())):
+        entries = data if kind is list else data.values()
+        if allowed.issuperset(map(type, entries)) and (int not in allowed or all(map(_is_in_range, entries))):
             return data
         return list(map(one, data)) if kind is list else {key: _at(key, one, entry) for key, entry in data.items()}
 
@@ -90,6 +95,10 @@ def _named_tuple_reader(kind: type) -> Callable[[Any], Any]:
         return kind(*(read(entry) for read, entry in zip(readers, data, strict=True)))
 
     return build
+
+
+def _is_in_range(number: float) -> bool:
+    return -_LARGEST < number < _LARGEST
 
 
 def _at(key: str, read: Callable[[Any], Any], data: Any) -> Any:

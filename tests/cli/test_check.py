@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -133,3 +134,13 @@ def test_a_report_never_overwrites_a_selector_file_or_baseline(work, option):
         assert "file to write the report to" in process.communicate()[0]
         assert process.returncode == 2
     assert work.contents() == before
+
+
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999", "1e200", "9" * 400], ids=lambda text: text[:9])
+@pytest.mark.parametrize("place", [r'"total": ', r'"counts": \['])
+def test_a_baseline_with_an_impossible_number_is_damaged(tmp_path, place, number):
+    work = Workspace.recorded(tmp_path)
+    work.baseline.write_text(re.sub(rf"({place})[\d.]+", rf"\g<1>{number}", work.baseline.read_text("utf-8")), "utf-8")
+    work.save(newsroom.front_page(rehash=True))
+    outcome = work.run("heal")
+    assert (outcome.status, "the baseline is damaged at pages.front" in outcome.output) == (2, True)

@@ -258,3 +258,14 @@ def test_a_path_with_spaces_and_dots_has_its_baseline_beside_it(tmp_path):
     path = tmp_path / "my shop.example.com.yaml"
     path.write_text(with_fields("a: b"))
     assert baseline_of(load_source(path).path) == tmp_path / "my shop.example.com.lock.json"
+
+
+@pytest.mark.parametrize(("urls", "fields", "pages"), [(1, 300, 300), (300, 1, 300), (300, 300, 1)])
+def test_aliases_and_urls_cannot_multiply_a_small_file_into_a_huge_run(urls, fields, pages):
+    page = f"urls: {[f'{n}.html' for n in range(urls)]}, fields: {dict.fromkeys(map(str, range(fields)), 'a')}"
+    text = f"x-page: &page {{{page}}}\npages:\n" + "".join(f"  p{n}: *page\n" for n in range(pages))
+    assert "limit of 20,000" in refusal(text).problem
+
+
+def test_aliases_cannot_multiply_a_long_value():
+    assert "limit of" in refusal(f"x-a: &a {'a' * 2000}\nx-b: &b [{'*a, ' * 100}]\nx-c: [{'*b, ' * 100}]").problem

@@ -21,6 +21,8 @@ from selheal_action.files.yaml.typos import odd_space
 from selheal_action.page.selector import Selector
 
 T = TypeVar("T")
+# A field on one URL takes 5 KB or more to check. With aliases, a few lines can ask for a hundred thousand.
+MAX_ALIASED_FIELDS = 20_000
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,10 @@ def loads(content: bytes, path: Path) -> SelectorFile:
         if "pages" not in given:
             raise root.mistake("the file has no pages. Add the key pages:.")
         parsed, among_pages = _named(given.pop("pages"), _page, "page")
+        fields = sum(len(own.page.fields) * max(len(own.page.urls), 1) for own in parsed.values())
+        if root.has_aliases and fields > MAX_ALIASED_FIELDS:
+            limit = f"the limit of {MAX_ALIASED_FIELDS:,} fields, each counted once for each of its URLs"
+            raise root.mistake(f"with its aliases expanded, the file passes {limit}. Split it.")
         return SelectorFile(path, content, settle(parsed, [defaults, given]), extras | among_pages)
 
 

@@ -23,6 +23,7 @@ from selheal_action.files.yaml.typos import syntax_advice
 MAX_BYTES = 2_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 40
+_CHARACTERS_A_VALUE = 100
 # The C parser does not count a BOM, and takes these others for the ends of lines.
 _PARSERS_DIFFER = "\ufeff\x85\u2028\u2029"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
@@ -53,8 +54,9 @@ class Node:
     in_flow: bool = False
     """Whether it stands between brackets or braces."""
     size: int = 1
-    """Values in it once its aliases are expanded."""
+    """Values in it once its aliases are expanded. A long text counts as several."""
     height: int = 0
+    has_aliases: bool = False
 
     @property
     def written(self) -> Node:
@@ -164,6 +166,7 @@ class _Builder:
             )
         if isinstance(event, events.ScalarEvent):
             node.value, node.style = event.value, event.style or ""
+            node.size += len(event.value) // _CHARACTERS_A_VALUE
         else:
             self.collection(node, event, depth)
         if event.anchor:
@@ -173,7 +176,9 @@ class _Builder:
     def alias(self, anchor: str, place: Node) -> Node:
         if (target := self.anchors.get(anchor)) is None:
             raise place.mistake(f"no anchor &{anchor} is complete before this alias. Quote a value that starts with *.")
-        return replace(target, line=place.line, start=place.start, end=place.end, target=target, key=None)
+        return replace(
+            target, line=place.line, start=place.start, end=place.end, target=target, key=None, has_aliases=True
+        )
 
     def collection(self, node: Node, opening: Any, depth: int) -> None:
         children = []
@@ -182,6 +187,7 @@ class _Builder:
             child.in_flow = bool(opening.flow_style)
             children.append(child)
             node.size, node.height = node.size + child.size, max(node.height, child.height + 1)
+            node.has_aliases |= child.has_aliases
             if node.size > MAX_VALUES or node.height > MAX_DEPTH:
                 limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
                 raise child.mistake(f"with its aliases expanded, the file passes the limit of {limits}.")
