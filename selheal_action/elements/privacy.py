@@ -1,14 +1,27 @@
-"""A class or id can spell out a private page's text, as `user-janedoe` does, and is then as secret as the text."""
+"""What may be kept of a private page. A class or id can spell out its text, as `user-janedoe` does."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
+import zlib
 
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import vocabulary_has
+from selheal_action.elements.shapes import squash
 from selheal_action.page.memo import memoized
+
+# One label in 256 has a given digest: enough to notice a change, and far too little to read one back.
+_DIGEST_BITS = 0xFF
+_DIGEST = re.compile(r"#[0-9a-f]{2}")
+
+
+def label_digest(text: str) -> str:
+    """A digest stays as it is."""
+    if _DIGEST.fullmatch(text):
+        return text
+    return f"#{zlib.crc32(squash(text).rstrip(':：').encode('utf-8', 'replace')) & _DIGEST_BITS:02x}"
 
 
 def spells_text(index: PageIndex, name: str) -> bool:

@@ -11,6 +11,7 @@ from selheal_action.elements.shapes import mask, most_prices, rough_shape, shape
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import OWN
 from selheal_action.page.document import Element
+from selheal_action.scrub import scrub
 from selheal_action.vocabulary.regions import ASIDE_TAGS
 
 # A list's length may move this much before it is looked at more closely.
@@ -46,9 +47,9 @@ def has_usual_tags(old: Profile, elements: Sequence[Element]) -> bool:
 
 
 def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
-    if old.column and labels.column(middle) != old.column:
+    if old.column and scrub(labels.column(middle)) != old.column:
         return False
-    if has_label(old) and labels.label(labels.outermost(middle)) != old.label:
+    if has_label(old) and scrub(labels.label(labels.outermost(middle))) != old.label:
         return False
     if len(values) == 1 and old.values and opening_label(old.values[0][0]) not in ("", opening_label(values[0])):
         return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,16 +11,16 @@ from itertools import islice
 from selheal_action.elements.constants import leftovers, markup
 from selheal_action.elements.constants.values import json_keys, url_measures, value_measures
 from selheal_action.elements.labels import column, paired
-from selheal_action.elements.shapes import is_url, spread, squash
+from selheal_action.elements.privacy import label_digest
+from selheal_action.elements.shapes import is_url, spread
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Element
 from selheal_action.repair.sample import Sample
+from selheal_action.scrub import scrub
 from selheal_action.vocabulary.money import AMOUNT
 
 _SAMPLED, _KINDS = 3, 8
 _PROSE = 150
-# One label in 256 has a given digest: enough to notice a change, and far too little to read one back.
-_DIGEST_BITS = 0xFF
 
 
 class Observation:
@@ -93,9 +92,7 @@ class Observation:
 
     def stored(self, text: str) -> str:
         """As a baseline keeps it."""
-        if not self.sample.page.settings.private:
-            return text
-        return f"#{zlib.crc32(squash(text).rstrip(':：').encode('utf-8', 'replace')) & _DIGEST_BITS:02x}"
+        return label_digest(scrub(text)) if self.sample.page.settings.private else scrub(text)
 
     def _of_elements(self) -> dict[str, float]:
         """Elements in the same markup measure alike, so one of each kind stands for the rest."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from selheal_action.elements.privacy import label_digest
 from selheal_action.elements.profiler import Candidate, Profiler, profiler_of
 from selheal_action.elements.relations import Relation
 from selheal_action.files.baseline import PageBaseline
@@ -52,8 +53,8 @@ class Visit:
         known = self.baseline.fields if self.baseline else {}
         recorded = {name: known[name].profile for name in self.page.all_fields if name in known}
         usable = {name: p for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
-        if self.page.settings.private:  # It may have been public when it was recorded, and reasons quote these.
-            usable = {name: replace(p, values=[], label="", column="", heading="") for name, p in usable.items()}
+        if self.page.settings.private:
+            usable = {name: _as_private(profile) for name, profile in usable.items()}
         return {name: _complete(profile) for name, profile in {**self.known, **usable}.items()}
 
     @property
@@ -62,12 +63,21 @@ class Visit:
         return not self.page.urls
 
 
+def _as_private(profile: Profile) -> Profile:
+    """The page may have been public when it was recorded, and reasons quote these."""
+    labels = {place: label_digest(text) for place, text in profile.labels.items()}
+    keys = list(map(label_digest, profile.keys))
+    return replace(profile, values=[], label="", column="", heading="", labels=labels, keys=keys)
+
+
 def _complete(profile: Profile) -> Profile:
-    """A stored profile may lack a trait that came later, or sample values that a person took out."""
+    """A stored profile may be unscrubbed, or lack a trait that came later, or values that a person took out."""
     return replace(
         profile,
         traits=Traits(profile.traits),
-        values=[kept for values in profile.values if (kept := [value for value in values if value.strip()])],
+        label=scrub(profile.label),
+        column=scrub(profile.column),
+        values=[kept for values in profile.values if (kept := [scrub(value) for value in values if value.strip()])],
         relations={
             name: numbers for name, numbers in profile.relations.items() if len(numbers) == len(Relation._fields)
         },
