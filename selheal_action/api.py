@@ -62,7 +62,7 @@ class Page:
         text = html if isinstance(html, str) else decode(html, content_type, self._spec.settings.encoding)[1]
         if kind := data_kind(text):
             raise WallError(f"{self.name}: this is {kind}, not a web page")
-        document = parse(html, "", content_type, self._spec.settings.encoding)
+        document = parse(html, "", content_type, self._spec.settings.encoding, self._spec.dialect.parser)
         usual = self._baseline.outline if self._baseline else None
         if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):
             raise WallError(f"{self.name}: {found.message}")

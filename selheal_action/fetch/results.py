@@ -14,6 +14,7 @@ from selheal_action.fetch.secrets import redact, redact_tree
 from selheal_action.fetch.targets import Target, Zone
 from selheal_action.files.digests import digest
 from selheal_action.files.spec import PageSpec
+from selheal_action.page.dialect import Parser
 from selheal_action.page.document import Document, decode, parse
 from selheal_action.page.outline import Outline
 from selheal_action.page.walls import Wall, WallKind, wall
@@ -62,16 +63,16 @@ class Fetched:
     def address(self) -> str:
         return self.target.address
 
-    def document(self) -> Document:
+    def document(self, parser: Parser = "libxml2") -> Document:
         """Raises LimitError for a page past a limit."""
-        document = self._parsed()
+        document = self._parsed(parser)
         if redact_tree(document.root, self.target.secret_names):
-            document.memo[as_served] = self._parsed
+            document.memo[as_served] = lambda: self._parsed(parser)
         return document
 
-    def _parsed(self) -> Document:
+    def _parsed(self, parser: Parser) -> Document:
         encoding = "utf-8" if self.rendered else self.target.settings.encoding
-        return parse(self.content, self.address, self.content_type, encoding)
+        return parse(self.content, self.address, self.content_type, encoding, parser)
 
 
 def as_served(document: Document) -> Document:
@@ -118,7 +119,7 @@ def examine(
     try:
         if result.zone is None:  # A live page was tested as it came.
             require_markup(decode(result.content, result.content_type, result.target.settings.encoding)[1])
-        document = result.document()
+        document = result.document(page.dialect.parser if page else "libxml2")
         if (found := wall_before(page, document, usual, rendered=result.rendered)) is None:
             return document
     except LimitError as error:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
+from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.page.selector import Selector
 
 ITEM = "item"
@@ -42,6 +43,13 @@ class FieldSpec:
     heal: bool = True
     extras: Mapping[str, Any] = field(default_factory=dict)
 
+    def in_dialect(self, dialect: Dialect) -> FieldSpec:
+        return replace(self, selector=replace(self.selector, dialect=dialect))
+
+    def with_selector(self, new: Selector) -> FieldSpec:
+        """The new selector is read under the old one's rules."""
+        return replace(self, selector=replace(self.selector, text=new.text, is_xpath=new.is_xpath))
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -70,6 +78,13 @@ class PageSpec:
     settings: Settings = field(default_factory=Settings)
     line: int = 0
     extras: Mapping[str, Any] = field(default_factory=dict)
+    dialect: Dialect = PARSEL
+    """Its fields' selectors are given it, whatever they came with."""
+
+    def __post_init__(self) -> None:
+        if not self.dialect.is_parsel:
+            object.__setattr__(self, "item", self.item and self.item.in_dialect(self.dialect))
+            object.__setattr__(self, "fields", {name: f.in_dialect(self.dialect) for name, f in self.fields.items()})
 
     @property
     def all_fields(self) -> dict[str, FieldSpec]:
@@ -80,7 +95,9 @@ class PageSpec:
         return self.item is not None and name != ITEM and self.fields[name].scope == "item"
 
     def with_selectors(self, selectors: Mapping[str, Selector]) -> PageSpec:
-        fields = {name: replace(f, selector=selectors.get(name, f.selector)) for name, f in self.all_fields.items()}
+        fields = {
+            name: f.with_selector(selectors[name]) if name in selectors else f for name, f in self.all_fields.items()
+        }
         item = fields.pop(ITEM) if self.item else None
         return replace(self, item=item, fields=fields)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -58,7 +59,15 @@ def inner(selector: Selector) -> Selector:
 
 def called_like(old: Selector, new: Selector) -> Selector:
     """A repair changes the path, and keeps the function around it."""
-    return Selector(f"{call[0]}({new.text})", is_xpath=True) if (call := old.call) else new
+    return replace(old, text=f"{call[0]}({new.text})") if (call := old.call) else new
+
+
+def unusable(old: Selector, new: Selector) -> str | None:
+    """Outside parsel, the code around a selector says what is read from its matches, and a repair leaves that alone."""
+    same = old.reads_strings == new.reads_strings if old.is_xpath else accessor_of(old) == accessor_of(new)
+    if same or old.dialect.is_parsel:
+        return None
+    return "the value is now read in another way, which takes more than a new selector"
 
 
 def is_computed(selector: Selector) -> bool:
@@ -79,4 +88,4 @@ def of_whole_elements(selector: Selector) -> Selector:
     if not reads_all_text_nodes(selector):
         return selector
     text = re.sub(r"(?<=\S)(?:\s+\*?::text|//text\(\))(?=\s*(?:$|[,|]))", "", selector.text)
-    return Selector(text.strip(), selector.is_xpath)
+    return replace(selector, text=text.strip())

@@ -47,6 +47,17 @@ def _attribute_step(pseudo: cssselect.FunctionalPseudoElement) -> str:
     return f"@{name}" if _PLAIN_NAME.fullmatch(name) else f"@*[name() = {_XML.xpath_literal(name)}]"
 
 
+def branches(css: str) -> list[str]:
+    """The parts of a list such as `h1, h2`."""
+    parts, start, depth = [], 0, 0
+    for found in _PUNCTUATION.finditer(css):
+        depth += (found[0].lower() in ("(", ":not(")) - (found[0] == ")")
+        if found[0][0] == "," and not depth:
+            parts.append(css[start : found.start()].strip())
+            start = found.end()
+    return [*parts, css[start:].strip()]
+
+
 def split_negations(css: str) -> str:
     """`:not(a, b)`, which cssselect does not parse, as `:not(a):not(b)`."""
     opened: list[str] = []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -11,7 +10,10 @@ from lxml import etree
 
 from selheal_action.errors import LimitError
 from selheal_action.page.deadline import within
+from selheal_action.page.dialect import Parser
 from selheal_action.page.media import holds_xml
+from selheal_action.page.parsers import fill_as_html5, fill_as_html_parser
+from selheal_action.page.parsers import storable as storable
 
 Element: TypeAlias = etree._Element
 
@@ -28,7 +30,6 @@ _COUNT_FIRST_BYTES = 2 * MAX_ATTRIBUTES
 _TIMED_BYTES = 500_000
 # On a smaller and shallower tree than this, no ordinary selector is slow.
 _IS_HEAVY = etree.XPath(f"boolean(descendant::*[4000]) or boolean({'/'.join('*' * 64)})")
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,11 @@ class Document:
 
 
 def parse(
-    content: bytes | str, address: str = "", content_type: str | None = None, encoding: str | None = None
+    content: bytes | str,
+    address: str = "",
+    content_type: str | None = None,
+    encoding: str | None = None,
+    parser: Parser = "libxml2",
 ) -> Document:
     """Raises LimitError for a page past a limit."""
     if len(content) > MAX_BYTES:
@@ -50,6 +55,8 @@ def parse(
     text = content if isinstance(content, str) else decode(content, content_type, encoding)[1]
     markup = text.removeprefix("\ufeff").encode("utf-8", "replace").replace(b"\0", b"").strip()
     build = _xml_tree if holds_xml(markup, content_type, address) else _html_tree
+    if parser != "libxml2" and build is _html_tree:
+        return Document(address, within(MAX_PARSE_SECONDS, lambda: _other_tree(markup, parser), "parsing the page"))
     if len(markup) < _TIMED_BYTES:
         return Document(address, build(markup))
     return Document(address, within(MAX_PARSE_SECONDS, lambda: build(markup), "parsing the page"))
@@ -85,11 +92,6 @@ def after_the_end(element: Element) -> list[Element]:
     return [] if element.tag != "html" or is_xml(element) else element.findall("html")
 
 
-def storable(text: str) -> str:
-    """lxml parses control characters, but refuses to be given them."""
-    return _CONTROLS.sub(" ", text)
-
-
 def _html_tree(markup: bytes) -> Element:
     if len(markup) > _COUNT_FIRST_BYTES:
         etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=_Counter()))  # type: ignore[call-overload]
@@ -101,6 +103,19 @@ def _html_tree(markup: bytes) -> Element:
     # libxml2 puts what follows `</html>` in further roots. A reader sees it, so it is kept, where selectors can tell.
     root.extend(list(root.itersiblings("html")))
     return _measured(root, parser)
+
+
+def _other_tree(markup: bytes, parser: Parser) -> Element:
+    _html_tree(markup)  # which refuses a page that is past a limit
+    sized = _HtmlParser()
+    root = sized.makeelement("html")
+    if parser == "html5":
+        from selectolax.lexbor import LexborHTMLParser
+
+        fill_as_html5(root, LexborHTMLParser(markup).root)
+    else:
+        fill_as_html_parser(root, markup.decode())
+    return _measured(root, sized)
 
 
 def _xml_tree(markup: bytes) -> Element:

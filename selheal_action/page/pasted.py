@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 from selheal_action.errors import SelectorError
@@ -41,7 +42,7 @@ def without_implied_tbody(selector: Selector, document: Document) -> Selector | 
             shorter = text
             for step in reversed(dropped):
                 shorter = shorter[: step.start()] + shorter[step.end() :]
-            if _matches_in_bare_rows(mended := Selector(shorter, selector.is_xpath), document):
+            if _matches_in_bare_rows(mended := replace(selector, text=shorter), document):
                 return mended
     return None
 

@@ -1,11 +1,11 @@
-"""A selector in parsel's dialect of CSS, or XPath, and what it matches."""
+"""A selector in one library's dialect of CSS, or XPath, and what it matches."""
 
 from __future__ import annotations
 
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,6 +14,8 @@ from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.page.css import css_to_xpath
+from selheal_action.page.dialect import PARSEL, Dialect
+from selheal_action.page.dialect_css import translate, without_attribute
 from selheal_action.page.document import MAX_BYTES, Element, after_the_end, is_xml
 from selheal_action.page.text import visible_text
 from selheal_action.page.xpath import MAX_SECONDS, CompiledXPath
@@ -50,16 +52,28 @@ class Match(NamedTuple):
 class Selector:
     text: str
     is_xpath: bool
+    dialect: Dialect = PARSEL
+    index: int | None = None
+    """The one match that is read, counted from 0 with blank ones included. With None, all are."""
 
     @classmethod
-    def parse(cls, text: str, *, xpath: bool = False) -> Selector:
+    def parse(cls, text: str, *, xpath: bool = False, dialect: Dialect = PARSEL) -> Selector:
         """Raises SelectorError, quoting the selector, when it is not valid."""
-        selector = cls(text, xpath or text.lstrip().startswith(XPATH_OPENINGS))
-        _compile(selector.text, selector.is_xpath, False)
+        selector = cls(text, xpath or text.lstrip().startswith(XPATH_OPENINGS), dialect)
+        _compile(selector.text, selector.is_xpath, False, dialect)
         return selector
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def native(self) -> str:
+        """What its library is given: outside parsel, CSS has no `::attr()`."""
+        return self.text if self.is_xpath or self.dialect.is_parsel else without_attribute(self.text)
+
+    @property
+    def as_xpath(self) -> str:
+        return _as_xpath(self.text, self.is_xpath, False, self.dialect, False)
 
     @property
     def reads_strings(self) -> bool:
@@ -126,8 +140,16 @@ class Selector:
         return any(self._run(self.text, part) for part in after_the_end(root)) and not self.is_scalar
 
     def _evaluate(self, context: Element) -> list[Any]:
+        if self.index is None:
+            return self._all(context)
+        if (name := self.attribute) and self.native != self.text:
+            elements = replace(self, text=self.native).elements(context)
+            return [Match(element, element.get(name) or "") for element in elements]
+        return self._all(context)[self.index : self.index + 1]
+
+    def _all(self, context: Element) -> list[Any]:
         """For parsel, what follows `</html>` is in further roots, which only a path from the very top reaches."""
-        if not (parts := after_the_end(context)):
+        if self.dialect.library == "Beautiful Soup" or not (parts := after_the_end(context)):
             return self._run(self.text, context)
         if self.is_xpath and _FROM_THE_TOP.search(skeleton(self.text)):
             return self._run(_FIRST_STEP_HTML.sub("//", self.text), context)
@@ -135,8 +157,10 @@ class Selector:
         return [found for found in self._run(self.text, context) if _owner(found, context) not in unreached]
 
     def _run(self, text: str, context: Element) -> list[Any]:
+        in_record = not self.dialect.is_parsel and context.getparent() is not None
         try:
-            found = _compile(text, self.is_xpath, not self.is_xpath and is_xml(context))(context)
+            xml = not self.is_xpath and is_xml(context)
+            found = _compile(text, self.is_xpath, xml, self.dialect, in_record)(context)
         except (etree.XPathError, ValueError, TypeError) as error:
             if "memory" in str(error).lower():
                 raise LimitError(f"the selector {self.text!r} went past libxml2's limit on matches") from None
@@ -191,10 +215,16 @@ def _is_scalar(xpath: str) -> bool:
     return not isinstance(_compile(xpath, True, False)(etree.Element("html")), list)
 
 
+def _as_xpath(text: str, is_xpath: bool, xml: bool, dialect: Dialect, in_record: bool) -> str:
+    if is_xpath:
+        return text
+    return css_to_xpath(text, xml=xml) if dialect.is_parsel else translate(text, dialect, in_record=in_record, xml=xml)
+
+
 @lru_cache(maxsize=4096)
-def _compile(text: str, is_xpath: bool, xml: bool) -> CompiledXPath:
+def _compile(text: str, is_xpath: bool, xml: bool, dialect: Dialect = PARSEL, in_record: bool = False) -> CompiledXPath:
     try:
-        xpath = text if is_xpath else css_to_xpath(text, xml=xml)
+        xpath = _as_xpath(text, is_xpath, xml, dialect, in_record)
         if "has-class" in xpath:
             import parsel  # noqa: F401 (the import registers that function)
         query = CompiledXPath(xpath, text)
@@ -203,7 +233,10 @@ def _compile(text: str, is_xpath: bool, xml: bool) -> CompiledXPath:
         if is_xpath:
             query(etree.Element("html"))
     except (cssselect.SelectorError, etree.XPathError, ValueError, TypeError, RecursionError) as error:
+        if not (is_xpath or dialect.is_parsel):
+            problem = f"can't be read as {dialect.library}'s CSS: {str(error).rstrip('.')}"
+            raise SelectorError(f"{without_attribute(text)!r} {problem}") from None
         hints = (f". {hint}" for pattern, hint in _PASTING_HINTS.items() if re.search(pattern, text))
-        dialect, hint = ("XPath", "") if is_xpath else ("CSS", next(hints, ""))
-        raise SelectorError(f"{text!r} is not valid {dialect}: {str(error).rstrip('.')}{hint}") from None
+        language, hint = ("XPath", "") if is_xpath else ("CSS", next(hints, ""))
+        raise SelectorError(f"{text!r} is not valid {language}: {str(error).rstrip('.')}{hint}") from None
     return query

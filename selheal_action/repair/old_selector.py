@@ -10,7 +10,6 @@ from lxml import etree
 from selheal_action.elements.names import HOOKS, naming
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import accessor_of, inner
-from selheal_action.page.css import css_to_xpath
 from selheal_action.page.document import storable
 from selheal_action.page.selector import Selector
 from selheal_action.page.xpath_text import skeleton, without_literals
@@ -52,8 +51,7 @@ def markup_of(selector: Selector, item: Selector | None = None) -> Profile:
 
 
 def _steps(selector: Selector) -> list[tuple[str, _Step]]:
-    path = inner(selector)
-    xpath = path.text if path.is_xpath else css_to_xpath(path.text)
+    xpath = inner(selector).as_xpath
     found = []
     for piece in re.finditer(r"[^/]+", skeleton(xpath).partition("|")[0]):
         text = xpath[piece.start() : piece.end()].strip()

@@ -140,6 +140,7 @@ def _write_item(
     old: Selector, selections: list[Selection], failing: list[Sample], working: list[Sample]
 ) -> Selector | None:
     style = Style.for_item(private=failing[0].page.settings.private, is_xpath=old.is_xpath)
+    style = replace(style, dialect=old.dialect)
     if working and not any(map(matched_records, failing)):
         silent = [Selection(sample.profiler.index, ()) for sample in working]
         if both := write_beside(old, selections + silent, style):

@@ -11,7 +11,7 @@ from selheal_action.elements.index import Members
 from selheal_action.elements.labels import path
 from selheal_action.elements.names import words
 from selheal_action.files.profile import Profile
-from selheal_action.page.accessor import Accessor, accessor_of, called_like, inner, reads_all_text_nodes
+from selheal_action.page.accessor import Accessor, accessor_of, called_like, inner, reads_all_text_nodes, unusable
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.shortlist import fingerprint
@@ -84,6 +84,8 @@ class Suggester:
         style = Style(
             is_xpath=field.selector.is_xpath,
             accessor=accessor,
+            dialect=field.selector.dialect,
+            index=field.selector.index,
             all_text_nodes=reads_all_text_nodes(field.selector),
             hints=words(self.name) | {*self.old.words[:3]},
             many=field.many if self.records else max(self.old.counts, default=len(selections[0].members)) > 1,
@@ -147,6 +149,7 @@ class Suggester:
             objections.append("it changes the values on a page where the old selector works")
         if self.working and self.visit.is_sampled and not ranked.recognised:
             objections.append("the pages on which the field fails may be of another kind")
+        objections.append(unusable(self.visit.page.fields[name].selector, selector))
         objected = next(filter(None, objections), None)
         values = [[match.value for match in tried[sample].reading.matches[name]] for sample in judged]
         return Suggestion(

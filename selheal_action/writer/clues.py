@@ -16,6 +16,7 @@ from selheal_action.elements.names import HOOKS, is_generated, is_passing, is_ut
 from selheal_action.elements.privacy import spells_text
 from selheal_action.elements.roles import is_aside, roles_in
 from selheal_action.page.accessor import TEXT, Accessor
+from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.scrub import scrub
 from selheal_action.vocabulary.fields import ITEM_WORDS
 from selheal_action.writer.steps import BY_PLACE, BY_SIBLING, PLAIN_NAME, Condition, Step
@@ -46,6 +47,9 @@ class Style:
     all_text_nodes: bool = False
     hints: frozenset[str] = frozenset()
     """Words that describe the field. A name that has one is preferred."""
+    dialect: Dialect = PARSEL
+    index: int | None = None
+    """Which one of the matches the scraper reads."""
     many: bool = False
     """Whether another day's page may have more values than this one, or, in a record, all matches count."""
     private: bool = False

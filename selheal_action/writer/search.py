@@ -12,6 +12,7 @@ import numpy as np
 
 from selheal_action.elements.shapes import spread
 from selheal_action.page.accessor import TEXT
+from selheal_action.page.dialect_css import spelled
 from selheal_action.writer import steps as spelling
 from selheal_action.writer.clues import DESCRIPTIVE, PLACE, UTILITY, Clue, Style, clues, compatible
 from selheal_action.writer.reach import as_bits, reach_of
@@ -60,7 +61,7 @@ class Drafting:
         for cost, chosen in islice([(0.0, ())] if self.is_record else covers(*self._problem(thorough)), _ATTEMPTS):
             if limit is not None and cost >= limit:
                 break
-            for text in self._spellings(chosen):
+            for text in (spelled(each, self.style.dialect) for each in self._spellings(chosen)):
                 if selects(text, self.given, self.style):
                     return Written(cost, text)
         return None
@@ -91,7 +92,7 @@ class Drafting:
             scope = scope & (records | reach.under(records))
             for i in () if self.style.many else selection.members:
                 later[i + 1 : index.lasts[record_of(selection, i)] + 1] = True
-        elif self.style.is_xpath and len(selection.members) == 1 and not self.style.many:
+        elif (self.style.is_xpath or self.style.index == 0) and len(selection.members) == 1 and not self.style.many:
             later[selection.members[0] + 1 :] = True
         return as_bits(scope), as_bits(~valued), as_bits(later)
 

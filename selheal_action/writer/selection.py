@@ -30,7 +30,7 @@ def record_of(selection: Selection, i: int) -> int:
 
 
 def selects(text: str, selections: Sequence[Selection], style: Style) -> bool:
-    selector = of_whole_elements(Selector(text, style.is_xpath))
+    selector = of_whole_elements(Selector(text, style.is_xpath, style.dialect, style.index))
     try:
         return all(
             _found(selector, selection, style) == _cores(selection, selection.members, style)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from selheal_action.files.yaml import selectors, urls, values
 from selheal_action.files.yaml.tree import Mistakes, Node
 from selheal_action.files.yaml.typos import odd_space
 from selheal_action.files.yaml.values import ValueType
+from selheal_action.page.dialect import DIALECTS, Dialect
 
 T = TypeVar("T")
 USERS_OWN = "x-"
@@ -37,6 +39,7 @@ FIELD = {
     "xpath": Key(selectors.xpath, "Any XPath."),
     "description": Key(values.description, "What the field is, in your words."),
     "many": Key(values.flag, "Read every match in a record, not just the first."),
+    "index": Key(values.index, "Read only this match, counted from 0."),
     "scope": Key(values.choice("item", "page"), "With page, the field is read outside the records."),
     "exclude": Key(values.several(selectors.selector), "Selectors for noise inside the value."),
     "optional": Key(values.flag, "Absence is normal."),
@@ -60,6 +63,7 @@ PAGE = {
     "follow": Key(ValueType(values.text.read, {"type": "string"}), "PAGE.FIELD: the field whose links are sampled."),
     "sample": Key(values.sample, "How many addresses feed or follow takes."),
     "kind": Key(values.choice("list", "detail"), "Rows of records, or one item an address. Inferred when left out."),
+    "dialect": Key(values.choice(*DIALECTS), "The library, and its parser, under whose rules the selectors are read."),
     "item": Key(_part(allOf=[{"$ref": "#/definitions/field"}]), "The records of a list. Fields are read inside each."),
     "fields": Key(_named_parts("field"), "Each field's name, and its selector or long form."),
     **SETTINGS,
@@ -69,6 +73,11 @@ FILE = {"pages": Key(_named_parts("page"), "Each page's name, and its keys."), *
 _HOMES = (("a field", FIELD), ("a page", PAGE), ("a selector file", FILE))
 # Words from other tools, which no comparison of spellings would find.
 _SYNONYMS = {"css": "selector", "regex": "pattern", "required": "optional", "multiple": "many", "type": "kind"}
+
+
+@cache
+def field_keys(dialect: Dialect) -> Mapping[str, Key]:
+    return FIELD | {"selector": FIELD["selector"]._replace(value=selectors.in_dialect(dialect))}
 
 
 def read_keys(node: Node, keys: Mapping[str, Key]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,11 +13,12 @@ from selheal_action.errors import FileError
 from selheal_action.files.disk import read
 from selheal_action.files.paths import defaults_of
 from selheal_action.files.spec import ITEM, EditResult, FieldKey, FieldSpec, PageSpec
-from selheal_action.files.yaml import keys, selectors, tree
+from selheal_action.files.yaml import keys, tree
 from selheal_action.files.yaml.edit import edit
 from selheal_action.files.yaml.inherit import ParsedPage, settle
 from selheal_action.files.yaml.tree import Mistakes, Node
 from selheal_action.files.yaml.typos import odd_space
+from selheal_action.page.dialect import DIALECTS, Dialect
 from selheal_action.page.selector import Selector
 
 T = TypeVar("T")
@@ -97,16 +98,18 @@ def _page(name: str, node: Node) -> ParsedPage:
         _check_page(node, given)
     except Mistakes as mistakes:
         raise mistakes.about(name) from None
-    fields, among_fields = _named(given["fields"], _field, "field")
+    dialect = DIALECTS[given.get("dialect", "parsel")]
+    fields, among_fields = _named(given["fields"], partial(_field, dialect), "field")
     if ITEM in given and ITEM in fields:
         raise Mistakes((fields[ITEM].line, f"{ITEM}: this name is taken by the page's own item. Rename the field."))
     page = PageSpec(
         name,
         fields,
-        item=_field(ITEM, given[ITEM]) if ITEM in given else None,
+        item=_field(dialect, ITEM, given[ITEM]) if ITEM in given else None,
         urls=(given["url"],) if "url" in given else tuple(dict.fromkeys(given.get("urls", ()))),
         line=node.key_line,
         extras=extras | among_fields,
+        dialect=dialect,
         **{key: given[key] for key in ("kind", "feed", "sample") if key in given},
     )
     return ParsedPage(page, {key: given[key] for key in keys.SETTINGS if key in given}, node.entries.get("follow"))
@@ -124,13 +127,15 @@ def _check_page(node: Node, given: Mapping[str, Any]) -> None:
         raise entries["kind"].mistake("a page with an item is a list. Write kind: list, or remove the item.")
 
 
-def _field(name: str, node: Node) -> FieldSpec:
+def _field(dialect: Dialect, name: str, node: Node) -> FieldSpec:
+    known = keys.field_keys(dialect)
     try:
         if not isinstance(node.value, dict):
-            return FieldSpec(name, selectors.selector.read(node), node.line)
-        given, extras = keys.read_keys(node, keys.FIELD)
+            return FieldSpec(name, known["selector"].value.read(node), node.line)
+        given, extras = keys.read_keys(node, known)
         key = _one_of(node, keys.SELECTOR_KEYS)
-        return FieldSpec(name, given.pop(key), node.value[key].line, extras=extras, **given)
+        selector = replace(given.pop(key), index=given.pop("index", None))
+        return FieldSpec(name, selector, node.value[key].line, extras=extras, **given)
     except Mistakes as mistakes:
         raise mistakes.about(name) from None
 

@@ -8,13 +8,14 @@ from selheal_action.errors import SelectorError
 from selheal_action.files.yaml.tree import Node
 from selheal_action.files.yaml.typos import BACKSLASH, odd_space
 from selheal_action.files.yaml.values import ValueType, cut_advice, text, uncut
+from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.page.selector import Selector
 
 _STRINGS = re.compile(r""""[^"]*"|'[^']*'|\\.""")
 _CURLY_QUOTE = re.compile("[“”‘’„]")
 
 
-def _read(node: Node, *, xpath: bool) -> Selector:
+def _read(node: Node, *, xpath: bool, dialect: Dialect = PARSEL) -> Selector:
     written = text.read(node)
     if (whole := uncut(node)) and not written:
         raise node.mistake(f"the selector is empty. {cut_advice(node, whole)}")
@@ -26,7 +27,7 @@ def _read(node: Node, *, xpath: bool) -> Selector:
     if problem := lookalike(written):
         raise node.mistake(problem)
     try:
-        return Selector.parse(written, xpath=xpath)
+        return Selector.parse(written, xpath=xpath, dialect=dialect)
     except SelectorError as error:
         advice = f" {BACKSLASH}" if node.style == '"' and "\\" in node.as_typed else ""
         raise node.mistake(f"{str(error).rstrip('.')}.{advice}") from None
@@ -48,5 +49,9 @@ def _is_valid(written: str, xpath: bool) -> bool:
     return True
 
 
-selector = ValueType(lambda node: _read(node, xpath=False), {"type": "string", "minLength": 1})
+def in_dialect(dialect: Dialect) -> ValueType[Selector]:
+    return ValueType(lambda node: _read(node, xpath=False, dialect=dialect), {"type": "string", "minLength": 1})
+
+
+selector = in_dialect(PARSEL)
 xpath = ValueType(lambda node: _read(node, xpath=True), selector.schema)

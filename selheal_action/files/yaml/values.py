@@ -82,6 +82,13 @@ def required_text(node: Node) -> str:
 description = ValueType(lambda node: tidy(prose.read(node)), SCALAR)
 
 
+@value(type="integer", minimum=0)
+def index(node: Node) -> int:
+    if not re.fullmatch(r"[0-9]{1,6}", found := required_text.read(node)):
+        raise node.mistake("write a whole number. The first match is 0.")
+    return int(found)
+
+
 def several(one: ValueType[T]) -> ValueType[tuple[T, ...]]:
     """A list, or a single value that stands for a list of one."""
 

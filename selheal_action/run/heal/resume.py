@@ -74,5 +74,5 @@ def _usable(task: PageTask, baseline: PageBaseline | None, names: Collection[str
 
 def _parsed(visit: Visit, name: str, text: str) -> Selector | None:
     with suppress(SelectorError):  # a person may have mistyped it on the branch
-        return Selector.parse(text, xpath=visit.page.all_fields[name].selector.is_xpath)
+        return Selector.parse(text, xpath=visit.page.all_fields[name].selector.is_xpath, dialect=visit.page.dialect)
     return None

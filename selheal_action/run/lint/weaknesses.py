@@ -26,7 +26,11 @@ _WHOLE_PAGE = re.compile(r"(?:^|\|)[\s(]*/")
 
 def weaknesses(page: PageSpec, field: FieldSpec) -> Iterator[str]:
     selector = field.selector
-    if not selector.is_xpath and (portable := split_negations(selector.text)) != selector.text:
+    if (
+        page.dialect.is_parsel
+        and not selector.is_xpath
+        and (portable := split_negations(selector.text)) != selector.text
+    ):
         yield f"parsel and Scrapy refuse a list in :not(). This means the same, and works everywhere: {portable}"
     if generated := _generated_names(selector):
         advice = "Use a name that says what the element is, if the page has one"
