@@ -1,5 +1,6 @@
 """Repair a corpus folder's cases with only the old pages' values, and compare that with having a baseline."""
 
+import random
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -7,14 +8,17 @@ from pathlib import Path
 import click
 
 from benchmarks.accuracy import corpus, scoring
+from benchmarks.accuracy.corpus import another_item
 from benchmarks.accuracy.processes import spread
-from benchmarks.known.output import rows_of
+from benchmarks.known.output import columns_of, through_csv
 from selheal_action.files.spec import PageSpec
 from selheal_action.repair.baseline import record
-from selheal_action.repair.known import known_profiles
+from selheal_action.repair.known import with_known
 from selheal_action.repair.sample import Visit
 
 FOLDS = 4
+# Stale rows are made from this many copies of the old page, each with other words and numbers.
+REWORDED = 3
 
 
 @click.command(help=__doc__)
@@ -35,13 +39,16 @@ def score(case, ranker):
     page = PageSpec("page", fields, kind=case.kind, urls=tuple(document.address for document in after))
     unknown = Visit(replace(page, kind=None), after, ranker=ranker)
 
-    def knowing(rows):
-        return replace(unknown, known=known_profiles(unknown.page, rows, after))
+    def knowing(columns):
+        return with_known(unknown, through_csv(columns))
 
+    own, rng = columns_of(page, before), random.Random(case.id)
+    stale = columns_of(page, [another_item(case.before.fields, before[0], rng) for _ in range(REWORDED)])
     trials = {
         "a baseline": Visit(page, after, record(Visit(page, before)), ranker=ranker),
-        f"known, {case.kind} pages": knowing(rows_of(page, before)),
-        "known, cleaned": knowing(rows_of(page, before, cleaned=True)),
+        f"known, {case.kind} pages": knowing(own),
+        "known, cleaned": knowing(columns_of(page, before, cleaned=True)),
+        "known, among stale rows": knowing({name: stale[name] + own[name] for name in own}),
     }
     return [outcome for trial, visit in trials.items() for outcome in scoring.healed(trial, case, visit)]
 

@@ -1,9 +1,13 @@
 """What a scraper would have written out for some pages."""
 
+import csv
 import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
 from selheal_action.elements.shapes import spread
+from selheal_action.files.earlier_output import read_columns
 from selheal_action.repair.known_rows import KnownRows
 from selheal_action.repair.sample import Visit
 from selheal_action.vocabulary.money import AMOUNT
@@ -27,6 +31,13 @@ def columns_of(page, documents, *, cleaned=False):
 def rows_of(page, documents, *, cleaned=False, most=None):
     columns = columns_of(page, documents, cleaned=cleaned)
     return KnownRows({name: list(spread(cells, most)) if most else cells for name, cells in columns.items()})
+
+
+def through_csv(columns):
+    with TemporaryDirectory() as folder:
+        with (path := Path(folder, "output.csv")).open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        return KnownRows(read_columns(path, "page", columns))
 
 
 def _records(sample, found):

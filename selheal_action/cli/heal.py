@@ -24,6 +24,11 @@ from selheal_action.run.settings import RunSettings
 @click.option("--interactive", "-i", is_flag=True, help="Pick each repair from the top suggestions.")
 @options.only_option
 @options.page_option
+@click.option(
+    "--known",
+    type=options.INPUT_FILE,
+    help="Go by the scraper's earlier output, as CSV, JSON or JSON Lines, with columns named as the fields.",
+)
 @options.archive_options
 @options.json_option
 @click.option(
@@ -43,6 +48,7 @@ def command(
     interactive: bool,
     only: Only,
     saved_pages: dict[str, tuple[Path, ...]],
+    known: Path | None,
     archive: str | None,
     json_path: Path | None,
     report_html: Path | None,
@@ -65,6 +71,7 @@ def command(
         only,
         saved_pages,
         write=not (dry_run or pr),
+        known=known,
         archive=archive,
         memory=memory,
         ranker=ranker,
@@ -73,6 +80,10 @@ def command(
         picker=pick if interactive else None,
     )
     files = files_of(paths, settings, shard)
+    if known:
+        from selheal_action.run.known import require_one_owner
+
+        require_one_owner(known, files)
     publication = Publication(pr, files, str(shard) if shard else None)
     result = run_and_report(files, settings, json_path, publication.histories)
     if report_html:

@@ -12,8 +12,8 @@ from ruamel.yaml import YAML
 from selheal_action.errors import FileError
 from selheal_action.old_pages.exchange import Exchange
 
-# A cassette is loaded whole, which takes several times its size.
-MAX_CASSETTE_BYTES = 50_000_000
+# A cassette is loaded whole, which takes a dozen times its size.
+MAX_CASSETTE_BYTES = 30_000_000
 
 
 def cassette_exchanges(path: Path) -> Iterator[Exchange]:

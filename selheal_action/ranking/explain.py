@@ -167,13 +167,13 @@ def _same_shape(seen: Comparison) -> str | None:
 
 def _other_count(seen: Comparison) -> str | None:
     now, before = seen.new.counts[0], median_low(seen.old.counts)
-    if seen.measures["same_count"] or now == before:
+    if seen.measures["same_count"] or now == before or seen.old.traits["listed"] == 1:
         return None
     return f"it yields {counted(now)}, where there {'was' if before == 1 else 'were'} {before}"
 
 
 def _same_count(seen: Comparison) -> str | None:
-    count = seen.new.counts[0]
+    count = 0 if seen.old.traits["listed"] == 1 else seen.new.counts[0]
     return f"it yields {count} values, as before" if seen.measures["same_count"] and count > 1 else None
 
 

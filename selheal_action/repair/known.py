@@ -1,6 +1,7 @@
 """Partial profiles of a page's fields, from a scraper's earlier output in place of a baseline.
 
 They hold what the values and the old selectors tell. Every other trait is unknown, and `partial` is 1.
+For a list's column `listed` is 1 too, and its count is only a usual one.
 """
 
 from __future__ import annotations
@@ -22,12 +23,15 @@ from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Selector
 from selheal_action.repair.baseline import VALUE_LENGTH, snippets
-from selheal_action.repair.known_rows import BARE_NUMBER, ORIGIN, KnownRows, Row, mark, places
+from selheal_action.repair.known_rows import BARE_NUMBER, ORIGIN, KnownRows, Row, in_step, mark, places
 from selheal_action.repair.old_selector import markup_of
+from selheal_action.repair.sample import Visit
 
 # Output does not say how long one page's list was. This many rows stand for it, as they do in a baseline.
 _ROWS = 16
 _PAGES = 3
+# A person types no more examples than this, and means each one.
+_TYPED = 5
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.]+(?:Z|[+-][\d:]+)?)?")
 # What is still true of a value that a scraper may have parsed.
 _SURVIVES_CLEANING = ("distinct", "dated", "numbered", "address", "picture", "icon", "sentence", "colon")
@@ -55,31 +59,75 @@ def profile_from_values(
     )
 
 
-def known_profiles(page: PageSpec, known: KnownRows, documents: Sequence[Document]) -> dict[str, Profile]:
-    """For each field that has a column. However many rows there are, a profile rests on the few that fit today best."""
+def with_known(visit: Visit, known: KnownRows) -> Visit:
+    """A field that has a baseline gains the earlier values that the pages still show, as it would from memory."""
     if not known.columns:
-        return {}
-    profilers = [profiler_of(document) for document in documents]
-    is_list = shows_a_list(page, known, profilers[0])
-    several = frozenset(name for name, field in page.fields.items() if not is_list or _may_hold_several(page, field))
-    shown = [[row.values for row in known.shown(profiler, several, is_list=is_list)] for profiler in profilers]
-    others = [_as_linked(known.row(n, several), profilers[0]) for n in known.others(profilers, _ROWS)]
-    if is_list:
-        rows = max(shown, key=len)
-        rows = rows if len(rows) >= min(known.size, _ROWS) else rows + others[: _ROWS - len(rows)]
-    else:
-        rows = [row for each in shown for row in each] + ([] if all(shown) else others)
-    profiles = {}
-    for name, field in page.fields.items():
-        if cells := [row[name] for row in rows if name in row] or [row[name] for row in others if name in row]:
-            item = page.item.selector if page.item and page.in_records(name) else None
-            if is_list and _fills_rows(page, name, cells, profilers[0]):
-                values = [value for cell in cells for value in cell]
-                count = max(round(len(values) * max(_ROWS / len(rows), 1)), 2)
-                profiles[name] = profile_from_values(field, values, count=count, item=item)
-            else:
-                profiles[name] = _of_pages([profile_from_values(field, cell, item=item) for cell in cells[:_PAGES]])
-    return {name: _related(name, profiles, rows, is_list) for name in profiles}
+        return visit
+    rows = _Rows(visit.page, known, visit.documents)
+    shown = [row.values for each in rows.shown for row in each]
+    memory = {name: values for name in known.columns if (values := [v for row in shown for v in row.get(name, ())])}
+    in_rows = {each.index.document: in_step(each, own) for each, own in zip(rows.profilers, rows.shown, strict=True)}
+    memory = {name: values for name, values in memory.items() if name in visit.profiles}
+    return replace(visit, known=rows.profiles(), memory=memory, in_rows=in_rows)
+
+
+def known_profiles(page: PageSpec, known: KnownRows, documents: Sequence[Document]) -> dict[str, Profile]:
+    """For each field that has a column."""
+    return _Rows(page, known, documents).profiles() if known.columns else {}
+
+
+def telling_examples(page: PageSpec, field: FieldSpec, profiler: Profiler) -> Sequence[str]:
+    """More than a few examples are pasted output, mostly stale. Those that the page shows in one way stand for all."""
+    if len(field.examples) <= _TYPED or not (known := KnownRows({field.name: field.examples})).columns:
+        return field.examples
+    kinds: dict[int, list[str]] = {}
+    for row in known.shown(profiler, frozenset(), is_list=shows_a_list(page, known, profiler)):
+        kinds.setdefault(profiler.index.tag_paths[row.anchor], []).extend(row.values[field.name])
+    most = max(map(len, kinds.values()), default=0)
+    # A second kind of element that shows nearly as many is a doubt, which the ranking of examples must see.
+    kept = [value for values in kinds.values() if len(values) * 2 > most for value in spread(values, _ROWS)]
+    return list(dict.fromkeys(kept)) or spread(field.examples, _TYPED)
+
+
+class _Rows:
+    """However many rows there are, profiles rest on those that today's documents show, and on a few of the others."""
+
+    def __init__(self, page: PageSpec, known: KnownRows, documents: Sequence[Document]) -> None:
+        self.page, self.profilers = page, [profiler_of(document) for document in documents]
+        self.is_list = is_list = shows_a_list(page, known, self.profilers[0])
+        several = frozenset(n for n, field in page.fields.items() if not is_list or _may_hold_several(page, field))
+        self.shown = [known.shown(profiler, several, is_list=is_list) for profiler in self.profilers]
+        shown = sorted(([row.values for row in each] for each in self.shown), key=len, reverse=True)
+        self.others = [
+            _as_linked(known.row(n, several), self.profilers[0]) for n in known.others(self.profilers, _ROWS)
+        ]
+        if is_list:
+            self.rows = shown[0] + self.others[: max(min(known.size, _ROWS) - len(shown[0]), 0)]
+            self.further = shown[1:]
+        else:
+            self.rows = [row for each in shown for row in each] + ([] if all(shown) else self.others)
+
+    def profiles(self) -> dict[str, Profile]:
+        profiles = {name: found for name, field in self.page.fields.items() if (found := self._profile(field))}
+        return {name: _related(name, profiles, self.rows, self.is_list) for name in profiles}
+
+    def _profile(self, field: FieldSpec) -> Profile | None:
+        page, name = self.page, field.name
+        if not (cells := _cells(self.rows, name) or _cells(self.others, name)):
+            return None
+        item = page.item.selector if page.item and page.in_records(name) else None
+        if not (self.is_list and _fills_rows(page, name, cells, self.profilers[0])):
+            return _of_pages([profile_from_values(field, cell, item=item) for cell in cells[:_PAGES]])
+        values = [value for cell in cells for value in cell]
+        count = max(round(len(values) * max(_ROWS / len(self.rows), 1)), 2)
+        profile = profile_from_values(field, values, count=count, item=item)
+        further = [[value for cell in _cells(rows, name) for value in cell] for rows in self.further]
+        further = [values for values in further if len(values) >= _ROWS / 2]
+        return replace(profile, values=profile.values + further, traits=Traits(profile.traits, listed=1))
+
+
+def _cells(rows: Sequence[Row], name: str) -> list[list[str]]:
+    return [row[name] for row in rows if name in row]
 
 
 def shows_a_list(page: PageSpec, known: KnownRows, profiler: Profiler) -> bool:

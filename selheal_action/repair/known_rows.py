@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +40,8 @@ _VERSIONS = 8
 _SAMPLED = 2000
 # In elements: how far from its row's key a value may be, on a list.
 _REACH = 150
+# Small numbers agree by chance in a row or two, but not in most of this many.
+_ENOUGH_ROWS, _MOST = 4, 0.8
 
 Row = dict[str, list[str]]
 """Each field's values. A field with none is left out."""
@@ -138,9 +142,32 @@ class KnownRows:
         return max(options, key=_closeness, default=None)
 
 
+def in_step(profiler: Profiler, rows: Sequence[ShownRow]) -> dict[str, frozenset[int]]:
+    """For each field, the elements that have its value in most of a list's rows, at one place in their record."""
+    index = profiler.index
+    if len(rows) < _ENOUGH_ROWS:
+        return {}
+    height = min(index.climb(one.anchor, two.anchor) for one, two in pairwise(rows)) - 1
+    columns: dict[tuple[str, object], dict[int, str]] = defaultdict(dict)
+    for row in rows:
+        record = [row.anchor, *index.ancestors(row.anchor)][: max(height, 0) + 1][-1]
+        for name, values in row.values.items():
+            where = places(profiler).get(mark(values[0]), [])
+            inside = where[bisect_left(where, (record,)) : bisect_left(where, (index.lasts[record] + 1,))]
+            for i, accessor in inside:
+                steps = [i, *index.ancestors(i)][: index.climb(i, record)]
+                columns[name, (accessor, *((index.tags[j], index.places[j]) for j in steps))][i] = values[0]
+    found: dict[str, frozenset[int]] = {}
+    for (name, _), column in columns.items():
+        if len(column) >= len(rows) * _MOST and len(set(column.values())) > 1:
+            found[name] = found.get(name, frozenset()).union(index.cores[i] for i in column)
+    return found
+
+
 def mark(value: str) -> str:
     """Equal for a value as a page shows it and as a scraper may have cleaned it."""
-    value = value.partition("\n")[0] if len(value) > KEY_LENGTH else value
+    if "\n" in value:
+        value = _BETWEEN_LINES.split(value, 1)[0]
     if BARE_NUMBER.fullmatch(value):
         return _amount(value)
     if origin := ORIGIN.match(value):

@@ -25,8 +25,9 @@ from selheal_action.wording import preview
 from selheal_action.writer.write import Selection, Style, write_beside, write_selector
 
 NO_BASELINE = (
-    "there is no baseline to compare candidates with. Record one from an old page with `baseline --page NAME=FILE` "
-    "or `baseline --from PATH`, run `heal --archive`, or give the field examples"
+    "there is no baseline to compare candidates with. Run `heal --known FILE` with earlier output, or "
+    "`heal --archive`; record one from an old page with `baseline --page NAME=FILE` or `baseline --from PATH`; "
+    "or add examples to the field"
 )
 COMPUTED = "its XPath computes a value, so it has to be mended by hand"
 NO_EXAMPLE = "none of its examples is on the page"

@@ -38,6 +38,8 @@ class Visit:
     """A trained ranker to use in place of the one that ships."""
     known: Mapping[str, Profile] = dataclasses.field(default_factory=dict)
     """Partial profiles, from earlier output. They stand in for those that the baseline lacks."""
+    in_rows: Mapping[Document, Mapping[str, frozenset[int]]] = dataclasses.field(default_factory=dict)
+    """The elements that show each field's earlier values beside the rest of their rows."""
 
     @cached_property
     def samples(self) -> list[Sample]:

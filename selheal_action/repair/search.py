@@ -67,6 +67,7 @@ def from_examples(sample: Sample, name: str) -> list[Ranked]:
     """Best first, in the old selector's dialect. Empty where the document shows none of the field's examples."""
     from selheal_action.ranking.examples.evidence import WantedField
     from selheal_action.ranking.examples.locate import options, rank, teaser
+    from selheal_action.repair.known import telling_examples
 
     page, field, profiler = sample.page, sample.page.all_fields[name], sample.profiler
     old = sample.visit.profiles.get(name)
@@ -77,9 +78,10 @@ def from_examples(sample: Sample, name: str) -> list[Ranked]:
         repeats = False if max(old.counts) == 1 else repeats
     trusted = (other for other in sample.current if other in sample.familiar or other not in sample.visit.profiles)
     companions = [sample.current[other].members for other in trusted if other != name and repeats is not False]
-    rivals = [example for other in page.fields.values() for example in other.examples]
+    examples = {other: telling_examples(page, each, profiler) for other, each in page.all_fields.items()}
+    rivals = [example for other in page.fields for example in examples[other]]
     wanted = WantedField(
-        name, field.examples, field.description, repeats, [m for m in companions if len(m) > 1], rivals
+        name, examples[name], field.description, repeats, [m for m in companions if len(m) > 1], rivals
     )
     bare = accessor_of(field.selector) == TEXT
     found = options(profiler, wanted, lambda accessor: (accessor == TEXT) == bare)

@@ -85,6 +85,11 @@ def judge(
     if opened.visit is None or (missed * 2 > len(results) and task.settings.command != "extract"):
         return PageResult(task.unchecked_rows(opened.problems))
     visit = replace(opened.visit, ranker=task.settings.ranker)
+    if task.settings.known and task.names:
+        from selheal_action.repair.known import with_known
+        from selheal_action.run.known import known_rows
+
+        visit = with_known(visit, known_rows(task.settings.known, task.page))
     page = found = DiagnosedPage(visit, diagnose(visit))
     broken = page.broken(task.names)
     if task.settings.command == "baseline":
@@ -98,7 +103,7 @@ def judge(
         healer.resume()
         if healer.broken and not final:
             return Refetch(tuple(broken))
-        healer.search(_documents(task, revisited), memory.recall(task))
+        healer.search(_documents(task, revisited), {**memory.recall(task), **visit.memory})
         result, page = healer.result(), healer.page
         result = replace(result, snapshots=_snapshots(task, page.visit, result))
     elif broken and not final:

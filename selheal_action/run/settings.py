@@ -34,6 +34,8 @@ class RunSettings:
     picker: Picker | None = None
     recordings: tuple[Path, ...] = ()
     """Files and folders of old pages."""
+    known: Path | None = None
+    """A file of the scraper's earlier output."""
     archive: str | None = None
     """The URL of the archive that may be asked for old pages."""
 

@@ -201,4 +201,4 @@ def test_input_past_a_limit_is_refused(tmp_path, work, monkeypatch):
     with (tmp_path / "a.yaml").open("w") as file:
         file.write("interactions:\n")
         file.truncate(cassette.MAX_CASSETTE_BYTES + 1)
-    assert "limit of 50 MB" in work.run("baseline", "--from", tmp_path / "a.yaml").output
+    assert "limit of 30 MB" in work.run("baseline", "--from", tmp_path / "a.yaml").output

@@ -7,9 +7,11 @@ import pytest
 from selheal_action.files.spec import CountRange
 from selheal_action.page.accessor import is_computed
 from selheal_action.page.selector import Selector
+from selheal_action.repair.known import with_known
+from selheal_action.repair.known_rows import KnownRows
 from selheal_action.repair.rules import table
 from selheal_action.repair.rules.trial import Trial
-from tests.support import shop
+from tests.support import league, shop
 from tests.support.mending import page, visit
 
 PRICE = '<span class="price">$price</span>'
@@ -73,6 +75,14 @@ CASES = {
     "struck out": (LIST, shop.listing(), cards(PRICE, '<s class="price">$was</s>'), "price", ".price"),
     "two prices": (LIST, shop.listing(), cards("$price", "$price or $was"), "price", ".price"),
     "moved away": (LIST, shop.listing(), cards("$link", "javascript:go($added)"), "link", "main a::attr(href)"),
+    "other rows": (
+        page({"team": ".team", "won": ".won"}, kind="list"),
+        None,
+        shop.frame(league.table()),
+        "won",
+        "td:nth-child(2)",
+        league.COLUMNS,
+    ),
     "another field": (LIST, shop.listing(), cards("$name", ""), "name", ".added"),
     "cut short": (
         page({"name": ".product-name::text"}),
@@ -107,8 +117,8 @@ CASES = {
 }
 
 
-def trial(spec, before, after, name, selector):
-    today = visit(spec, before, after)
+def trial(spec, before, after, name, selector, known=None):
+    today = with_known(visit(spec, before, after), KnownRows(known or {}))
     tried = replace(today, page=spec.with_selectors({name: Selector.parse(selector)}))
     return Trial(today.samples[0], name, None if is_computed(Selector.parse(selector)) else tried.samples[0])
 

@@ -40,7 +40,8 @@ def opposite(trial: Trial) -> str | None:
 
 
 def in_a_sidebar(trial: Trial) -> str | None:
-    moved = any(trial.new.traits[f"in_{tag}"] == 1 > trial.old.traits[f"in_{tag}"] for tag in ASIDE_TAGS)
+    old, now = trial.old, [tag for tag in ASIDE_TAGS if trial.new.traits[f"in_{tag}"] == 1]
+    moved = any(old.traits[f"in_{tag}"] != 1 and tag not in old.ancestry for tag in now)
     return "it lies in a sidebar, menu or footer, and the field did not" if moved and _is_new_list(trial) else None
 
 
@@ -52,7 +53,8 @@ def recommendations(trial: Trial) -> str | None:
         return None
     heading, backdrop = trial.index.value(above), trial.query.backdrop
     # The list itself may always have been called "Most popular".
-    is_new = backdrop and not backdrop.showed(heading) and not RECOMMENDATIONS.search(trial.old.heading)
+    is_unseen = (backdrop and not backdrop.showed(heading)) or trial.old.traits["partial"] == 1
+    is_new = is_unseen and not RECOMMENDATIONS.search(trial.old.heading)
     if trial.is_redesigned and heading == trial.index.value(trial.sample.profiler.landmarks.headline):
         return None
     return "it lies under a new heading of recommendations" if is_new and RECOMMENDATIONS.search(heading) else None
@@ -86,6 +88,14 @@ def named_otherwise(trial: Trial) -> str | None:
     return None
 
 
+def other_rows(trial: Trial) -> str | None:
+    """Two columns may hold much the same values, as games won and lost do. Earlier rows tell which is which."""
+    theirs = trial.sample.visit.in_rows.get(trial.sample.document, {}).get(trial.name)
+    if theirs and theirs.isdisjoint(trial.index.cores[i] for i in trial.candidate.members) and _has_known_values(trial):
+        return "it has the earlier values, but not in the rows that they belong to"
+    return None
+
+
 def _has_known_values(trial: Trial) -> bool:
     """Earlier values, found again, overrule any doubt about a name or a place."""
     earlier = trial.query.earlier
@@ -95,6 +105,7 @@ def _has_known_values(trial: Trial) -> bool:
 def _is_new_list(trial: Trial) -> bool:
     baseline = trial.sample.visit.baseline
     is_list = baseline is not None and baseline.kind == "list" and max(trial.old.counts, default=0) > 1
+    is_list = is_list or trial.old.traits["listed"] == 1
     return is_list and len(trial.candidate.members) > 1 and not _has_known_values(trial)
 
 

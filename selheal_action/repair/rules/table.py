@@ -30,6 +30,7 @@ RULES = (
     Rule("struck out", faults.struck_out, quick=True, disowns=True),
     Rule("two prices", faults.two_prices, disowns=True),
     Rule("moved away", changes.moved_away, disowns=True),
+    Rule("other rows", standins.other_rows, disowns=True),
     Rule("another field", faults.another_field),
     Rule("cut short", faults.cut_short),
     Rule("a piece", faults.a_piece),
