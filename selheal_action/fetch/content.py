@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from contextlib import suppress
 
 from selheal_action.page.document import parse
@@ -14,7 +15,8 @@ _JSON = re.compile(r"""(?:\)\]\}',?\s*|(?:/\*\*/\s*)?[\w$.]+\()?(?:\{\s*["}]|\[\
 _BINARY = re.compile(r"[\x01-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 _TAG = re.compile(r"<[A-Za-z!?/]")
 _NOT_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<script\b.*?(?:</script|\Z)", re.I | re.S)
-_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_ROOT_TAG = re.compile(r"<(/?(?:body|html))[\s>]", re.IGNORECASE)
+_START_TAG = re.compile(r"<[A-Za-z]")
 # HTML lets a page leave out the end tags of these.
 _MAY_STAY_OPEN = frozenset("html head body p".split())
 _XML_ROOT = re.compile(r"\s*<\?xml[^<]*(?:<[?!][^<]*)*<([^\s/>]+)[^>]*?(/?)>")
@@ -42,7 +44,7 @@ def data_kind(text: str) -> str | None:
 def is_left_open(text: str) -> bool:
     """Whether the markup stops before its end. Raises LimitError for a page past a limit."""
     markup = _NOT_MARKUP.sub("", text)
-    if _END.search(markup):
+    if _has_its_end(markup):
         return False
     if root := _XML_ROOT.match(markup):
         return not root[2] and f"</{root[1]}" not in markup
@@ -51,3 +53,12 @@ def is_left_open(text: str) -> bool:
     # An element put after it all shows what is still open. It is lost in an unfinished tag, comment or script.
     probe = next(parse(f"{text}<{_PROBE}>", content_type="text/html").root.iter(_PROBE), None)
     return probe is None or any(element.tag not in _MAY_STAY_OPEN for element in probe.iterancestors())
+
+
+def _has_its_end(markup: str) -> bool:
+    """A page may hold other whole pages, whose ends are not its own. A sloppy one has a start tag too many."""
+    tags = list(_ROOT_TAG.finditer(markup))
+    counts = Counter(tag[1].lower() for tag in tags)
+    if any(counts[f"/{name}"] >= max(counts[name], 1) for name in ("body", "html")):
+        return True
+    return bool(tags) and tags[-1][1].startswith("/") and not _START_TAG.search(markup, tags[-1].end())

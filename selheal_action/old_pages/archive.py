@@ -23,6 +23,7 @@ from selheal_action.fetch.targets import Origin, Target, Zone
 from selheal_action.old_pages.copies import MAX_REDIRECTS, Copy, Loader, day, decompressed
 from selheal_action.old_pages.exchange import seconds_of
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
+from selheal_action.scrub import holds_credential
 
 # In seconds. The Wayback Machine allows 30 index and 600 replay requests a minute, and asks for 80% of that.
 _INDEX_GAP, _REPLAY_GAP = 2.5, 0.125
@@ -61,7 +62,7 @@ class Archive:
 
     def copies(self, target: Target) -> Sequence[Loader]:
         url = urldefrag(target.address).url
-        if target.settings.private or target.secret_names or "@" in urlsplit(url).netloc:
+        if target.settings.private or target.secret_names or holds_credential(url):
             raise FetchError("refused", "an archive is never asked about a private page, or a URL with a secret")
         if (zone := self._zone(url)) > self._zone(self._root):
             raise FetchError("refused", f"this is a {zone} host, which the archive is not asked about")

@@ -79,9 +79,7 @@ def judge(
     """Unless this look at the page is `final`, a break gives a Refetch, to be passed back with a second fetch."""
     afresh = task.settings.force and task.page.name in task.settings.only.names
     opened = open_page(task.page, task.baseline, results, afresh=afresh)
-    # Links are only a sample, but each page that the user named counts.
-    is_named = bool(task.page.urls) or task.page.name in task.settings.saved_pages
-    missed = len(results) - len(opened.fetched) if is_named else 0
+    missed = len(results) - len(opened.fetched) if _each_url_counts(task) else 0
     if opened.visit is None or (missed * 2 > len(results) and task.settings.command != "extract"):
         return PageResult(task.unchecked_rows(opened.problems))
     visit = replace(opened.visit, ranker=task.settings.ranker)
@@ -120,6 +118,13 @@ def judge(
         result = replace(result, baseline=with_failed_requests(result.baseline, opened.fetched))
     result = replace(_with_links(task, opened, page, result), notes=(*notes, *result.notes))
     return _with_missed_urls(task, result, opened.problems) if missed and task.names else result
+
+
+def _each_url_counts(task: PageTask) -> bool:
+    """Links are only a sample, and so are the old copies that a baseline is recorded from."""
+    settings = task.settings
+    is_old = settings.command == "baseline" and bool(settings.recordings or settings.archive)
+    return task.page.name in settings.saved_pages or (bool(task.page.urls) and not is_old)
 
 
 def _with_missed_urls(task: PageTask, result: PageResult, problems: Sequence[str]) -> PageResult:

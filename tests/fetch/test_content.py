@@ -22,6 +22,7 @@ FEED = '<?xml version="1.0"?><rss><channel><item><link>/a</link><title><![CDATA[
         "<title>A</title><ul><li>One",
         "<p>One<script>let a =",
         "<p>One<!-- a",
+        "<html><body><div><html><body>An advert</body></html></div><div>Two",
         FEED,
     ],
     ids=lambda text: text[-25:],
@@ -37,12 +38,13 @@ def test_with_no_length_a_page_that_is_left_open_is_cut(site, fetcher, text):
     [
         PAGE.encode(),
         PAGE.encode("utf-16"),
+        PAGE.replace("<main>", "<html><body><main>").encode(),
         PAGE.replace("</main>", "<div>").removesuffix("</html>").encode(),
         f"{PAGE}<script>{'a;' * 9000}</script><div>".encode(),
         b"<!doctype html><title>A</title><ul><li>One<li>Two</ul><p>End",
         f"{FEED}</channel></rss><!-- cached -->".encode(),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_whole_page_needs_no_length(site, fetcher, content):
     site["/"] = Reply([content])

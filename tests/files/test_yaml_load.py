@@ -1,5 +1,7 @@
 import datetime
+import gc
 import pickle
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -269,3 +271,15 @@ def test_aliases_and_urls_cannot_multiply_a_small_file_into_a_huge_run(urls, fie
 
 def test_aliases_cannot_multiply_a_long_value():
     assert "limit of" in refusal(f"x-a: &a {'a' * 2000}\nx-b: &b [{'*a, ' * 100}]\nx-c: [{'*b, ' * 100}]").problem
+
+
+def test_the_users_own_values_take_little_memory_however_often_aliases_repeat_them():
+    text = f"x-a: &a {list(range(5000))}\nx-b: [*a, *a, *a]\n{with_fields('a: b')}"
+    gc.disable()  # The command line seldom lets it run.
+    tracemalloc.start()
+    try:
+        assert loaded(text).extras["x-b"][2][-1] == 4999
+        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+    finally:
+        tracemalloc.stop()
+        gc.enable()

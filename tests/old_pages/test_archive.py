@@ -115,7 +115,7 @@ def test_a_url_with_a_path_names_a_pywb_collection(work, pywb):
 
 
 def test_two_months_of_captures_take_a_dozen_requests_and_carry_none_of_the_sites_headers(work, wayback):
-    work.edit("pages:", "headers: {X-Key: mine}\npages:")
+    work.edit("pages:", "private: false\nheaders: {X-Key: mine}\npages:")
     assert work.run("baseline", "--archive-url", wayback.origin).status == 0
     assert len(wayback.asked["index"]) == 1 and len(wayback.asked["replay"]) <= 12
 
@@ -195,3 +195,9 @@ def test_the_search_finds_the_day_of_any_break_in_a_few_steps(count):
 
         assert newest_best(count, fit_at, Fit(1, 1)) == broken
         assert len(asked) <= 21
+
+
+def test_it_is_never_told_a_key_that_was_typed_into_a_url(work, site, wayback):
+    work.edit(site.url("/new"), site.url("/new?api_key=abc"))
+    work.edit("pages:", "private: false\npages:")
+    assert (work.run("baseline", "--archive-url", wayback.origin).status, wayback.requests) == (3, [])

@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from typing import Any
 
 import ruamel.yaml
 from ruamel.yaml import YAML, events
+from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
@@ -120,14 +122,20 @@ def _decode(content: bytes) -> str:
         raise Mistakes((line, "the file is not in UTF-8. Save it with that encoding.")) from None
 
 
+@lru_cache(maxsize=4096)
 def _typed(text: str) -> Any:
-    yaml = YAML(typ="safe", pure=True)
+    yaml = _safe_yaml()
+    scalar = ScalarNode(yaml.resolver.resolve(ScalarNode, text, (True, False)), text)
     try:
-        return yaml.constructor.construct_object(
-            ScalarNode(yaml.resolver.resolve(ScalarNode, text, (True, False)), text)
-        )
+        return SafeConstructor(loader=yaml).construct_object(scalar)
     except (ValueError, MarkedYAMLError):
         return text
+
+
+@cache
+def _safe_yaml() -> YAML:
+    """Each one takes 10 KB, which a file of many values can't afford for each."""
+    return YAML(typ="safe", pure=True)
 
 
 def _events(file_text: str, pure: bool) -> Iterator[Any]:
