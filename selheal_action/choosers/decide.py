@@ -114,4 +114,4 @@ def _has_working_field(visit: Visit, adopted: Mapping[str, Selector]) -> bool:
     if not names or any(name in adopted for name in names):
         return True
     diagnoses = diagnose(replace(visit, page=visit.page.with_selectors(adopted)))
-    return any(diagnoses[name].status == "ok" and diagnoses[name].count for name in names)
+    return any(diagnoses[name].status != "broken" and diagnoses[name].count for name in names)

@@ -38,6 +38,8 @@ class Document:
 
     address: str
     root: Element
+    markup: bytes = field(default=b"", repr=False)
+    """The HTML that it was parsed from, as UTF-8. Empty for XML."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     """What later stages work out once for a document."""
 
@@ -57,9 +59,10 @@ def parse(
     build = _xml_tree if holds_xml(markup, content_type, address) else _html_tree
     if parser != "libxml2" and build is _html_tree:
         return Document(address, within(MAX_PARSE_SECONDS, lambda: _other_tree(markup, parser), "parsing the page"))
+    html = markup if build is _html_tree else b""
     if len(markup) < _TIMED_BYTES:
-        return Document(address, build(markup))
-    return Document(address, within(MAX_PARSE_SECONDS, lambda: build(markup), "parsing the page"))
+        return Document(address, build(markup), html)
+    return Document(address, within(MAX_PARSE_SECONDS, lambda: build(markup), "parsing the page"), html)
 
 
 def decode(content: bytes, content_type: str | None = None, encoding: str | None = None) -> tuple[str, str]:

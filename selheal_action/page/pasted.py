@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -39,12 +40,23 @@ def without_implied_tbody(selector: Selector, document: Document) -> Selector | 
     steps = [step for step in (_XPATH_STEP if selector.is_xpath else _CSS_STEP).finditer(text) if step[1]][:MAX_STEPS]
     for size in range(1, len(steps) + 1):
         for dropped in combinations(steps, size):
-            shorter = text
-            for step in reversed(dropped):
-                shorter = shorter[: step.start()] + shorter[step.end() :]
-            if _matches_in_bare_rows(mended := replace(selector, text=shorter), document):
-                return mended
+            if _matches_in_bare_rows(mended := _without(selector, dropped, loosely=False), document):
+                # `table tr` also works in a browser, where `table > tr` finds nothing.
+                loose = _without(selector, dropped, loosely=True)
+                return loose if loose.elements(root) == mended.elements(root) else mended
     return None
+
+
+def _without(selector: Selector, steps: Sequence[re.Match[str]], *, loosely: bool) -> Selector:
+    text = selector.text
+    for step in reversed(steps):
+        before, after = text[: step.start()], text[step.end() :]
+        if loosely and selector.is_xpath:
+            after = "//" + after.lstrip("/")
+        elif loosely and before.rstrip().endswith(">"):
+            before = before.rstrip("> \t\n") + " "
+        text = before + after
+    return replace(selector, text=text)
 
 
 def _matches_in_bare_rows(selector: Selector, document: Document) -> bool:

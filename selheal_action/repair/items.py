@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from itertools import islice, pairwise
 from typing import NamedTuple
 
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.profiler import Candidate
+from selheal_action.elements.shapes import spread
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
 from selheal_action.page.accessor import TEXT
@@ -23,6 +24,7 @@ from selheal_action.repair.search import search
 # A field this likely to be found helps to place the records.
 _TRUSTED = 0.6
 _HEIGHT = 12
+_MODELS = 6
 
 
 class Column(NamedTuple):
@@ -102,17 +104,35 @@ def rank_records(index: PageIndex, found: Mapping[str, Column], old: Profile) ->
     if not found:
         return []
     spine = max(found.values(), key=lambda column: (not column.many, column.confidence * len(column.members)))
-    rated = []
+    rated = {}
     for records in dict.fromkeys(_ancestor_sets(index, spine.members)):
         if fits(index, records, spine):
             holding = [name for name, column in found.items() if _joins(index, records, column, spine)]
-            rated.append((_rating(index, records, {name: found[name] for name in holding}, old), records, holding))
-    rated.sort(key=lambda entry: entry[0], reverse=True)
+            held = {name: found[name] for name in holding}
+            kept = _without_strays(index, records, held.values())
+            rated[kept] = _rating(index, kept, held, old), holding
+    best_first = sorted(rated.items(), key=lambda entry: entry[1][0], reverse=True)
     return [
         Records(Candidate(records, TEXT), max(found[name].confidence for name in holding), holding)
-        for _, records, holding in rated
-        if len(holding) == len(rated[0][2])
+        for records, (_, holding) in best_first
+        if len(holding) == len(best_first[0][1][1])
     ]
+
+
+def _without_strays(index: PageIndex, records: Members, held: Iterable[Column]) -> Members:
+    """An element that holds no field is a record only if it is built like one, and is not a header or a spacer."""
+    filled = {record for column in held for record in owners(index, records, column.members) if record is not None}
+    models = [(index.signatures[i], _parts(index, i)) for i in spread(sorted(filled), _MODELS)]
+
+    def is_alike(i: int) -> bool:
+        parts = _parts(index, i)
+        return any(index.signatures[i] == kind and len(parts & own) * 2 > len(own) for kind, own in models)
+
+    return tuple(i for i in records if i in filled or (index.lengths[i] and is_alike(i)))
+
+
+def _parts(index: PageIndex, i: int) -> set[int]:
+    return set(index.signatures[i + 1 : index.lasts[i] + 1])
 
 
 def _joins(index: PageIndex, records: Members, column: Column, spine: Column) -> bool:

@@ -9,20 +9,22 @@ from statistics import median_low
 
 from selheal_action.elements.index import Members
 from selheal_action.files.spec import ITEM, FieldSpec
-from selheal_action.page.accessor import is_computed
+from selheal_action.page.accessor import called_like, inner, is_computed
+from selheal_action.page.pasted import without_implied_tbody
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.model import load_ranker
 from selheal_action.repair.diagnose import odd_pages, problems_on
 from selheal_action.repair.items import find_records, matched_records
 from selheal_action.repair.reading import violation
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
+from selheal_action.repair.rewriting import successor
 from selheal_action.repair.rules.faults import another_field
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.repair.search import ranking
 from selheal_action.repair.suggest import Suggester
 from selheal_action.wording import preview
-from selheal_action.writer.write import Selection, Style, write_beside, write_selector
+from selheal_action.writer.write import Selection, Style
 
 NO_BASELINE = (
     "there is no baseline to compare candidates with. Run `heal --known FILE` with earlier output, or "
@@ -33,6 +35,9 @@ COMPUTED = "its XPath computes a value, so it has to be mended by hand"
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
 NO_RECORDS = "no set of elements holds the fields one to a record"
+NO_TBODY = "it is the old selector without the tbody step"
+# For a repair that follows from the selector's own text. No ranker is asked.
+_EVIDENT = 0.99
 # A best suggestion this unlikely would only waste a reviewer's time.
 _WORTH_SHOWING = 0.02
 _SAME_ITEM = 0.5
@@ -57,7 +62,7 @@ class _Proposer:
     def proposals(self) -> dict[str, Proposal]:
         page, proposals, item = self.visit.page, {}, None
         if page.item and ITEM in self.broken:
-            if suggestion := self._item(page.item):
+            if suggestion := self._without_tbody(ITEM, self.visit) or self._item(page.item):
                 proposals[ITEM], item = Proposal((suggestion,), self.threshold, (), True), suggestion.selector
             else:
                 proposals[ITEM] = Proposal((), self.threshold, (NO_RECORDS,))
@@ -76,6 +81,8 @@ class _Proposer:
         known = name in visit.profiles
         if is_computed(visit.page.fields[name].selector):
             return Proposal((), self.threshold, (COMPUTED,))
+        if mended := self._without_tbody(name, visit):
+            return Proposal((mended,), self.threshold)
         if not known and not visit.page.fields[name].examples:
             return Proposal((), self.threshold, (NO_BASELINE,))
         failing, working = self._split(name)
@@ -99,24 +106,42 @@ class _Proposer:
         against = doubts() if best.confidence < self.threshold else ()
         return Proposal(tuple(distinct.values()), self.threshold, against, same_values)
 
+    def _without_tbody(self, name: str, visit: Visit) -> Suggestion | None:
+        """A selector that was copied from a browser says itself what is meant, so this needs no baseline."""
+        old, failing = visit.page.all_fields[name].selector, self._split(name)[0]
+        if not (mended := without_implied_tbody(inner(old), failing[0].document)):
+            return None
+        trial = replace(visit, page=visit.page.with_selectors({name: (mended := called_like(old, mended))}))
+        tried = [Sample(trial, sample.document) for sample in self.samples]
+        if any(name in problems_on(sample) for sample in tried):
+            return None
+        values = [sample.found[name][1] for sample in tried]
+        shown = () if visit.page.settings.private else preview(values)
+        return Suggestion(mended, _EVIDENT, median_low(map(len, values)), shown, (NO_TBODY,))
+
     def _item(self, item: FieldSpec) -> Suggestion | None:
         failing, working = self._split(ITEM)
         found = [find_records(sample, problems_on(sample)) for sample in failing]
+        style = Style.for_item(private=self.visit.page.settings.private, is_xpath=item.selector.is_xpath)
+        style = replace(style, dialect=item.selector.dialect)
+        kept = [Selection(sample.profiler.index, matched_records(sample)) for sample in working]
+        finds_nothing = not any(map(matched_records, failing))
         for picks in islice(zip(*found, strict=False), _RECORD_SETS):
             selections = [
                 Selection(sample.profiler.index, p.candidate.members) for sample, p in zip(failing, picks, strict=True)
             ]
-            if selector := _write_item(item.selector, selections, failing, working):
+            if new := successor(self.visit, ITEM, selections, kept, style, finds_nothing=finds_nothing):
                 values = [sample.profiler.values(pick.candidate) for sample, pick in zip(failing, picks, strict=True)]
                 count = median_low(map(len, values))
-                return Suggestion(
-                    selector,
-                    round(min(pick.confidence for pick in picks), 3),
+                suggestion = Suggestion(
+                    new.selector,
+                    min(pick.confidence for pick in picks),
                     count,
                     () if self.visit.page.settings.private else preview(values),
                     (f"each of its matches holds one row of {', '.join(picks[0].holding)}",),
                     next(filter(None, (violation(item, each) for each in values)), None),
                 )
+                return new.weighed(suggestion, load_ranker(self.visit.ranker).threshold)
         return None
 
     def _kept_apart(self, proposals: dict[str, Proposal], visit: Visit) -> dict[str, Proposal]:
@@ -135,17 +160,3 @@ class _Proposer:
             own = replace(best[name], objection=another_field(Trial(broken, name, placed[name], surer)))
             proposals[name] = replace(proposals[name], suggestions=(own, *proposals[name].suggestions[1:]))
         return proposals
-
-
-def _write_item(
-    old: Selector, selections: list[Selection], failing: list[Sample], working: list[Sample]
-) -> Selector | None:
-    style = Style.for_item(private=failing[0].page.settings.private, is_xpath=old.is_xpath)
-    style = replace(style, dialect=old.dialect)
-    if working and not any(map(matched_records, failing)):
-        silent = [Selection(sample.profiler.index, ()) for sample in working]
-        if both := write_beside(old, selections + silent, style):
-            return both
-    return write_selector(
-        selections + [Selection(sample.profiler.index, matched_records(sample)) for sample in working], style
-    )

@@ -9,30 +9,30 @@ from statistics import fmean, median_low
 
 from selheal_action.elements.index import Members
 from selheal_action.elements.labels import path
-from selheal_action.elements.names import words
 from selheal_action.files.profile import Profile
-from selheal_action.page.accessor import Accessor, accessor_of, called_like, inner, reads_all_text_nodes, unusable
+from selheal_action.page.accessor import Accessor, accessor_of, unusable
 from selheal_action.page.selector import Selector
+from selheal_action.ranking.model import load_ranker
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.shortlist import fingerprint
 from selheal_action.repair.baseline import profile_of
 from selheal_action.repair.familiar import is_familiar
+from selheal_action.repair.habits import style_for
 from selheal_action.repair.items import owners
 from selheal_action.repair.results import Suggestion
+from selheal_action.repair.rewriting import Successor, successor
 from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.repair.search import search
 from selheal_action.wording import counted, preview
-from selheal_action.writer.write import Selection, Style, write_beside, write_selector
+from selheal_action.writer.write import Selection
 
 # The confidence on a page where the selector finds something that the ranker did not make a finalist.
 _UNRANKED = 0.05
 # Another document's best candidate is worth writing for when it is more likely right than not.
 _LIKELY = 0.5
 _SURE = 0.9
-# The ranker does not see what verification does, so its figure is no longer the chance of being right.
-_OBJECTED = 0.5
 # Another article may have any number of paragraphs or tags.
 _ANY_NUMBER = [1, 1000]
 _NOTHING = "it finds nothing on one of the pages"
@@ -65,12 +65,13 @@ class Suggester:
         others = {
             sample: found[sample][0] for sample in likely if sample is not surest and not self._may_lack(sample, found)
         }
+        threshold = load_ranker(self.visit.ranker).threshold
         for ranked in found[surest][: wanted + 1]:
             together = others and ranked is found[surest][0] and self._write({surest: ranked, **others})
-            if selector := together or self._write({surest: ranked}):
-                yield self._verify(selector, surest, ranked, found), ranked.doubts
+            if new := together or self._write({surest: ranked}):
+                yield new.weighed(self._verify(new.selector, surest, ranked, found), threshold), ranked.doubts
 
-    def _write(self, picks: Mapping[Sample, Ranked]) -> Selector | None:
+    def _write(self, picks: Mapping[Sample, Ranked]) -> Successor | None:
         field, accessor = self.visit.page.fields[self.name], next(iter(picks.values())).candidate.accessor
         selections = [
             self._selection(sample, ranked.candidate.members)
@@ -80,28 +81,20 @@ class Suggester:
         if not selections[0].members:
             return None
         if self.records and self._still_reads(picks):
-            return field.selector
-        style = Style(
-            is_xpath=field.selector.is_xpath,
-            accessor=accessor,
-            dialect=field.selector.dialect,
-            index=field.selector.index,
-            all_text_nodes=reads_all_text_nodes(field.selector),
-            hints=words(self.name) | {*self.old.words[:3]},
-            many=field.many if self.records else max(self.old.counts, default=len(selections[0].members)) > 1,
-            private=self.visit.page.settings.private,
-        )
-        if self.working and not any(sample.found[self.name][0] for sample in self.failing):
-            silent = [self._selection(sample, ()) for sample in self.working]
-            if both := write_beside(inner(field.selector), selections + silent, style):
-                return called_like(field.selector, both)
+            return Successor(field.selector)
+        many = field.many if self.records else max(self.old.counts, default=len(selections[0].members)) > 1
         kept = [
-            self._selection(sample, sample.current[self.name].members)
+            self._selection(sample, sample.current[self.name].members if self.name in sample.current else ())
             for sample in self.working
-            if self.name in sample.current
         ]
-        new = write_selector(selections + kept, style)
-        return new and called_like(field.selector, new)
+        return successor(
+            self.visit,
+            self.name,
+            selections,
+            kept,
+            style_for(field, self.old, accessor, many=many, private=self.visit.page.settings.private),
+            finds_nothing=not any(sample.found[self.name][0] for sample in self.failing),
+        )
 
     def _selection(self, sample: Sample, members: Members) -> Selection:
         index = sample.profiler.index
@@ -154,7 +147,7 @@ class Suggester:
         values = [[match.value for match in tried[sample].reading.matches[name]] for sample in judged]
         return Suggestion(
             selector,
-            round(min(confidence, _OBJECTED) if objected else confidence, 3),
+            confidence,
             median_low(len(tried[sample].found[name][0]) for sample in judged),
             () if page.settings.private else preview(values),
             (*ranked.reasons(), *said, *self._remarks(selector, len(values[0]))),
@@ -205,14 +198,12 @@ class Suggester:
         """What the user's scraper may notice."""
         old, exclude = self.visit.page.fields[self.name].selector, self.visit.page.fields[self.name].exclude
         before, now = (_read_from(accessor_of(each)) for each in (old, selector))
-        keeps_old = bool(self.working) and inner(selector).text.startswith(inner(old).text)
         remarks = {
             f"it reads {now}, where the old selector read {before}": before != now,
-            "it rests on a label's text, through :contains(), which browsers lack": ":contains(" in selector.text,
+            "it rests on the page's text, through :contains(), which browsers lack": ":contains(" in selector.text,
             f"it yields {count} values, where there was one": count > 1 == max(self.old.counts, default=0),
             "its exclude matches nothing on this page, so check the value for noise": bool(exclude)
             and not any(each.elements(self.failing[0].document.root) for each in exclude),
-            "the site serves two layouts, so the old selector is kept beside the new": keeps_old,
         }
         return [remark for remark, applies in remarks.items() if applies]
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import heapq
+from bisect import insort
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -14,25 +16,36 @@ from selheal_action.elements.shapes import spread
 from selheal_action.page.accessor import TEXT
 from selheal_action.page.dialect_css import spelled
 from selheal_action.writer import steps as spelling
-from selheal_action.writer.clues import DESCRIPTIVE, PLACE, UTILITY, Clue, Style, clues, compatible
+from selheal_action.writer.clues import (
+    ALLOW_BLANK,
+    ALLOW_LATER,
+    ALLOW_NAMELESS,
+    DESCRIPTIVE,
+    PLACE,
+    Clue,
+    Style,
+    clues,
+    compatible,
+)
 from selheal_action.writer.reach import as_bits, reach_of
 from selheal_action.writer.selection import Selection, record_of, selects
-from selheal_action.writer.steps import BY_PLACE, PLAIN_NAME, Step
+from selheal_action.writer.steps import BY_NAME, BY_PLACE, PLAIN_NAME, Step
+from selheal_action.writer.tomorrows import Forecast, Tried, tomorrows
 
-_ATTEMPTS = 6
-# The cost of two names. No selector with a dearer clue is much better than that.
-_GOOD = 3.7
+_ATTEMPTS = 20
+# The cost of two names and a small risk. No selector with a dearer clue is much better than that.
+_GOOD = 6.5
 # These say what they hold, so a selector may rest on the tag alone.
 _SELF_EVIDENT = frozenset({"h1", "title"})
-# Allowances: not clues to write, but rivals that the selector may match, at a price.
-_ALLOW_NAMELESS, _ALLOW_BLANK, _ALLOW_LATER = (
-    Clue(c, -1, Step(n)) for c, n in ((PLACE, "a"), (2, "b"), (UTILITY, "c"))
-)
 
 
 class Written(NamedTuple):
     cost: float
     text: str
+    risks: tuple[str, ...] = ()
+    """The likely changes that it would not survive."""
+    is_portable: bool = True
+    """Whether it selects the same in an HTML5 parser's tree."""
 
 
 class Drafting:
@@ -51,6 +64,7 @@ class Drafting:
         self.is_record = leaf == top
         tags = {selection.index.tags[i] for selection in selections for i in selection.members}
         self.leaf = Step(tag if len(tags) == 1 and PLAIN_NAME.match(tag := tags.pop()) else None)
+        self.tomorrows = [] if self.is_record else list(tomorrows(self.model, self.lineage, style))
 
     def best(self, limit: float | None) -> Written | None:
         """Most selectors need only a name or two, so the dearer clues are not worked out unless they could win."""
@@ -58,23 +72,34 @@ class Drafting:
         return simple if simple or (limit and limit <= _GOOD) else self._cheapest(limit, thorough=True)
 
     def _cheapest(self, limit: float | None, *, thorough: bool) -> Written | None:
-        for cost, chosen in islice([(0.0, ())] if self.is_record else covers(*self._problem(thorough)), _ATTEMPTS):
-            if limit is not None and cost >= limit:
-                break
+        for cost, chosen, fails in [Tried(0.0, (), ())] if self.is_record else self._drafts(limit or inf, thorough):
             for text in (spelled(each, self.style.dialect) for each in self._spellings(chosen)):
                 if selects(text, self.given, self.style):
-                    return Written(cost, text)
+                    return Written(cost, text, tuple(each.change for each in fails if each.is_serious))
         return None
 
-    def _problem(self, thorough: bool) -> tuple[int, list[tuple[Clue, int]]]:
+    def _drafts(self, limit: float, thorough: bool) -> Iterator[Tried]:
+        """Best first, once each has been tried on the page's tomorrows. That never makes one cheaper."""
+        rivals, options = self._problem(limit, thorough)
+        forecast = Forecast(self.tomorrows, (clue for clue, _ in options if clue.level >= 0))
+        waiting: list[Tried] = []
+        for cost, chosen in islice(covers(rivals, options, limit), _ATTEMPTS):
+            while waiting and waiting[0].cost <= cost:
+                yield waiting.pop(0)
+            if (tried := forecast.hardened(chosen)).cost < limit:
+                insort(waiting, tried, key=lambda each: each.cost)
+        yield from waiting
+
+    def _problem(self, limit: float, thorough: bool) -> tuple[int, list[tuple[Clue, int]]]:
         """The rivals, and what each clue lets through. The lowest bit stands for the want of a meaningful name."""
         wanted = self._joined(as_bits(r.mask(t.members)) for r, t in zip(self.reaches, self.selections, strict=True))
         scope, blank, later = map(self._joined, zip(*map(self._ground, self.selections), strict=True))
         rivals = self._bits((self.leaf,)) & scope & ~wanted
-        nameless = _ALLOW_NAMELESS._replace(cost=DESCRIPTIVE) if self.opening else _ALLOW_NAMELESS
-        options = [(nameless, ~1), (_ALLOW_BLANK, ~blank), (_ALLOW_LATER, ~later)]
+        nameless = ALLOW_NAMELESS._replace(cost=DESCRIPTIVE) if self.opening else ALLOW_NAMELESS
+        options = [(nameless, ~1), (ALLOW_LATER, ~later)]
+        options += [] if self.style.is_item else [(ALLOW_BLANK, ~blank)]
         for clue in clues(self.model.index, self.lineage, self._near_rivals() if thorough else None, self.style):
-            if (passed := self._bits(self._steps([clue]))) & wanted == wanted:
+            if clue.cost < limit and (passed := self._bits(self._alone(clue))) & wanted == wanted:
                 options.append((clue, passed | (not clue.names_it)))
         if self.opening and len(self.lineage) == 1:
             children = (r.children(r.mask(t.records or ())) for r, t in zip(self.reaches, self.selections, strict=True))
@@ -107,7 +132,7 @@ class Drafting:
         return [*spread(inside, 8), *spread(twins, 4)]
 
     def _bits(self, steps: tuple[Step, ...]) -> int:
-        return self._joined(reach.bits(steps) for reach in self.reaches)
+        return self._joined([reach.bits(steps) for reach in self.reaches])
 
     def _joined(self, bits: Iterable[int]) -> int:
         joined, offset = 0, 1
@@ -115,6 +140,12 @@ class Drafting:
             joined |= part << offset
             offset += selection.index.size
         return joined
+
+    def _alone(self, clue: Clue) -> tuple[Step, ...]:
+        """A short cut for the commonest clue, of which there are hundreds."""
+        return (
+            (clue.step, self.leaf) if clue.level == 1 or (clue.level and not clue.step.direct) else self._steps([clue])
+        )
 
     def _steps(self, chosen: Sequence[Clue]) -> tuple[Step, ...]:
         tags = self.model.index.tags
@@ -132,7 +163,7 @@ class Drafting:
         style, steps = self.style, self._steps(chosen)
         suffix = spelling.suffix(style.accessor, is_xpath=style.is_xpath, all_text_nodes=style.all_text_nodes)
         if style.is_xpath:
-            yield from self._in_xpath(steps, suffix, first=_ALLOW_LATER in chosen and not self.opening)
+            yield from self._in_xpath(steps, suffix, first=ALLOW_LATER in chosen and not self.opening)
             return
         row = f":scope + {self.next_tag}" if self.next_tag else ""
         if self.is_record:
@@ -143,6 +174,7 @@ class Drafting:
             any(clue.level == 0 and clue.names_it for clue in chosen)
             and not style.accessor.attribute
             and not _needs_tag(steps[-1])
+            and any(condition.kind in BY_NAME for condition in steps[-1].conditions)
         ):
             yield _after(row, spelling.css((*steps[:-1], steps[-1]._replace(tag=None)))) + suffix
         yield _after(row, spelling.css(steps)) + suffix
@@ -187,7 +219,7 @@ _MOST_CLUES = 6
 _TRIES = 400
 
 
-def covers(rivals: int, options: Sequence[tuple[Clue, int]]) -> Iterator[tuple[float, tuple[Clue, ...]]]:
+def covers(rivals: int, options: Sequence[tuple[Clue, int]], limit: float) -> Iterator[tuple[float, tuple[Clue, ...]]]:
     """Cheapest first. `rivals` has a bit for each, and each option a bit for those that its clue lets through."""
     useful: dict[int, list[Clue]] = {}
     hopeless = rivals
@@ -210,6 +242,6 @@ def covers(rivals: int, options: Sequence[tuple[Clue, int]]) -> Iterator[tuple[f
             for passed, alike in useful.items():
                 if not passed & first:
                     for clue in alike:
-                        if compatible(chosen, clue):
+                        if cost + clue.cost < limit and left & passed not in done and compatible(chosen, clue):
                             order += 1
                             heapq.heappush(queue, (cost + clue.cost, order, left & passed, (*chosen, clue)))

@@ -44,7 +44,7 @@ def _found(selector: Selector, selection: Selection, style: Style) -> list[int]:
     index, found = selection.index, []
     valued = reach_of(index).valued(style.accessor)
     for context in (0,) if selection.records is None else selection.records:
-        members = [i for i in index.members(selector.elements(index.elements[context])) if valued[i]]
+        members = [i for i in index.members(selector.elements(index.elements[context])) if valued[i] or style.is_item]
         found += members if selection.records is None or style.many else members[:1]
     return _cores(selection, found, style)
 

@@ -13,7 +13,7 @@ from selheal_action.page.selector import name_test
 
 ConditionKind = Literal[
     "class", "not class", "stem", "equals", "starts", "with", "without", "place", "last", "not first", "not last",
-    "has", "has no", "outside", "outside class", "contains", "after", "after label",
+    "has", "has no", "has no class", "outside", "outside class", "contains", "after", "after label",
 ]  # fmt: skip
 
 
@@ -45,6 +45,7 @@ _CSS: dict[ConditionKind, str] = {
     "not last": ":not(:last-of-type)",
     "has": ":has({name})",
     "has no": ":not(:has({name}))",
+    "has no class": ":not(:has(.{name}))",
     "outside": ":not({name} *)",
     "outside class": ":not(.{name} *)",
     "contains": ":contains({value})",
@@ -65,6 +66,7 @@ _XPATH: dict[ConditionKind, str] = {
     "not last": "position() < last()",
     "has": ".//{name}",
     "has no": "not(.//{name})",
+    "has no class": "not(.//*[{has_class}])",
     "outside": "not(ancestor::{name})",
     "outside class": "not(ancestor::*[{has_class}])",
     "contains": "contains(., {value})",
@@ -75,6 +77,8 @@ _XPATH: dict[ConditionKind, str] = {
 _DISTINCTIVE = 4
 BY_PLACE = frozenset({"place", "last", "not first", "not last"})
 BY_SIBLING = frozenset({"after", "after label"})
+BY_NAME = frozenset({"class", "stem", "equals", "starts", "with"})
+BY_LABEL = frozenset({"contains", "after label"})
 # Only such tags and attributes are written, so a page can't put syntax into a selector.
 PLAIN_NAME = re.compile(r"(?:\{[^{}]*\})?[A-Za-z][A-Za-z0-9_-]*\Z")
 _NAMES_A_TAG = BY_SIBLING | {"has", "has no", "outside"}
@@ -125,6 +129,12 @@ def _xpath_step(step: Step, whole_classes: bool) -> str:
         spelled = name_test(name, xpath=True) if kind in _NAMES_A_TAG else name
         text += "[" + _XPATH[kind].format(name=spelled, value=literal(value), has_class=has_class) + "]"
     return text
+
+
+def narrowing(condition: Condition, *, is_xpath: bool) -> str:
+    """What to add to a selector's last step."""
+    step = Step("a", (condition,))
+    return (_xpath_step(step, whole_classes=True) if is_xpath else _css_step(step)).removeprefix("a")
 
 
 def suffix(accessor: Accessor, *, is_xpath: bool, all_text_nodes: bool) -> str:

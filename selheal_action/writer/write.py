@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,33 +11,53 @@ from selheal_action.elements.index import PageIndex
 from selheal_action.page.accessor import TEXT
 from selheal_action.page.selector import Selector
 from selheal_action.writer.clues import Style
+from selheal_action.writer.html5 import in_html5
 from selheal_action.writer.search import Drafting, Written
 from selheal_action.writer.selection import Selection, record_of, selects
 from selheal_action.writer.steps import PLAIN_NAME
 
-__all__ = ["Selection", "Style", "write_beside", "write_selector"]
+__all__ = ["Selection", "Style", "Written", "either", "write", "write_selector"]
 
 _MOST_PARTS = 3
+# It says nothing of where an element is, so it selects the same in any parser's tree.
+_ONE_NAME = re.compile(r"[\w.#-]*(?:\[[^\]]*\])?(?: ?::[\w()-]+)?")
+# A box around the value may hold a note or a former price too tomorrow.
+_ROOM_FOR_MORE = 3.0
+# In lxml's tree these hold whatever follows them, and in a browser's nothing.
+_VOID = frozenset({"wbr", "embed", "source", "track", "keygen"})
+_NO_WRAPPERS = _VOID | {"html", "head", "body", "tbody"}
 _TELLING = frozenset("h1 h2 h3 h4 h5 h6 time a p li td dd figcaption article".split())
 _HOLDERS = frozenset("ul ol dl table tr b strong em i u font".split())
 
 
-def write_selector(selections: Sequence[Selection], style: Style) -> Selector | None:
+def write(selections: Sequence[Selection], style: Style) -> Written | None:
     """None if no reasonable selector yields just these values on every one of the documents."""
     if style.accessor.attribute and not PLAIN_NAME.match(style.accessor.attribute):
         return None
+    if style.accessor == TEXT:
+        selections = [_past_voids(selection) for selection in selections]
     draft = _whole(selections, style) or _in_parts(selections, style)
+    if draft is None or _ONE_NAME.fullmatch(draft.text):
+        return draft
+    twins = [twin for selection in selections if (twin := in_html5(selection))]
+    if selects(draft.text, twins, style):
+        return draft
+    both = [*selections, *twins]
+    return _whole(both, style) or _in_parts(both, style) or draft._replace(is_portable=False)
+
+
+def write_selector(selections: Sequence[Selection], style: Style) -> Selector | None:
+    draft = write(selections, style)
     return None if draft is None else Selector(draft.text, style.is_xpath)
-
-
-def write_beside(old: Selector, selections: Sequence[Selection], style: Style) -> Selector | None:
-    """`old, new`, for a site that serves two layouts. Documents in the old one are given as targets with no members."""
-    new = write_selector(selections, style)
-    return new and Selector(either([old.text, new.text], is_xpath=old.is_xpath), old.is_xpath)
 
 
 def either(selectors: Iterable[str], *, is_xpath: bool) -> str:
     return (" | " if is_xpath else ", ").join(dict.fromkeys(selectors))
+
+
+def _past_voids(selection: Selection) -> Selection:
+    tags, cores = selection.index.tags, selection.index.cores
+    return replace(selection, members=tuple(cores[i] if tags[i] in _VOID else i for i in selection.members))
 
 
 def _whole(selections: Sequence[Selection], style: Style) -> Written | None:
@@ -46,7 +67,7 @@ def _whole(selections: Sequence[Selection], style: Style) -> Written | None:
             break
         draft = Drafting(variant, style).best(None if best is None else best.cost - handicap)
         if draft is not None:
-            best = Written(draft.cost + handicap, draft.text)
+            best = draft._replace(cost=draft.cost + handicap)
     return best
 
 
@@ -64,7 +85,8 @@ def _in_parts(selections: Sequence[Selection], style: Style) -> Written | None:
             drafts = [draft for part in split if (draft := _whole(part, style))]
             text = either((draft.text for draft in drafts), is_xpath=style.is_xpath)
             if len(drafts) == len(parts) and selects(text, selections, style):
-                return Written(sum(draft.cost for draft in drafts), text)
+                risks = dict.fromkeys(risk for draft in drafts for risk in draft.risks)
+                return Written(sum(draft.cost for draft in drafts), text, tuple(risks))
     return None
 
 
@@ -81,7 +103,8 @@ def _wrappings(selections: Sequence[Selection], style: Style) -> Iterator[tuple[
             tuple(_like(t.index, shell, index, model) for shell in found)
             for t, found in zip(selections, shells, strict=True)
         )
-        choices[alike] = 0.15 * height * (1 + 3 * style.many)
+        is_box = height > 0 and index.tags[model] not in _TELLING
+        choices[alike] = 0.15 * height * (1 + 3 * style.many) + _ROOM_FOR_MORE * is_box
     for members, handicap in choices.items():
         tag = next(t.index.tags[found[0]] for t, found in zip(selections, members, strict=True) if found)
         handicap += 0 if tag in _TELLING else 2 if tag in _HOLDERS else 0.6
@@ -95,7 +118,7 @@ def _shell(selection: Selection, i: int) -> list[int]:
     """A wrapper must not be the record itself or the page, which may hold more on another day."""
     index, shell = selection.index, selection.index.shell(i)
     limit = record_of(selection, i)
-    return [j for j in shell if j == i or (j > limit and index.tags[j] not in ("html", "head", "body", "tbody"))]
+    return [j for j in shell if j == i or (j > limit and index.tags[j] not in _NO_WRAPPERS)]
 
 
 def _like(index: PageIndex, shell: list[int], model_index: PageIndex, model: int) -> int:

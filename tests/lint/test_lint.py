@@ -117,7 +117,7 @@ def test_selectors_are_run_against_saved_pages(work):
     assert outcome.status == 1
     assert "news.yml:6: broken: front.title: on front.html, the selector yields nothing." in outcome.output
     assert "it yields 4 values, and count asks for 9" in outcome.why("front.link")
-    assert "Without it, it matches: table > tr > td" in outcome.why("front.heat")
+    assert "Without it, it matches: table tr > td" in outcome.why("front.heat")
 
 
 def test_a_broken_item_is_not_blamed_on_its_fields(work):

@@ -11,14 +11,14 @@ NESTED = parse("<table id=t><tbody><tr><td><table><tr><td>1</td></tr></table></t
 @pytest.mark.parametrize(
     ("document", "pasted", "mended"),
     [
-        (BARE, "#t > tbody > tr:nth-child(2) > td::text", "#t > tr:nth-child(2) > td::text"),
-        (BARE, "#t>tbody:nth-child(1)>tr", "#t>tr"),
+        (BARE, "#t > tbody > tr:nth-child(2) > td::text", "#t tr:nth-child(2) > td::text"),
+        (BARE, "#t>tbody:nth-child(1)>tr", "#t tr"),
         (BARE, "table tbody tr td[title='a tbody b']", "table tr td[title='a tbody b']"),
         (BARE, "#t > tbody td", "#t td"),
         (BARE, "tbody tr", "tr"),
-        (BARE, '//*[@id="t"]/tbody/tr[2]/td', '//*[@id="t"]/tr[2]/td'),
+        (BARE, '//*[@id="t"]/tbody/tr[2]/td', '//*[@id="t"]//tr[2]/td'),
         (BARE, "//table/tbody[1]//td", "//table//td"),
-        (NESTED, "#t > tbody > tr > td > table > tbody > tr", "#t > tbody > tr > td > table > tr"),
+        (NESTED, "#t > tbody > tr > td > table > tbody > tr", "#t > tbody > tr > td > table tr"),
     ],
 )
 def test_a_tbody_that_the_source_lacks_is_pointed_out(document, pasted, mended):

@@ -1,0 +1,129 @@
+"""The ordinary changes that a page is likely to see next, and which of them a draft would not survive.
+
+A price is on the scale of a clue's cost, so a draft takes on a further clue where that is cheaper than the risk. The
+prices were tuned on pairs of real pages of one template, written for on one page and run on the other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice, product
+from typing import NamedTuple
+
+from selheal_action.elements.sales import is_reduced
+from selheal_action.writer.clues import ALLOW_LATER, FIXED_IN_PLACE, Clue, Style, compatible
+from selheal_action.writer.selection import Selection
+from selheal_action.writer.steps import BY_LABEL, BY_NAME, BY_PLACE
+
+Draft = tuple[Clue, ...]
+Claims = frozenset[tuple[int, str]]
+"""What a draft relies on at each level: kinds of condition, a meaningful `name`, and having the next as a `child`."""
+
+# Pages put anything in these, so the tag says nothing of what one holds.
+_ANY_USE = frozenset("span div p b strong em i small font".split())
+# A page has these only where it means them.
+_RESERVED = frozenset("h1 h2 h3 h4 h5 h6 title time address figcaption article main meta link".split())
+_GUARDS = 3
+
+
+def _at(levels: Iterable[int], *kinds: str) -> Claims:
+    return frozenset(product(levels, kinds))
+
+
+# Something that the value has, and a newcomer would not.
+_KNOWN = _at([0], *BY_NAME) | _at(range(3), *BY_LABEL)
+_PINNED = _KNOWN | _at([0, 1], *BY_PLACE) | _at([1], *BY_NAME, "name") | _at(range(1, 4), "child")
+_FIRST_MATCH = _at([-1], "first match")
+
+
+class Tomorrow(NamedTuple):
+    change: str
+    """In words for a report."""
+    price: float
+    needs: Claims = frozenset()
+    """If the change brings a newcomer, a draft needs one of these to keep it out."""
+    upsets: Claims = frozenset()
+    is_serious: bool = True
+    """Whether failing it gives wrong values, so often that the draft should be trusted less."""
+
+    def spares(self, claims: Claims) -> bool:
+        return self.upsets.isdisjoint(claims) and not (self.needs and self.needs.isdisjoint(claims))
+
+
+def tomorrows(selection: Selection, lineage: Sequence[int], style: Style) -> Iterator[Tomorrow]:
+    """Those that could befall the first of `lineage`, which goes on up its ancestors within the record."""
+    index, members, leaf = selection.index, selection.members, lineage[0]
+    tags, parent, in_record = [index.tags[i] for i in lineage], index.parents[leaf], selection.records is not None
+
+    rows = (level for level, tag in enumerate(tags) if tag not in ("td", "th"))
+    yield Tomorrow("an inserted row or badge", 2.0, upsets=_at(rows, "place", "after"))
+    if block := next((level for level, tag in enumerate(tags) if level and tag not in FIXED_IN_PLACE), None):
+        moved = _at([block], *BY_PLACE, "after") | _at(range(block + 1, 4), "child")
+        yield Tomorrow("a new wrapper", 6.0, upsets=moved, is_serious=False)
+    if in_record:
+        yield Tomorrow("a record that lacks the value", 4.0, upsets=_FIRST_MATCH)
+    if is_reduced(index, leaf):
+        yield Tomorrow("the end of the sale", 4.0, upsets=_at([0, 1], "place", "not first", "after"))
+    if tags[0] in _ANY_USE and sum(index.parents[i] == parent for i in members) == 1:
+        shares_box = index.cores[parent] != index.cores[leaf]
+        # Most badges have a class.
+        yield Tomorrow("a badge", 3.0 if shares_box else 2.4, _KNOWN | _at([0], "without"), is_serious=False)
+        if shares_box:
+            yield Tomorrow("an inserted row or badge", 2.0 if in_record else 0.5, _KNOWN)
+    if tags[0] not in _RESERVED:
+        yield Tomorrow("another element of its tag nearby", 3.3, _PINNED, is_serious=False)
+    if style.scoped and not in_record:
+        holder = max(index.climb(leaf, members[0]), index.climb(leaf, members[-1]), 1)
+        confined = _at(range(holder, holder + 4), "name", "child") | _at(range(3), *BY_LABEL)
+        yield Tomorrow("a look-alike elsewhere on the page", 3.2, confined, is_serious=False)
+
+
+@lru_cache(maxsize=4096)
+def _claims(clue: Clue) -> Claims:
+    if clue == ALLOW_LATER:
+        return _FIRST_MATCH
+    kinds = [condition.kind for condition in clue.step.conditions]
+    return _at([clue.level], *kinds, *["name"] * clue.names_it, *["child"] * clue.step.direct)
+
+
+class Tried(NamedTuple):
+    cost: float
+    """Of its clues, and of the tomorrows that it fails."""
+    clues: Draft
+    fails: tuple[Tomorrow, ...]
+
+
+class Forecast:
+    """Some tomorrows, and for each that brings a newcomer, the cheapest of the true clues that keep it out."""
+
+    def __init__(self, likely: Sequence[Tomorrow], clues: Iterable[Clue]) -> None:
+        self.likely = likely
+        self._spare = sorted(clues, key=lambda clue: clue.cost)
+        self._guards: dict[Tomorrow, list[Clue]] = {}
+
+    def hardened(self, draft: Draft) -> Tried:
+        """The draft, with those further clues that are worth their cost."""
+        best = self._tried(draft)
+        for tomorrow in best.fails:
+            if tomorrow.needs and tomorrow in best.fails:
+                guarded = (_with(best.clues, each) for each in self._against(tomorrow) if compatible(best.clues, each))
+                best = min([best, *map(self._tried, guarded)], key=lambda tried: tried.cost)
+        return best
+
+    def _against(self, tomorrow: Tomorrow) -> list[Clue]:
+        if tomorrow not in self._guards:
+            guards = (clue for clue in self._spare if tomorrow.spares(_claims(clue)))
+            self._guards[tomorrow] = list(islice(guards, _GUARDS))
+        return self._guards[tomorrow]
+
+    def _tried(self, draft: Draft) -> Tried:
+        claims = frozenset().union(*map(_claims, draft))
+        fails = tuple(tomorrow for tomorrow in self.likely if not tomorrow.spares(claims))
+        return Tried(sum(clue.cost for clue in draft) + sum(tomorrow.price for tomorrow in fails), draft, fails)
+
+
+def _with(draft: Draft, clue: Clue) -> Draft:
+    """`a > b` takes the place of `a b`."""
+    kept = (each for each in draft if (each.level, each.step.conditions) != (clue.level, clue.step.conditions))
+    return (*kept, clue)
