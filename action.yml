@@ -20,6 +20,9 @@ inputs:
   model:
     description: The chooser's model, if not its default.
     default: ""
+  archive:
+    description: "`true`, or an archive's URL, to repair fields that have no baseline by a web archive's capture."
+    default: "false"
   labels:
     description: Labels for new pull requests, one a line or separated by commas.
     default: ""
@@ -121,6 +124,7 @@ runs:
         HEAL_MODE: ${{ inputs.mode }}
         HEAL_CHOOSER: ${{ inputs.chooser }}
         HEAL_MODEL: ${{ inputs.model }}
+        HEAL_ARCHIVE: ${{ inputs.archive }}
         HEAL_LABELS: ${{ inputs.labels }}
         HEAL_REVIEWERS: ${{ inputs.reviewers }}
         HEAL_BASE: ${{ inputs.base }}

@@ -55,6 +55,8 @@ def arguments() -> list[str]:
         names += ["chooser", "model", "base", "report-html"]
         command = ["heal", "--pr"]
         command += [f"--{name}" for name in ("draft", "sign-commits") if _choice(name, "true", "false") == "true"]
+        if (archive := _input("archive")).lower() not in ("", "false"):
+            command += ["--archive" if archive.lower() == "true" else f"--archive-url={archive}"]
         command += [f"--{name}={item}" for name in ("label", "reviewer") for item in _items(f"{name}s", "[,\n]")]
     return [*command, *(f"--{name}={_input(name)}" for name in names if _input(name)), "--", *_paths()]
 

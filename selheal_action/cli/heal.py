@@ -9,7 +9,7 @@ import click
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.cli import options
 from selheal_action.cli.console import say, write_report
-from selheal_action.cli.picker import pick
+from selheal_action.cli.picker import accept_option, pick
 from selheal_action.cli.publish import Publication, pull_request_options
 from selheal_action.errors import UsageError
 from selheal_action.publish.settings import PullRequestSettings
@@ -22,6 +22,7 @@ from selheal_action.run.settings import RunSettings
 @options.paths_argument
 @click.option("--dry-run", is_flag=True, help="Show the repairs, and write none.")
 @click.option("--interactive", "-i", is_flag=True, help="Pick each repair from the top suggestions.")
+@accept_option
 @options.only_option
 @options.page_option
 @click.option(
@@ -46,6 +47,7 @@ def command(
     paths: tuple[Path, ...],
     dry_run: bool,
     interactive: bool,
+    accepted: dict[str, int],
     only: Only,
     saved_pages: dict[str, tuple[Path, ...]],
     known: Path | None,
@@ -78,6 +80,8 @@ def command(
         chooser=chooser,
         snapshots=report_html is not None,
         picker=pick if interactive else None,
+        accepted=accepted,
+        dashboard=pr is not None,
     )
     files = files_of(paths, settings, shard)
     if known:
@@ -100,4 +104,4 @@ def _advise(result: RunResult, dry_run: bool, interactive: bool) -> None:
     if any(file.written for file in result.files):
         say("Commit each repaired selector file together with its baseline.")
     if not interactive and any(row.status == "review" and row.suggestions for f in result.files for row in f.fields):
-        say("Run `selheal heal --interactive` to pick among the suggestions.")
+        say("Run `selheal heal --interactive` to pick among the suggestions, or take one with `--accept PAGE.FIELD`.")

@@ -1,7 +1,8 @@
-"""The question that `heal --interactive` asks about each broken field."""
+"""Picking a suggestion: `heal --accept`, and the question that `heal --interactive` asks about each broken field."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 import click
@@ -10,9 +11,32 @@ from selheal_action.cli.console import say
 from selheal_action.repair.results import Suggestion
 from selheal_action.report.terminal import samples
 from selheal_action.run.results import FieldResult
+from selheal_action.run.settings import PICKED_FROM
 from selheal_action.wording import share
 
 SKIP = "s"
+
+
+def _accepted(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, int]:
+    accepted: dict[str, int] = {}
+    for text in given:
+        if not (found := re.fullmatch(rf"([^=]+)(?:=([1-{PICKED_FROM}]))?", text)):
+            raise click.BadParameter(f"write PAGE.FIELD, or PAGE.FIELD=N with N from 1 to {PICKED_FROM}, not {text!r}.")
+        name, number = found[1], int(found[2] or 1)
+        if accepted.setdefault(name, number) != number:
+            raise click.BadParameter(f"{name} can take only one suggestion.")
+    return accepted
+
+
+# accepted: dict[str, int]
+accept_option = click.option(
+    "--accept",
+    "accepted",
+    multiple=True,
+    metavar="PAGE.FIELD[=N]",
+    callback=_accepted,
+    help="Adopt this field's best suggestion, or its Nth. May be repeated.",
+)
 
 
 def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion | None:

@@ -14,7 +14,7 @@ from selheal_action.run.settings import RunSettings
 
 
 def files_of(paths: Sequence[Path], settings: RunSettings, shard: Shard | None = None) -> list[Path]:
-    files = named_files(paths, settings.only, settings.saved_pages)
+    files = named_files(paths, settings.only, settings.saved_pages, settings.accepted)
     ours = [path for path in files if shard is None or path in shard]
     if not ours:
         say(f"Shard {shard} has none of the {len(files)} selector files." if shard else "No selector files.")

@@ -4,13 +4,19 @@ on:
   schedule:
     - cron: "17 5 * * *"
   workflow_dispatch:
+  issues:
+    types: [edited]
 
 permissions: {}
 
-concurrency: selheal
-
 jobs:
   heal:
+    # Of issue edits, only a tick on the dashboard counts. Its author aside, only people with write access can make one.
+    if: >-
+      github.event_name != 'issues' || (
+      contains(github.event.issue.labels.*.name, 'selheal-dashboard') && contains(github.event.issue.body, '- [x]') &&
+      (github.event.sender.login != github.event.issue.user.login || github.event.sender.login == github.repository_owner))
+    concurrency: selheal
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

@@ -65,7 +65,8 @@ def apply_repairs(
     }
     refused: dict[FieldKey, str] = {}
     while selectors := {key: selector for key, selector in selectors.items() if key not in refused}:
-        edited = source.edit(selectors)
+        fields = {key: source.pages[key[0]].all_fields[key[1]] for key in selectors}
+        edited = source.edit({key: new for key, new in selectors.items() if new.text != fields[key].selector.text})
         if not edited.refused:
             for key in selectors:
                 baseline = baseline.with_entry(*key, changes[key].baseline)

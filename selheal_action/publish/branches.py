@@ -5,19 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from selheal_action.files.digests import digest
 from selheal_action.files.paths import baseline_of
 from selheal_action.publish.checkout import Checkout, Commit
 from selheal_action.publish.forges.base import Forge
 from selheal_action.publish.versions import Version
-from selheal_action.report.markdown import share_if_known
-from selheal_action.run.results import FieldResult
+from selheal_action.report.markdown import CHOSEN, confidence_of
+from selheal_action.run.results import PERSON, FieldResult
 
 PREFIX = "selheal/"
 NAME_LIMIT = 150
 _SEAL = re.compile(r"^Selheal-Seal: (\w+) (\w+)$", re.MULTILINE)
-_CONFIDENCE = re.compile(r"^- (.+): confidence (0\.\d+)$", re.MULTILINE)
+RECORDED = "recorded again"
+_ROW = re.compile(rf"^- (.+): (?:({RECORDED})|confidence ([01]\.\d+)(, {CHOSEN})?)$", re.MULTILINE)
+
+
+class CommittedRow(NamedTuple):
+    confidence: float | None
+    chooser: str | None
+    is_recorded_again: bool
 
 
 def branch_name(file: str, other_base: str | None) -> str:
@@ -44,7 +52,8 @@ def write_commit(
     files = [checkout.tree_file(parent, checkout.name(path), content or b"") for path, content in contents.items()]
     tree = checkout.write_tree(parent, files)
     # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
-    fields = "\n".join(f"- {row.page}.{row.field}: confidence {share_if_known(row.confidence)}" for row in rows)
+    facts = [RECORDED if row.is_recorded_again else f"confidence {confidence_of(row)}" for row in rows]
+    fields = "\n".join(f"- {row.page}.{row.field}: {fact}" for row, fact in zip(rows, facts, strict=True))
     seal = f"Selheal-Seal: {digest(tree, parent)} {base.digest}"
     message = f"{title}\n\nThe site changed, and these fields stopped working:\n\n{fields}\n\n{seal}"
     commit = Commit(tree, (parent,), message)
@@ -65,6 +74,9 @@ def made_from(checkout: Checkout, commit: str) -> str | None:
     return seal[2] if seal and seal[1] == digest(tree, *parents) else None
 
 
-def confidences(checkout: Checkout, commit: str) -> dict[str, float]:
-    """By PAGE.FIELD. If a run died before it wrote the pull request, they are nowhere else."""
-    return {name: float(figure) for name, figure in _CONFIDENCE.findall(checkout.commit(commit).message)}
+def committed_rows(checkout: Checkout, commit: str) -> dict[str, CommittedRow]:
+    """By PAGE.FIELD. If a run died before it wrote the pull request, these facts are nowhere else."""
+    return {
+        name: CommittedRow(float(figure) if figure else None, PERSON if recorded or chosen else None, bool(recorded))
+        for name, recorded, figure, chosen in _ROW.findall(checkout.commit(commit).message)
+    }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from selheal_action.errors import PublishError
@@ -18,6 +19,7 @@ from selheal_action.publish.forges.rest import RestClient
 from selheal_action.publish.pull_requests import BranchMoved, PullRequests, still_open
 from selheal_action.publish.remote_state import RemoteState, look_up, repair_of
 from selheal_action.publish.settings import Clock, Published, PullRequestSettings
+from selheal_action.publish.ticks import field_digest
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.run.results import FieldResult, FileResult, History, RunResult
 
@@ -45,12 +47,20 @@ class Publisher:
             self._base_commit, self._states = look_up(self._checkout, self._forge, self._base, paths)
             parts = [self._base] * (self._base != self._forge.default_branch) + [f"shard {shard}"] * bool(shard)
             self._dashboard = Dashboard(self._forge, ", ".join(parts))
+            with suppress(PublishError):  # the update meets the same refusal, and reports it
+                self._update.ticked, self._published.warnings = self._dashboard.read_ticks()
         except PublishError as error:
             self._published.failures.append(str(error))
 
     @property
     def histories(self) -> dict[Path, History]:
-        return {path: state.history for path, state in self._states.items()}
+        return {path: replace(state.history, ticks=self._ticks(state)) for path, state in self._states.items()}
+
+    def _ticks(self, state: RemoteState) -> dict[FieldKey, frozenset[str]]:
+        if not (ticked := self._update.ticked):
+            return {}
+        digests = {key: field_digest(state.name, *key) for key in state.base.fields}
+        return {key: frozenset(tick.repair for tick in ticked if tick.field == each) for key, each in digests.items()}
 
     def publish(self, result: RunResult) -> Published:
         with self._resources:
@@ -74,7 +84,9 @@ class Publisher:
             state = states[file.path]
             self._published.add(self._settle(file, state, rows) if rows else still_open(state))
         try:
-            self._published.add(self._dashboard.update(self._update.entries, self._update.supersedes))
+            self._published.add(
+                self._dashboard.update(self._update.entries, self._update.supersedes, self._update.answered)
+            )
         except PublishError as error:
             problems = self._published.failures if self._update.entries else self._published.warnings
             problems.append(f"The dashboard issue is not up to date: {error}")
@@ -124,9 +136,9 @@ class Publisher:
                 state, checked, repaired
             )
         except BranchMoved:
-            return still_open(
-                state, events=[f"{file.path}: left as it is, since a person or another run just changed it."]
-            )
+            why = "a person or another run just changed it"
+            self._update.add_waiting(state.name, [f for f in repairs if self._update.was_ticked(state.name, f)], why)
+            return still_open(state, events=[f"{file.path}: left as it is, since {why}."])
         except PublishError as error:
             self._update.add_waiting(state.name, repairs, str(error))
             return still_open(state, failures=[f"{file.path}: {error}"])

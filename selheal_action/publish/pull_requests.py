@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from selheal_action.publish.remote_state import PullRequestMemo, RemoteState, re
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.report.markdown import pull_request_body, pull_request_title
-from selheal_action.run.results import FieldResult, FileResult
+from selheal_action.run.results import FieldResult, FileResult, Repair
 from selheal_action.wording import SAMPLES
 
 WARNING = "> [!WARNING]"
@@ -46,7 +46,7 @@ class PullRequests:
         """Bring a file's pull request in line with what was `checked`."""
         # An optional field that is absent today is `ok`, but has not been seen to work.
         checked = {key: f for key, f in checked.items() if f.status != "ok" or f.after_count or f.after_values}
-        rows = _rows(state, checked, branches.confidences(self.checkout, state.tip) if state.tip else {})
+        rows = _rows(state, checked, branches.committed_rows(self.checkout, state.tip) if state.tip else {})
         if any(field.status == "repaired" for field in checked.values()) or (rows and state.pull):
             return self._offer(state, rows, checked, repaired)
         return self._withdraw(state, state.pull, checked) if state.pull else Published()
@@ -61,31 +61,34 @@ class PullRequests:
         others = [field for field in checked.values() if field.status != "repaired"]
         shown = FileResult(Path(state.name), (*rows, *others))
         owed = state.memo if state.pull else self.settings
-        memo = _within_limit(PullRequestMemo(list(rows), state.memo.dropped, owed.labels, owed.reviewers))
+        repairs, renewed = frozenset(map(repair_of, rows)), _renewed(checked)
+        dropped = [repair for repair in state.memo.dropped if repair not in renewed]
+        memo = _within_limit(PullRequestMemo(list(rows), dropped, owed.labels, owed.reviewers))
         title, body = pull_request_title(shown), pull_request_body(shown) + pack(memo)
-        repairs = frozenset(map(repair_of, rows))
-        must_push = repairs != state.pushed or state.made_from != state.base.digest or self._lacks_signature(state)
+        must_push = repairs != state.pushed or renewed or self._is_outdated(state)
         if must_push:
-            self._push(state, rows, repaired, title)
+            self._push(state, rows, repaired, title, kept=(repairs & state.pushed) - renewed)
         if not (pull := state.pull):
             pull, event = self._open(state.branch, title, body), "Opened"
         else:
             holds_again = pull.body.startswith(WARNING) and any(f.status == "repaired" for f in checked.values())
-            must_edit = holds_again or repairs != set(map(repair_of, state.memo.rows))
+            must_edit = holds_again or renewed or repairs != set(map(repair_of, state.memo.rows))
             if must_edit:
                 self.forge.edit_pull_request(pull, body, title=title)
                 pull = replace(pull, body=body)
             event = "Updated" if must_push or must_edit else "Still open:"
         return Published([pull.url], events=[f"{event} {pull.url}"], warnings=self._label_and_ask(pull, memo))
 
-    def _lacks_signature(self, state: RemoteState) -> bool:
-        return self.settings.sign_commits and not (state.tip and self.checkout.commit(state.tip).is_signed)
+    def _is_outdated(self, state: RemoteState) -> bool:
+        lacks_signature = self.settings.sign_commits and not (state.tip and self.checkout.commit(state.tip).is_signed)
+        return lacks_signature or state.made_from != state.base.digest
 
-    def _push(self, state: RemoteState, rows: Sequence[FieldResult], repaired: Version, title: str) -> None:
-        repairs = set(map(repair_of, rows))
-        # A repair that is on the branch keeps its baseline entry, so that an update shows only what is new.
-        kept = dict.fromkeys(repairs & state.pushed, state.on_branch or repaired)
-        version = state.base.with_repairs(dict.fromkeys(repairs, repaired) | kept)
+    def _push(
+        self, state: RemoteState, rows: Sequence[FieldResult], repaired: Version, title: str, kept: Iterable[Repair]
+    ) -> None:
+        """The `kept` repairs have the baseline entries that are on the branch, so an update shows only what is new."""
+        origins = dict.fromkeys(map(repair_of, rows), repaired) | dict.fromkeys(kept, state.on_branch or repaired)
+        version = state.base.with_repairs(origins)
         signer = self.forge if self.settings.sign_commits else None
         commit = branches.write_commit(self.checkout, state.base_commit, state.base, version, title, rows, signer)
         if not self.checkout.push(commit, state.branch, expected=state.tip):
@@ -149,8 +152,13 @@ def _may_pass(error: PublishError | None) -> bool:
     return error is not None and not (isinstance(error, ApiError) and error.is_final)
 
 
+def _renewed(checked: Mapping[FieldKey, FieldResult]) -> set[Repair]:
+    """What this run recorded again. An earlier recording of the field looks the same, but holds other values."""
+    return {repair_of(field) for field in checked.values() if field.is_recorded_again and not field.kept}
+
+
 def _rows(
-    state: RemoteState, checked: Mapping[FieldKey, FieldResult], confidences: Mapping[str, float]
+    state: RemoteState, checked: Mapping[FieldKey, FieldResult], committed: Mapping[str, branches.CommittedRow]
 ) -> list[FieldResult]:
     """Today's repairs, and the offered ones that this run says nothing about. One that is listed keeps its row."""
     judged = {key: field for key, field in checked.items() if field.status != "unchecked"}
@@ -158,9 +166,9 @@ def _rows(
     for repair in state.history.offered:
         if key_of(repair) not in judged:
             rows[repair] = FieldResult(repair.page, repair.field, 0, "repaired", repair.old, repair.new)
-        if repair in rows and rows[repair].confidence is None:
-            rows[repair] = replace(rows[repair], confidence=confidences.get(f"{repair.page}.{repair.field}"))
-    rows |= {repair_of(row): row for row in state.memo.rows if repair_of(row) in rows}
+        if repair in rows and not rows[repair].chooser and (facts := committed.get(".".join(key_of(repair)))):
+            rows[repair] = replace(rows[repair], confidence=facts.confidence, chooser=facts.chooser)
+    rows |= {repair_of(row): row for row in state.memo.rows if repair_of(row) in rows.keys() - _renewed(checked)}
     order = list(state.base.fields) if rows else []
     return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]
 

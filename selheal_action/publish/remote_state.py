@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from selheal_action.errors import PublishError
+from selheal_action.files.spec import FieldKey
 from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
 from selheal_action.publish.forges.base import Forge, PullRequest
@@ -44,10 +45,12 @@ class RemoteState:
     made_from: str | None = None
     taken_over: bool = False
     """Whether the branch holds a person's work."""
+    recorded: frozenset[FieldKey] = frozenset()
+    """The fields that the branch records again."""
 
     @property
     def pushed(self) -> frozenset[Repair]:
-        return self.on_branch.repairs_to(self.base) if self.on_branch else frozenset()
+        return self.on_branch.repairs_to(self.base, self.recorded) if self.on_branch else frozenset()
 
     @property
     def history(self) -> History:
@@ -94,8 +97,18 @@ def _with_tip(checkout: Checkout, state: RemoteState, tip: str, pulls: Sequence[
     taken_over = made_from is None or (state.pull is not None and state.pull.base != base)
     on_branch = branches.version_at(checkout, tip, state.base.path)
     state = replace(state, tip=tip, on_branch=on_branch, made_from=made_from, taken_over=taken_over)
+    state = replace(state, recorded=_recorded(checkout, state, tip))
     undone = set(map(repair_of, state.memo.rows)) - state.pushed if taken_over else set()
     return replace(state, rejected=state.rejected | undone)
+
+
+def _recorded(checkout: Checkout, state: RemoteState, tip: str) -> frozenset[FieldKey]:
+    if state.made_from is None:
+        return frozenset(key_of(row) for row in state.memo.rows if row.is_recorded_again)
+    if not state.pull and state.made_from != state.base.digest:
+        return frozenset()  # a leftover branch, whose entries are older than the base's
+    names = {name for name, row in branches.committed_rows(checkout, tip).items() if row.is_recorded_again}
+    return frozenset(key for key in state.base.fields if ".".join(key) in names)
 
 
 def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from selheal_action.errors import FileError, PublishError
 from selheal_action.files import baseline_file
-from selheal_action.files.baseline import Baseline
+from selheal_action.files.baseline import Baseline, FieldBaseline
 from selheal_action.files.digests import digest
 from selheal_action.files.paths import baseline_of
 from selheal_action.files.rewrite import FieldChange, apply_repairs
@@ -74,18 +74,25 @@ class Version:
             and self.baseline.pages.get(name) == other.baseline.pages.get(name)
         )
 
+    def entry(self, key: FieldKey) -> FieldBaseline | None:
+        page = self.baseline.pages.get(key[0])
+        return page.fields.get(key[1]) if page else None
+
     def replaced(self, key: FieldKey) -> str | None:
         """The selector that this field's last repair took the place of."""
-        page = self.baseline.pages.get(key[0])
-        return page.fields[key[1]].replaces if page and key[1] in page.fields else None
+        return entry.replaces if (entry := self.entry(key)) else None
 
-    def repairs_to(self, base: Version) -> frozenset[Repair]:
-        """The repairs in this version that the base lacks. Where a person corrected one, it has their selector."""
+    def repairs_to(self, base: Version, recorded: Collection[FieldKey]) -> frozenset[Repair]:
+        """The repairs in this version that the base lacks. Where a person corrected one, it has their selector.
+
+        `recorded` names the fields that were recorded again, since the files don't show which side changed an entry.
+        """
         olds = {key: field.selector.text for key, field in base.fields.items()}
+        newer = {key for key in recorded if self.entry(key) not in (None, base.entry(key))}
         return frozenset(
             Repair(*key, olds[key], field.selector.text)
             for key, field in self.fields.items()
-            if key in olds and self.replaced(key) == olds[key] != field.selector.text
+            if key in olds and (key in newer or self.replaced(key) == olds[key] != field.selector.text)
         )
 
     def baseline_for(self, repairs: Collection[Repair]) -> Baseline:

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from selheal_action.errors import FileError
-from selheal_action.files.digests import digest
 from selheal_action.repair.results import Suggestion
-from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, prose, table
-from selheal_action.run.results import FieldResult, FileResult, RunResult
+from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, link, prose, table
+from selheal_action.run.results import PERSON, WORTH_SHOWING, FieldResult, FileResult, RunResult, repair_key
 from selheal_action.wording import CUT, SAMPLES, abridged, counted, share
 
 SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
 SAMPLE_WIDTH = 90  # characters; about a line of a pull request
 SUGGESTIONS = 3
+CHOSEN = "a person's choice"
 UNKNOWN = "–"
 STATES = {"review": "needs review", "broken": "is broken", "new": "has no baseline yet"}
 _TICKED = re.compile(r"^[-*] \[[xX]\] .*<!-- drop (\w+) -->\s*$", re.MULTILINE)
 
 
 def pull_request_title(file: FileResult) -> str:
-    return f"Repair {counted(len(_repaired(file)), 'selector')} in {file.path.as_posix()}"
+    recorded = sum(field.is_recorded_again for field in file.fields)
+    parts = [f"repair {counted(changed, 'selector')}"] if (changed := len(_repaired(file)) - recorded) else []
+    parts += [f"record {counted(recorded, 'field')} again"] if recorded else []
+    return f"{' and '.join(parts).capitalize()} in {file.path.as_posix()}"
 
 
 def pull_request_body(file: FileResult) -> str:
@@ -47,8 +50,13 @@ def ticked(body: str, fields: Iterable[FieldResult]) -> list[FieldResult]:
     return [field for field in fields if _drop_key(field) in keys]
 
 
-def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]:
-    """A list item for each field that needs a person, and one for each page that could not be checked."""
+def troubles(
+    fields: Iterable[FieldResult], options: Callable[[FieldResult], list[str]] | None = None
+) -> Iterator[tuple[FieldResult, str]]:
+    """A list item for each field that needs a person, and one for each page that could not be checked.
+
+    `options` gives the lines that go under a field in place of its suggestions.
+    """
     unchecked = set()
     for field in fields:
         if field.status == "unchecked" and field.page not in unchecked:
@@ -58,14 +66,19 @@ def troubles(fields: Iterable[FieldResult]) -> Iterator[tuple[FieldResult, str]]
             state = f"- {_name(field)} ({code(field.old_selector)}) {STATES[field.status]}"
             compared = {"Before": field.before_values, "Now": field.broken_values} if field.broken_values else {}
             values = [f"  - {label}: {_samples(each, field)}" for label, each in compared.items() if each]
-            suggestions = [_suggestion(each, field) for each in field.suggestions[:SUGGESTIONS]]
-            yield field, "\n".join([state + _because(field.reasons), *values, *suggestions])
+            page = [f"  - Page: {link(field.url)}"] if field.url else []
+            suggestions = options(field) if options else [suggested(each, field) for each in worth_showing(field)]
+            yield field, "\n".join([state + _because(field.reasons), *page, *values, *suggestions])
+
+
+def worth_showing(field: FieldResult) -> list[Suggestion]:
+    return [each for each in field.suggestions if each.confidence >= WORTH_SHOWING][:SUGGESTIONS]
 
 
 def waiting(field: FieldResult, why: str) -> str:
     """A list item for a repair that is in no pull request."""
     change = f"{code(field.old_selector)} to {code(field.new_selector or '')}"
-    change += f", confidence {share_if_known(field.confidence)}"
+    change = "recording it again" if field.is_recorded_again else f"{change}, confidence {confidence_of(field)}"
     return f"- {_name(field)} has a repair ({change}) but no pull request{_because([why])}"
 
 
@@ -100,9 +113,9 @@ def _repair_row(field: FieldResult) -> list[str]:
     return [
         _name(field),
         code(field.old_selector),
-        code(field.new_selector or ""),
+        "the same, recorded again" if field.is_recorded_again else code(field.new_selector or ""),
         *(UNKNOWN if count is None else str(count) for count in counts),
-        share_if_known(field.confidence),
+        confidence_of(field),
     ]
 
 
@@ -112,7 +125,8 @@ def _evidence(field: FieldResult) -> str:
     reasons = list(field.reasons)
     if field.chooser_confidence is not None:
         reasons.append(f"{field.chooser} gave its choice {share(field.chooser_confidence)}")
-    lines = [f"- {label}: {_samples(values, field)}" for label, values in samples.items() if values]
+    lines = [f"- Page: {link(field.url)}"] if field.url else []
+    lines += [f"- {label}: {_samples(values, field)}" for label, values in samples.items() if values]
     lines += [f"- Why{_because(reasons)}"] if reasons else []
     return "\n".join([f"#### {_name(field)}\n", *lines, ""]) if lines else ""
 
@@ -124,10 +138,14 @@ def _samples(values: Sequence[str], field: FieldResult) -> str:
     return " · ".join(map(code, shown))
 
 
-def _suggestion(suggestion: Suggestion, field: FieldResult) -> str:
+def suggested(suggestion: Suggestion, field: FieldResult) -> str:
+    return f"  - Suggestion: {described(suggestion, field)}"
+
+
+def described(suggestion: Suggestion, field: FieldResult) -> str:
     facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
     facts += ", failed verification" if suggestion.objection else ""
-    return f"  - Suggestion: {code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
+    return f"{code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
 
 
 def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator[str]:
@@ -144,7 +162,7 @@ def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator
 
 
 def _drop_key(field: FieldResult) -> str:
-    return digest(field.page, field.field, field.old_selector, field.new_selector, length=12)
+    return repair_key(field.page, field.field, field.old_selector, field.new_selector)
 
 
 def _name(field: FieldResult) -> str:
@@ -155,5 +173,6 @@ def _because(reasons: Sequence[str]) -> str:
     return ": " + "; ".join(prose(reason.rstrip(".")) for reason in reasons) + "." if reasons else "."
 
 
-def share_if_known(confidence: float | None) -> str:
-    return UNKNOWN if confidence is None else share(confidence)
+def confidence_of(repair: FieldResult) -> str:
+    figure = [] if repair.confidence is None else [share(repair.confidence)]
+    return ", ".join(figure + [CHOSEN] * (repair.chooser == PERSON)) or UNKNOWN

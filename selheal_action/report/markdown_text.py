@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from urllib.parse import quote
 
 from selheal_action.report.plain import plain
 
@@ -33,6 +34,12 @@ def code(text: str, limit: int = CODE_LIMIT) -> str:
     fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
     padding = " " if len(fence) > 1 else ""
     return f"{fence}{padding}{shown}{padding}{fence}"
+
+
+def link(url: str) -> str:
+    """Its text is the URL itself. One that can't be shown as it is, such as one with a secret, is only text."""
+    shown, target = code(url), quote(url.partition("#")[0], safe="%/:?=&+,;~")
+    return f"[{shown}]({target.replace('&', '&amp;')})" if shown == f"`{url}`" else shown
 
 
 def prose(text: str) -> str:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from selheal_action.errors import FileError
 from selheal_action.files.baseline import Baseline
+from selheal_action.files.digests import digest
 from selheal_action.files.rewrite import Rewrite
-from selheal_action.files.spec import PageSpec
+from selheal_action.files.spec import FieldKey, PageSpec
 from selheal_action.repair.results import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
@@ -19,19 +21,28 @@ Record = dict[str, FieldValue]
 # The keys under which `extract` says where a record came from.
 ORIGIN = ("_page", "_url")
 REASONS = 3
+WORTH_SHOWING = 0.05  # a judgement: at longer odds, reading a suggestion costs more than it saves
+PERSON = "person"  # as a chooser
 
 
 @dataclass(frozen=True)
 class Repair:
+    """Where `new` is `old`, only the baseline changes: the field is recorded again."""
+
     page: str
     field: str
     old: str
     new: str
 
 
+def repair_key(page: str, name: str, old: str, new: str | None) -> str:
+    """What stands for a repair in a tick box."""
+    return digest(page, name, old, new, length=12)
+
+
 @dataclass(frozen=True)
 class History:
-    """What pull requests have already said about one selector file."""
+    """What pull requests and the dashboard have already said about one selector file."""
 
     offered: frozenset[Repair] = frozenset()
     """The open pull request's repairs. Each is kept, with no new search, while it still holds."""
@@ -39,6 +50,8 @@ class History:
     """The baseline on that pull request's branch, which they are judged against."""
     rejected: frozenset[Repair] = frozenset()
     """Repairs that a person closed without merging. They are never adopted again."""
+    ticks: Mapping[FieldKey, frozenset[str]] = field(default_factory=dict)
+    """The `repair_key` of each box that is ticked on the dashboard."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +78,14 @@ class FieldResult:
     """The open pull request's own selector is kept: it still holds, or else the page is `unchecked`."""
     broken_values: tuple[str, ...] = ()
     """What the old selector yields today, when that is wrong."""
+    url: str | None = None
+    """A page on which the field broke. None for a private or a saved one, and where the URL holds a secret."""
+    pickable: tuple[str, ...] = ()
+    """In review, the selectors that a person may pick. The old one is among them if its values could be recorded."""
+
+    @property
+    def is_recorded_again(self) -> bool:
+        return self.new_selector == self.old_selector and self.status == "repaired"
 
     @property
     def values(self) -> tuple[str, ...]:

@@ -52,11 +52,15 @@ def path_digest(path: Path) -> str:
     return sha256(os.fsencode(inside.as_posix()))
 
 
-def named_files(paths: Sequence[Path], only: Only, saved_pages: Collection[str] = ()) -> list[Path]:
+def named_files(
+    paths: Sequence[Path], only: Only, saved_pages: Collection[str] = (), accepted: Collection[str] = ()
+) -> list[Path]:
     """The selector files that the paths mean. Raises UsageError for a name that none of them has."""
     files = selector_files(paths)
     if only or saved_pages:
         _require_known(files, only, saved_pages)
+    if accepted:
+        _require_acceptable(files, only, accepted)
     return files
 
 
@@ -75,6 +79,21 @@ def _require_known(paths: Sequence[Path], only: Only, saved_pages: Collection[st
     for name in only.names:
         if name not in known:
             raise UsageError(f"--only {name}: no selector file has such a page or field.{_did_you_mean(name, known)}")
+
+
+def _require_acceptable(paths: Sequence[Path], only: Only, accepted: Collection[str]) -> None:
+    """A pick is for one field, so it must not reach a namesake in another file."""
+    files = [file for file in map(_loaded, paths) if file]
+    known = [(file.path, page.name, name) for file in files for page in file.pages.values() for name in page.all_fields]
+    for name in accepted:
+        found = [(path, page, field) for path, page, field in known if f"{page}.{field}" == name]
+        if not found and len(files) == len(paths):
+            advice = _did_you_mean(name, {f"{page}.{field}" for _, page, field in known})
+            raise UsageError(f"--accept {name}: no selector file has such a field.{advice}")
+        if len(found) > 1:
+            raise UsageError(f"--accept {name}: {found[0][0]} and {found[1][0]} both have it. Name one of the files.")
+        if found and not only.includes(*found[0][1:]):
+            raise UsageError(f"--accept {name}: --only leaves this field out.")
 
 
 def _did_you_mean(name: str, known: Collection[str]) -> str:

@@ -38,8 +38,13 @@ class RunSettings:
     """A file of the scraper's earlier output."""
     archive: str | None = None
     """The URL of the archive that may be asked for old pages."""
+    accepted: Mapping[str, int] = field(default_factory=dict)
+    """By PAGE.FIELD, the suggestion to adopt, counted from 1."""
+    dashboard: bool = False
+    """Whether suggestions go on the dashboard, for a person to pick from."""
 
     @property
     def wanted(self) -> int:
         """Suggestions for each broken field."""
-        return max(self.chooser.wanted, REVIEWED if self.snapshots else 1, PICKED_FROM if self.picker else 1)
+        is_picked = self.picker or self.accepted or self.dashboard
+        return max(self.chooser.wanted, REVIEWED if self.snapshots else 1, PICKED_FROM if is_picked else 1)

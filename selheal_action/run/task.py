@@ -39,6 +39,12 @@ class PageTask:
         """The fields that the run is about."""
         return self.settings.only.fields_of(self.page)
 
+    def accepted(self, name: str) -> int | None:
+        return self.settings.accepted.get(f"{self.page.name}.{name}")
+
+    def ticks(self, name: str) -> frozenset[str]:
+        return self.history.ticks.get((self.page.name, name), frozenset())
+
     def where(self, document: Document) -> str:
         """Its URL, if that may be shown. A private page's links are part of its text."""
         is_secret = self.page.settings.private and document.address not in self.page.urls

@@ -16,7 +16,9 @@ from selheal_action.cli.action import action, arguments
 from selheal_action.cli.action_setup import outputs
 from selheal_action.publish.actions import annotate
 from selheal_action.run.results import FieldResult, FileResult, RunResult
-from tests.support.forges import BRANCH, DOWN, FILE, HOSTILE, shop_page
+from tests.support.act import ACT, act_environment
+from tests.support.archives import Capture, Wayback
+from tests.support.forges import BASELINE, BRANCH, DOWN, FILE, HOSTILE, shop_page
 from tests.support.github import git
 
 ROOT = Path(__file__).parents[2]
@@ -24,6 +26,12 @@ ACTION = YAML(typ="safe").load(ROOT / "action.yml")
 WORKFLOW = (ROOT / "selheal_action/discover/workflow.yml").read_text(encoding="utf-8")
 MANUAL = (ROOT / "docs/action.md").read_text(encoding="utf-8")
 DOWNLOADED_PYTHON = "${{ steps.python.outputs.python-path }}"
+# act looks for a route to the internet when it starts, so it gets a network with nothing but loopback.
+OFFLINE = [
+    "unshare",
+    "--net",
+    *([] if os.name == "posix" and os.geteuid() == 0 else ["--map-current-user", "--keep-caps"]),
+]
 REDESIGN = shop_page(title="h2.product-name")
 
 
@@ -123,6 +131,29 @@ def test_inputs_become_options_and_nothing_else(monkeypatch):
     assert arguments() == ["heal", "--pr", "--draft", "--sign-commits", *labels, "--", "my files", "--dry-run"]
 
 
+@pytest.mark.parametrize(("given", "options"), [("false", []), ("", []), ("True", ["--archive"])])
+def test_no_archive_is_asked_unless_the_input_says_so(monkeypatch, given, options):
+    for name, value in {"MODE": "pr", "DRAFT": "false", "SIGN_COMMITS": "false", "ARCHIVE": given}.items():
+        monkeypatch.setenv(f"HEAL_{name}", value)
+    assert arguments()[2:-2] == options
+    assert ACTION["inputs"]["archive"]["default"] == "false"
+
+
+def test_with_an_archive_a_file_that_has_no_baseline_gets_a_pull_request(on_github):
+    on_github.write(
+        FILE, f"pages:\n  books:\n    url: {on_github.site.url('/books')}\n    fields:\n      title: h3.title\n"
+    )
+    on_github.git("rm", BASELINE)
+    on_github.push()
+    on_github.clone()
+    on_github.site["/books"] = REDESIGN
+    with Wayback([Capture(on_github.site.url("/books"), "20260101000000", shop_page())]) as archive:
+        assert job(on_github, archive=archive.origin).green
+    assert on_github.offered() == ["books.title"]
+    before = on_github.forge.activity()
+    assert job(on_github).green and on_github.forge.activity() == before
+
+
 def test_extras_are_installed_only_when_they_are_needed(on_github):
     assert job(on_github, "extras", chooser="local").log.split() == []
     (on_github.checkout / "selectors/_defaults.yml").write_text("render: true\n")
@@ -166,6 +197,36 @@ def test_the_action_and_the_documented_workflows_pass_the_linters(tmp_path, lint
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+def issue_edit(sender, author="github-actions[bot]", label="selheal-dashboard", box="x"):
+    issue = {"user": {"login": author}, "labels": [{"name": label}], "body": f"- A field\n  - [{box}] Use it"}
+    return {"action": "edited", "issue": issue, "sender": {"login": sender}}
+
+
+@pytest.mark.workflow
+@needs("act", "unshare")
+@pytest.mark.parametrize(
+    ("event", "starts"),
+    [
+        (issue_edit("reviewer"), True),
+        (issue_edit("team", author="team"), True),
+        (issue_edit("reviewer", label="bug"), False),
+        (issue_edit("reviewer", box=" "), False),
+        (issue_edit("stranger", author="stranger"), False),
+        (issue_edit("app[bot]", author="app[bot]"), False),
+    ],
+    ids=["a tick", "the owner's token", "another issue", "no tick", "a stranger's issue", "selheal's own edit"],
+)
+def test_of_edits_to_issues_only_a_tick_on_the_dashboard_starts_the_job(tmp_path, event, starts):
+    git(tmp_path, "init")
+    (tmp_path / "w.yml").write_text(
+        WORKFLOW.partition("    steps:")[0] + "    steps:\n      - run: echo $((6 * 7))nd\n"
+    )
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    command = [*OFFLINE, *ACT, "issues", "-W", "w.yml", "-e", "event.json", "--env=GITHUB_REPOSITORY=team/scrapers"]
+    done = subprocess.run(command, cwd=tmp_path, env=act_environment(tmp_path), capture_output=True, text=True)
+    assert (done.returncode, "42nd" in done.stdout) == (0, starts), done.stdout + done.stderr
+
+
 @pytest.mark.workflow
 @pytest.mark.gitea
 @needs("act", "gitea", "unshare", "ip", "node")
@@ -173,10 +234,8 @@ def test_act_runs_the_action_through_to_a_pull_request(tmp_path):
     download = ["download", "--quiet", "--require-hashes", "-r", ROOT / "requirements.txt", "-d", tmp_path / "wheels"]
     python = sys._base_executable  # it has pip, which the tests' own environment may lack
     subprocess.run([python, "-m", "pip", *download], check=True)
-    # act looks for a route to the internet when it starts, so it gets a network with nothing but loopback.
-    as_user = [] if os.geteuid() == 0 else ["--map-current-user", "--keep-caps"]
     scenario = [sys.executable, "-m", "tests.support.act", tmp_path, python]
-    done = subprocess.run(["unshare", "--net", *as_user, *scenario], cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run([*OFFLINE, *scenario], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
     seen = json.loads((tmp_path / "seen.json").read_text())

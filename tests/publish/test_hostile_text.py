@@ -31,7 +31,8 @@ def test_on_gitea_it_links_mentions_and_closes_nothing(on_gitea, gitea):
     pull = on_gitea.pull
     for address in (pull["html_url"], on_gitea.issues()[1]["html_url"]):
         (shown,) = lxml.html.fromstring(httpx.get(address).text).cssselect(".first .render-content")
-        assert shown.xpath(".//a[not(@class='anchor')] | .//img | .//h1 | .//del") == []
+        assert shown.xpath(".//img | .//h1 | .//del") == []
+        assert set(shown.xpath(".//a[not(@class='anchor')]/@href")) == {on_gitea.site.url("/books")}
     assert TEXT in pull["body"].replace(WORD_JOINER, "")
 
     squash = {"Do": "squash", "MergeTitleField": pull["title"], "MergeMessageField": pull["body"]}

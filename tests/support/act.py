@@ -17,6 +17,7 @@ from tests.support.gitea import running_gitea
 from tests.support.server import Site
 
 ROOT = Path(__file__).parents[2]
+ACT = "act -P ubuntu-latest=-self-hosted --no-cache-server --action-offline-mode --container-daemon-socket -".split()
 # Each stand-in's inputs, and what it does with them.
 STAND_INS = {
     "setup-python": (
@@ -44,6 +45,11 @@ MORE = """\
           python=$(test "$(command -v python3)" = 'PYTHON' && echo same)
           echo "after: repaired=$REPAIRED pulls=$PULLS changed=$(git status --porcelain) python=$python"
 """
+
+
+def act_environment(folder):
+    homes = {f"XDG_{kind}_HOME": str(folder / "home") for kind in ("CACHE", "CONFIG", "STATE")}
+    return os.environ | homes | {"ACT_DISABLE_VERSION_CHECK": "1"}
 
 
 def local_actions(folder, python):
@@ -80,11 +86,9 @@ def run_workflow(folder, python):
             "PIP_NO_INDEX": "1",
             "PIP_FIND_LINKS": folder / "wheels",
         }
-        command = "act schedule -P ubuntu-latest=-self-hosted --no-cache-server --action-offline-mode".split()
-        command += ["--container-daemon-socket", "-", "-s", "GITHUB_TOKEN", *local_actions(folder, python)]
+        command = [*ACT, "schedule", "-s", "GITHUB_TOKEN", *local_actions(folder, python)]
         command += [f"--env={name}={value}" for name, value in variables.items()]
-        homes = {f"XDG_{kind}_HOME": str(folder / "home") for kind in ("CACHE", "CONFIG", "STATE")}
-        environment = os.environ | homes | {"GITHUB_TOKEN": team.forge.token, "ACT_DISABLE_VERSION_CHECK": "1"}
+        environment = act_environment(folder) | {"GITHUB_TOKEN": team.forge.token}
         done = subprocess.run(command, cwd=team.clone("--depth=1"), env=environment, capture_output=True, text=True)
         log, issues = done.stdout + done.stderr, team.issues()
         return {"status": done.returncode, "log": log, "pulls": team.pulls(), "dashboard": issues and issues[0]}

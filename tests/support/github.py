@@ -18,6 +18,7 @@ from tests.support.server import Reply, Site
 REPOSITORY = {"id": 1, "full_name": "team/scrapers", "default_branch": "main", "fork": False}
 BODY_LIMIT = 65_536
 TITLE_LIMIT = 256
+BOT, OWNER = {"login": "github-actions[bot]", "type": "Bot"}, {"login": "team", "type": "User"}
 NO_NODE = "Could not resolve to a node with the global id of 'PR_kwDOA'."
 SIGNATURE = "gpgsig -----BEGIN PGP SIGNATURE-----\n \n c3RhbmQtaW4=\n -----END PGP SIGNATURE-----"
 
@@ -62,7 +63,8 @@ class GitHub:
         self.collaborators, self.teams = {"reviewer"}, {"maintainers"}
         self.interruptions = []
         """Pairs of a pattern for "METHOD /path" and a Reply. Each is given once, in place of the real answer."""
-        self.is_fork = False
+        self.access = {"team": "admin", "reviewer": "write"}
+        self.is_fork, self._by_bot = False, False
         self.clock, self.write_gap, self._written = FakeClock(), 1, -math.inf
         self.lag, self._opened = 0, {}
         """Seconds until a new pull request can be labelled, or given reviewers."""
@@ -115,6 +117,7 @@ class GitHub:
         number = len(self.items) + 1
         address = self.site.url(f"/{self.repository}/{'pull' if head else 'issues'}/{number}")
         item = {"number": number, "html_url": address, "title": title, "body": body, "state": "open", "labels": []}
+        item["user"] = BOT if self._by_bot else OWNER
         if head:
             owner = repository["full_name"].partition("/")[0] if repository else "ghost"
             item |= {"head": {"ref": head, "label": f"{owner}:{head}", "repo": repository}, "base": {"ref": base}}
@@ -197,12 +200,13 @@ class GitHub:
                     return refusal(422, f"Invalid request. {unknown} are not permitted keys.")
                 if len(given.get("body", "")) > BODY_LIMIT or len(given.get("title", "")) > TITLE_LIMIT:
                     return refusal(422, "Validation Failed", {"message": "body or title is too long"})
-                return handle(*(self.items[int(number) - 1] for number in found.groups()), **given)
+                return handle(*(self.items[int(p) - 1] if p.isdecimal() else p for p in found.groups()), **given)
         return refusal(404, "Not Found")
 
     def _routes(self):
         return [
             ("GET ", None, "", lambda: answer(REPOSITORY | {"fork": self.is_fork})),
+            (r"GET /collaborators/([\w-]+)/permission", None, "", self._permission),
             ("POST /git/blobs", "contents", "content encoding", self._create_blob),
             ("POST /git/trees", "contents", "base_tree tree", self._create_tree),
             ("POST /git/commits", "contents", "message tree parents author committer", self._create_commit),
@@ -231,6 +235,9 @@ class GitHub:
         return answer(
             newest_first[(page - 1) * size : page * size], **{"Link": ", ".join(links)} if page < last else {}
         )
+
+    def _permission(self, login):
+        return answer({"permission": self.access.get(login, "read"), "user": {"login": login}})
 
     def _create_blob(self, content, encoding="utf-8"):
         data = base64.b64decode(content) if encoding == "base64" else content.encode()

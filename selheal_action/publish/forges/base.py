@@ -15,6 +15,7 @@ from selheal_action.publish.forges.rest import ApiError, RestClient
 CONTENTS, PULLS, ISSUES = "contents: write", "pull-requests: write", "issues: write"
 DRAFT = "WIP: "  # before a title; Gitea has no other mark for a draft
 OWN_KEY = "Leave out --sign-commits, and give git a key of your own with `commit.gpgSign`."
+GITEA_ACTIONS_USER = -2
 LABEL_COLOUR = "ededed"
 
 
@@ -25,6 +26,9 @@ class Issue:
     title: str
     body: str
     is_open: bool
+    author: str
+    is_by_bot: bool
+    """Whether its author is a workflow or an App, which no person can sign in as."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,10 @@ class Forge(ABC):
         self._send("PATCH", f"issues/{issue.number}", ISSUES, body=body, **state)
 
     @abstractmethod
+    def may_write(self, login: str) -> bool:
+        """Whether this person has write access to the repository."""
+
+    @abstractmethod
     def signed_commit(self, commit: Commit, base_tree: str, files: Sequence[TreeFile]) -> str:
         """The id of a commit that the forge makes and signs. `files` are what its tree changes in `base_tree`."""
 
@@ -122,7 +130,7 @@ class Forge(ABC):
         return [label["id"] for label in labels if label["name"].casefold() == name.casefold()]
 
     def _send(self, method: str, path: str, permission: str, **body: object) -> Any:
-        return self._client.send(method, f"/repos/{self._name}/{path}", permission, json=body).json()
+        return self._client.send(method, f"/repos/{self._name}/{path}", permission, json=body or None).json()
 
     def _pages(self, path: str, permission: str, **params: object) -> Iterator[httpx.Response]:
         return self._client.pages(f"/repos/{self._name}/{path}", permission, **dict([self.page_size]), **params)
@@ -132,8 +140,11 @@ def _items(pages: Iterable[httpx.Response]) -> Iterator[Any]:
     return (item for page in pages for item in page.json() if item)
 
 
-def _issue(data: Any) -> tuple[int, str, str, str, bool]:
-    return data["number"], data["html_url"], data["title"], data["body"] or "", data["state"] == "open"
+def _issue(data: Any) -> tuple[int, str, str, str, bool, str, bool]:
+    user = data["user"] or {}
+    is_by_bot = user.get("type") == "Bot" or user.get("id") == GITEA_ACTIONS_USER
+    text = data["html_url"], data["title"], data["body"] or ""
+    return data["number"], *text, data["state"] == "open", user.get("login", "ghost"), is_by_bot
 
 
 def _pull_request(data: Any) -> PullRequest:

@@ -17,6 +17,10 @@ class Gitea(Forge):
     def open_pull_request(self, branch: str, base: str, title: str, body: str, *, draft: bool) -> PullRequest | None:
         return super().open_pull_request(branch, base, DRAFT + title if draft else title, body, draft=draft)
 
+    def may_write(self, login: str) -> bool:
+        # Gitea tells only an administrator what another person's permission is.
+        return any(user["login"] == login for user in self._send("GET", "assignees", ISSUES))
+
     def signed_commit(self, commit: Commit, base_tree: str, files: Sequence[TreeFile]) -> str:
         raise PublishError(f"Gitea's API can't make a commit without moving a branch. {OWN_KEY}")
 

@@ -18,6 +18,10 @@ class GitHub(Forge):
     page_size = "per_page", 100
     write_gap = 1
 
+    def may_write(self, login: str) -> bool:
+        # Here a maintainer has `write`, and a triager `read`.
+        return self._send("GET", f"collaborators/{login}/permission", CONTENTS)["permission"] in ("admin", "write")
+
     def signed_commit(self, commit: Commit, base_tree: str, files: Sequence[TreeFile]) -> str:
         entries = [{"path": f.name, "mode": f.mode, "type": "blob", "sha": self._blob(f.content)} for f in files]
         tree = self._send("POST", "git/trees", CONTENTS, base_tree=base_tree, tree=entries)["sha"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
-from selheal_action.files.baseline import FieldBaseline, PageBaseline
+from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.item_repairs import orphans
 from selheal_action.files.spec import ITEM
 from selheal_action.page.selector import Selector
@@ -33,13 +33,13 @@ def confirm(
 
 
 def _merged(visit: Visit, new: PageBaseline, names: Collection[str]) -> PageBaseline:
-    fields = visit.page.all_fields
+    olds = {name: visit.page.all_fields[name].selector.text for name in names}
     entries = {
-        name: FieldBaseline(new.fields[name].selector, new.fields[name].profile, fields[name].selector.text)
-        for name in names
+        name: replace(new.fields[name], replaces=None if text == new.fields[name].selector else text)
+        for name, text in olds.items()
     }
     old = visit.baseline
-    return PageBaseline(old.kind if old else new.kind, new.outline, (old.fields if old else {}) | entries)
+    return replace(new, kind=old.kind if old else new.kind, fields=(old.fields if old else {}) | entries)
 
 
 def _failures(before: DiagnosedPage, after: DiagnosedPage, changed: Mapping[str, Selector]) -> dict[str, str]:

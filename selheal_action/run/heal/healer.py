@@ -8,21 +8,25 @@ from dataclasses import replace
 from selheal_action.choosers.decide import decide
 from selheal_action.choosers.decision import Decision, adopted_selectors, local_decision
 from selheal_action.errors import FileError
+from selheal_action.fetch.secrets import redact
+from selheal_action.files.spec import ITEM
 from selheal_action.page.document import Document
 from selheal_action.repair.baseline import record
+from selheal_action.repair.diagnose import diagnose, problems_on
 from selheal_action.repair.results import Proposal
 from selheal_action.run.failures import explain
-from selheal_action.run.heal import resume
+from selheal_action.run.heal import picks, resume
 from selheal_action.run.heal.confirm import confirm
-from selheal_action.run.heal.interactive import ask
 from selheal_action.run.heal.protect import protected
-from selheal_action.run.results import FieldResult
+from selheal_action.run.results import PERSON, FieldResult
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
+from selheal_action.scrub import scrub
 from selheal_action.wording import with_subject
 
 STILL_HOLDS = "the open pull request's selector still holds"
 UNFINISHED = "an earlier run found this repair, and did not get to write it"
 CARRIED = "its selector works again once the page's other repairs are in place"
+RECORDED = "a person said that today's values are right, so they are its new baseline"
 UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
 
 
@@ -33,9 +37,12 @@ class PageHealer:
         """When the page was fetched twice, `confirmed` names the fields that were broken the first time too."""
         self.task, self.page = task, page
         self._found = {name: _about_old_selector(task.diagnosed_row(name, page.diagnoses[name])) for name in task.names}
+        self._found |= {name: replace(self._found[name], url=self._url(name)) for name in self.broken}
         self._protected = protected(task, page.broken(task.names))
         if confirmed is not None:
             self._protected |= dict.fromkeys(set(self.broken) - set(confirmed), UNCONFIRMED)
+        self._spent: dict[str, str] = {}
+        """The fields whose pick came to nothing. A later round must not adopt something else in its place."""
         self.rows = dict(self._found)
         self._notes: list[str] = []
         self._error: FileError | None = None
@@ -45,7 +52,8 @@ class PageHealer:
         return self.page.broken(self.task.names)
 
     def resume(self) -> None:
-        self.page, kept = resume.resume(self.page, resume.offered(self.task), self._open(), STILL_HOLDS)
+        unpicked = {name: row for name, row in self._open().items() if not self.task.accepted(name)}
+        self.page, kept = resume.resume(self.page, resume.offered(self.task), unpicked, STILL_HOLDS)
         self.page, finished = resume.resume(self.page, resume.unfinished(self.task), self._open(), UNFINISHED)
         self.rows |= {name: replace(row, kept=True) for name, row in kept.items()} | finished
 
@@ -58,8 +66,11 @@ class PageHealer:
         if revisited or memory:
             self.page = replace(self.page, visit=replace(self.page.visit, revisited=revisited, memory=memory))
         try:
+            self._record_again()
             while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
                 pass
+            if settings.dashboard:
+                self._note_pickable()
         except Exception as error:  # the fields are broken all the same
             self._error = self.task.file_error(error)
             self.rows |= {name: self._found[name].withdrawn(explain(error)) for name in self.broken}
@@ -74,6 +85,33 @@ class PageHealer:
 
     def _open(self) -> dict[str, FieldResult]:
         return {name: self._found[name] for name in self.broken if name not in self._protected}
+
+    def _url(self, name: str) -> str | None:
+        urls = (sample.document.address for sample in self.page.visit.samples if name in problems_on(sample))
+        public = (url for url in urls if url.startswith(("http://", "https://")) and scrub(redact(url)) == url)
+        return None if self.task.page.settings.private else next(public, None)
+
+    def _recordable(self) -> list[str]:
+        """The broken fields that have values today, and would pass if they had no baseline."""
+        names = [name for name in self._open() if self.page.diagnoses[name].count]
+        alone = diagnose(replace(self.page.visit, baseline=None)) if names else {}
+        return [name for name in names if alone[name].status != "broken"]
+
+    def _record_again(self) -> None:
+        olds = {name: self.task.page.all_fields[name].selector for name in self.broken}
+        if not (ticked := {name for name, old in olds.items() if picks.is_ticked(self.task, name, old.text)}):
+            return
+        rows = {name: replace(self._found[name], chooser=PERSON) for name in self._recordable() if name in ticked}
+        self.page, recorded = resume.resume(self.page, record(self.page.visit), rows, RECORDED)
+        self.rows |= {name: replace(row, broken_values=()) for name, row in recorded.items()}
+
+    def _note_pickable(self) -> None:
+        recordable = self._recordable()
+        for name in self._open():
+            row = self.rows[name]
+            verified = [each.selector.text for each in row.suggestions if each.objection is None]
+            own = [row.old_selector] * (name in recordable)
+            self.rows[name] = replace(row, pickable=(*(text for text in verified if text != row.old_selector), *own))
 
     def _round(self) -> bool:
         from selheal_action.repair.propose import propose  # loads numpy, which a healthy run does without
@@ -93,24 +131,31 @@ class PageHealer:
                 row = row.withdrawn(failed[name])
             elif name in adopted:
                 row = replace(row, status="repaired", after_count=self.page.diagnoses[name].count)
+            if row.status == "review" and row.suggestions and picks.is_picked(self.task, name):
+                self._spent[name] = "a person's pick for it was not adopted"
             self.rows[name] = row
         return len(failed) < len(adopted)
 
     def _decide(self, proposals: Mapping[str, Proposal]) -> dict[str, Decision]:
         held = {
             name: local_decision(proposals[name]).held(why)
-            for name, why in self._protected.items()
+            for name, why in (self._protected | self._spent).items()
             if name in proposals
         }
         free = {name: proposal for name, proposal in proposals.items() if name not in held}
-        decided = decide(self.page.visit, free, self.task.settings.chooser, resume.rejected(self.task))
+        advised = dict(free)
+        if ITEM in free and picks.is_picked(self.task, ITEM):  # so that the fields within it are judged on their merits
+            advised[ITEM] = replace(free[ITEM], threshold=0)
+        decided = decide(self.page.visit, advised, self.task.settings.chooser, resume.rejected(self.task))
         self._notes += decided.notes
-        return held | (ask(self.task, free, decided.fields, self._row) if self.task.settings.picker else decided.fields)
+        return held | picks.with_picks(self.task, free, decided.fields, self._row)
 
     def _row(self, name: str, proposal: Proposal, decision: Decision) -> FieldResult:
         row = replace(self._found[name].decided(*decision.reasons), status="review")
         if (best := decision.suggestion) is None:
             return row
+        rejected = resume.rejected(self.task)
+        others = (each for each in proposal.suggestions if each != best and (name, each.selector.text) not in rejected)
         return replace(
             row,
             new_selector=best.selector.text,
@@ -119,7 +164,7 @@ class PageHealer:
             confidence=decision.confidence,
             chooser=decision.chooser,
             chooser_confidence=decision.chooser_confidence,
-            suggestions=(best, *(other for other in proposal.suggestions if other != best)),
+            suggestions=(best, *others),
         )
 
 

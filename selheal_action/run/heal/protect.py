@@ -20,7 +20,8 @@ def protected(task: PageTask, broken: Sequence[str]) -> dict[str, str]:
     reasons = {}
     if broken and not task.settings.picker:
         committed = _committed_selectors(task)
-        reasons = {name: UNCOMMITTED for name in broken if _is_changed(task, name, committed.get(name))}
+        unpicked = [name for name in broken if not task.accepted(name)]
+        reasons = {name: UNCOMMITTED for name in unpicked if _is_changed(task, name, committed.get(name))}
     return reasons | {name: FORBIDDEN for name in broken if not task.page.all_fields[name].heal}
 
 
