@@ -23,7 +23,9 @@ _VALUE = re.compile(r"""[^\s&#?"<>]*[^\s&#?"<>'`.,:;)\]”]""")
 _ORDINARY_VALUE = re.compile(r"[A-Za-z][a-z_-]{0,14}|\d{1,9}")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 # Class names can look like an e-mail address, as `wide@m.card` does, and a selector has to stay usable.
-_EXACT_KEYS = frozenset("file selector old_selector new_selector replaces paths names".split())
+_EXACT_KEYS = frozenset(
+    "file selector old_selector new_selector replaces paths names exclude old_exclude new_exclude".split()
+)
 
 
 def scrub(text: str) -> str:

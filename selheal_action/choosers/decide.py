@@ -102,6 +102,8 @@ def _hold_together(
 ) -> dict[str, Decision]:
     """Repairs that are each sound alone must also hold together on their page."""
     adopted = adopted_selectors(decisions)
+    if visit.page.item and adopted.get(ITEM) == visit.page.item.selector:
+        del adopted[ITEM]  # only its exclude changes
     held = orphans(visit.page, {name: proposals[name].needs for name in adopted}, adopted.get(ITEM))
     adopted = {name: selector for name, selector in adopted.items() if name not in held}
     if visit.page.item and ITEM in adopted and not _has_working_field(visit, adopted):

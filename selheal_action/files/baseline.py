@@ -15,6 +15,8 @@ class FieldBaseline:
     profile: Profile
     replaces: str | None = None
     """The selector that a repair replaced. While the selector file still holds it, that repair is unfinished."""
+    exclude: tuple[str, ...] = ()
+    """The field's whole `exclude`, if that repair changed it."""
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,10 @@ class Profile:
     """For a value that is JSON, its keys."""
     template: list[int] = field(default_factory=list)
     """Digests of the page's language and of a few of its classes."""
+    noise: dict[str, list[str]] = field(default_factory=dict)
+    """For each `exclude`, marks of what it took out."""
+    kinds: list[str] = field(default_factory=list)
+    """For a field with an `exclude`, digests of the tags and classes of what it kept."""
 
     @property
     def accessor(self) -> Accessor:

@@ -14,7 +14,7 @@ from selheal_action.files.item_repairs import inseparable
 from selheal_action.files.paths import baseline_of
 from selheal_action.files.source import LoadedFile, Source
 from selheal_action.files.spec import FieldKey
-from selheal_action.page.selector import Selector
+from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
 
 class FieldChange(NamedTuple):
@@ -63,10 +63,13 @@ def apply_repairs(
         (page, name): Selector(change.selector, source.pages[page].all_fields[name].selector.is_xpath)
         for (page, name), change in changes.items()
     }
+    written = {key: change.baseline.fields[key[1]].exclude for key, change in changes.items()}
+    excludes = {key: tuple(Selector(t, t.startswith(XPATH_OPENINGS)) for t in texts) for key, texts in written.items()}
     refused: dict[FieldKey, str] = {}
     while selectors := {key: selector for key, selector in selectors.items() if key not in refused}:
         fields = {key: source.pages[key[0]].all_fields[key[1]] for key in selectors}
-        edited = source.edit({key: new for key, new in selectors.items() if new.text != fields[key].selector.text})
+        changed = {key: new for key, new in selectors.items() if new.text != fields[key].selector.text}
+        edited = source.edit(changed, {key: excludes[key] for key in selectors if excludes[key]})
         if not edited.refused:
             for key in selectors:
                 baseline = baseline.with_entry(*key, changes[key].baseline)

@@ -11,7 +11,7 @@ from selheal_action.errors import FileError
 from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.paths import baseline_of, require_own_baseline
-from selheal_action.files.spec import EditResult, FieldKey, PageSpec
+from selheal_action.files.spec import EditResult, Excludes, FieldKey, PageSpec
 from selheal_action.files.yaml import load as yaml_format
 from selheal_action.page.selector import Selector
 
@@ -28,7 +28,7 @@ class Source(Protocol):
     @property
     def pages(self) -> Mapping[str, PageSpec]: ...
 
-    def edit(self, changes: Mapping[FieldKey, Selector]) -> EditResult:
+    def edit(self, changes: Mapping[FieldKey, Selector], excludes: Excludes | None = None) -> EditResult:
         """The content with these selectors in place, and nothing else changed. It writes no file."""
 
 

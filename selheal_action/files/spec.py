@@ -13,6 +13,8 @@ ITEM = "item"
 Kind = Literal["list", "detail"]
 FieldKey = tuple[str, str]
 """A page's name and its field's."""
+Excludes = Mapping[FieldKey, tuple[Selector, ...]]
+"""For some fields, a selector for each that its `exclude` has."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class FieldSpec:
     examples: tuple[str, ...] = ()
     heal: bool = True
     extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def exclude_texts(self) -> tuple[str, ...]:
+        return tuple(each.text for each in self.exclude)
 
     def in_dialect(self, dialect: Dialect) -> FieldSpec:
         return replace(self, selector=replace(self.selector, dialect=dialect))
@@ -93,6 +99,10 @@ class PageSpec:
 
     def in_records(self, name: str) -> bool:
         return self.item is not None and name != ITEM and self.fields[name].scope == "item"
+
+    def with_excludes(self, excludes: Mapping[str, tuple[Selector, ...]]) -> PageSpec:
+        fields = {name: replace(f, exclude=excludes.get(name, f.exclude)) for name, f in self.all_fields.items()}
+        return replace(self, item=fields.pop(ITEM) if self.item else None, fields=fields)
 
     def with_selectors(self, selectors: Mapping[str, Selector]) -> PageSpec:
         fields = {

@@ -46,7 +46,7 @@ def annotate(result: RunResult, published: Published | None) -> Iterator[str]:
 
 def _message(field: FieldResult) -> str:
     label = "New selector" if field.status == "repaired" else "Best suggestion"
-    selector = [f"{label}: {field.new_selector}"] if field.new_selector else []
+    selector = [f"{label}: {field.new_shown}"] if field.new_selector else []
     return "; ".join([*selector, *field.reasons]) or field.status
 
 

@@ -89,18 +89,23 @@ class Version:
         """
         olds = {key: field.selector.text for key, field in base.fields.items()}
         newer = {key for key in recorded if self.entry(key) not in (None, base.entry(key))}
-        return frozenset(
-            Repair(*key, olds[key], field.selector.text)
+        repairs = (
+            Repair(*key, olds[key], field.selector.text, self._new_exclude(key, base))
             for key, field in self.fields.items()
-            if key in olds and (key in newer or self.replaced(key) == olds[key] != field.selector.text)
+            if key in olds and (key in newer or self.replaced(key) == olds[key])
         )
+        return frozenset(each for each in repairs if each.old != each.new or each.exclude or key_of(each) in newer)
+
+    def _new_exclude(self, key: FieldKey, base: Version) -> tuple[str, ...]:
+        entry, texts = self.entry(key), self.fields[key].exclude_texts
+        return texts if entry and entry.exclude and texts != base.fields[key].exclude_texts else ()
 
     def baseline_for(self, repairs: Collection[Repair]) -> Baseline:
         """Just these repairs' entries. A person's correction is in the selector file alone, so it is filled in."""
         pages = {repair.page: replace(self.baseline.pages[repair.page], fields={}) for repair in repairs}
         for repair in repairs:
             entry = self.baseline.pages[repair.page].fields[repair.field]
-            pages[repair.page].fields[repair.field] = replace(entry, selector=repair.new)
+            pages[repair.page].fields[repair.field] = replace(entry, selector=repair.new, exclude=repair.exclude)
         return Baseline(pages)
 
     def with_repairs(self, repairs: Mapping[Repair, Version]) -> Version:

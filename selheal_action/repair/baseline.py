@@ -21,6 +21,7 @@ from selheal_action.files.spec import Kind
 from selheal_action.page.accessor import accessor_of, is_computed
 from selheal_action.page.outline import outline
 from selheal_action.repair.computed import with_inputs
+from selheal_action.repair.noise import with_noise
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Visit
 from selheal_action.scrub import scrub
@@ -47,7 +48,7 @@ def record(visit: Visit) -> PageBaseline:
             if name in sample.current
         ]
         profile = _merged(profiles) if profiles else Profile(way=str(accessor_of(field.selector)))
-        profile = _with_constants(profile, visit, name)
+        profile = with_noise(_with_constants(profile, visit, name), visit, name)
         counts = [len(sample.found[name][0]) for sample in visit.samples]
         addresses = profile.addresses if kind == "detail" else []
         if page.in_records(name) and profiles:

@@ -11,6 +11,7 @@ from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
 from selheal_action.repair.familiar import has_usual_tags
+from selheal_action.repair.noise import leaking
 from selheal_action.repair.page_kind import is_another_kind
 from selheal_action.repair.reading import Row, item_elements, violation
 from selheal_action.repair.results import Diagnosis
@@ -75,7 +76,8 @@ def problems_on(sample: Sample) -> Problems:
     problems = {name: found for name in page.fields if (found := _field_problems(sample, name))}
     if page.item and (found := _item_problems(sample, page.item, problems)):
         problems[ITEM] = found
-    return problems
+    leaks = {name: found for name in page.all_fields if (found := leaking(sample, name))}
+    return problems | {name: found + problems.get(name, ()) for name, found in leaks.items()}
 
 
 def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from selheal_action.page.pasted import without_implied_tbody
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.model import load_ranker
 from selheal_action.repair.diagnose import odd_pages, problems_on
+from selheal_action.repair.excludes import with_new_exclude
 from selheal_action.repair.items import find_records, matched_records
 from selheal_action.repair.reading import violation
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
@@ -62,10 +63,13 @@ class _Proposer:
     def proposals(self) -> dict[str, Proposal]:
         page, proposals, item = self.visit.page, {}, None
         if page.item and ITEM in self.broken:
-            if suggestion := self._without_tbody(ITEM, self.visit) or self._item(page.item):
+            if suggestion := self._evident(ITEM, self.visit) or self._item(page.item):
+                suggestion = self._denoised(suggestion, ITEM, self.visit)
                 proposals[ITEM], item = Proposal((suggestion,), self.threshold, (), True), suggestion.selector
             else:
                 proposals[ITEM] = Proposal((), self.threshold, (NO_RECORDS,))
+        if item == (page.item and page.item.selector):
+            item = None
         visit = replace(self.visit, page=page.with_selectors({ITEM: item})) if item else self.visit
         for name in self.broken:
             if name not in proposals:
@@ -81,7 +85,7 @@ class _Proposer:
         known = name in visit.profiles
         if is_computed(visit.page.fields[name].selector):
             return Proposal((), self.threshold, (COMPUTED,))
-        if mended := self._without_tbody(name, visit):
+        if mended := self._evident(name, visit):
             return Proposal((mended,), self.threshold)
         if not known and not visit.page.fields[name].examples:
             return Proposal((), self.threshold, (NO_BASELINE,))
@@ -102,9 +106,30 @@ class _Proposer:
         same_values = is_list or (known and max(ranking(failing[0]).recurring.values(), default=0) > _SAME_ITEM)
         distinct: dict[Selector, Suggestion] = {}
         for each, _ in found:
-            distinct.setdefault(each.selector, each)
+            distinct.setdefault(each.selector, self._denoised(each, name, visit))
         against = doubts() if best.confidence < self.threshold else ()
         return Proposal(tuple(distinct.values()), self.threshold, against, same_values)
+
+    def _evident(self, name: str, visit: Visit) -> Suggestion | None:
+        """A repair that needs no search."""
+        return self._without_tbody(name, visit) or self._only_exclude(name, visit)
+
+    def _denoised(self, suggestion: Suggestion, name: str, visit: Visit) -> Suggestion:
+        documents = [sample.document for sample in self.samples]
+        return (
+            suggestion
+            if suggestion.exclude
+            else with_new_exclude(suggestion, replace(visit, documents=documents), name)
+        )
+
+    def _only_exclude(self, name: str, visit: Visit) -> Suggestion | None:
+        same = Suggestion(visit.page.all_fields[name].selector, _EVIDENT, 0)
+        if (mended := self._denoised(same, name, visit)) is same:
+            return None
+        trial = replace(visit, page=visit.page.with_excludes({name: mended.exclude}))
+        if mended.objection or not any(name in problems_on(Sample(trial, each.document)) for each in self.samples):
+            return mended
+        return None
 
     def _without_tbody(self, name: str, visit: Visit) -> Suggestion | None:
         """A selector that was copied from a browser says itself what is meant, so this needs no baseline."""

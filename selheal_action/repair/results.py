@@ -29,6 +29,8 @@ class Suggestion:
     reasons: tuple[str, ...] = ()
     objection: str | None = None
     """Why it failed verification. No chooser may adopt a suggestion that has one."""
+    exclude: tuple[Selector, ...] = ()
+    """The field's whole `exclude`, if that is to change too."""
 
 
 @dataclass(frozen=True)

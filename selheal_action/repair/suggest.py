@@ -196,14 +196,12 @@ class Suggester:
 
     def _remarks(self, selector: Selector, count: int) -> list[str]:
         """What the user's scraper may notice."""
-        old, exclude = self.visit.page.fields[self.name].selector, self.visit.page.fields[self.name].exclude
+        old = self.visit.page.fields[self.name].selector
         before, now = (_read_from(accessor_of(each)) for each in (old, selector))
         remarks = {
             f"it reads {now}, where the old selector read {before}": before != now,
             "it rests on the page's text, through :contains(), which browsers lack": ":contains(" in selector.text,
             f"it yields {count} values, where there was one": count > 1 == max(self.old.counts, default=0),
-            "its exclude matches nothing on this page, so check the value for noise": bool(exclude)
-            and not any(each.elements(self.failing[0].document.root) for each in exclude),
         }
         return [remark for remark, applies in remarks.items() if applies]
 

@@ -7,7 +7,8 @@ from typing import Any
 from selheal_action.run.results import FieldResult, RunResult
 
 COLUMNS = (
-    "page field line status old_selector new_selector before_count broken_count after_count "
+    "page field line status old_selector new_selector old_exclude new_exclude "
+    "before_count broken_count after_count "
     "confidence chooser chooser_confidence reasons before_values broken_values after_values"
 ).split()
 

@@ -77,7 +77,7 @@ def worth_showing(field: FieldResult) -> list[Suggestion]:
 
 def waiting(field: FieldResult, why: str) -> str:
     """A list item for a repair that is in no pull request."""
-    change = f"{code(field.old_selector)} to {code(field.new_selector or '')}"
+    change = f"{code(field.old_shown)} to {code(field.new_shown)}"
     change = "recording it again" if field.is_recorded_again else f"{change}, confidence {confidence_of(field)}"
     return f"- {_name(field)} has a repair ({change}) but no pull request{_because([why])}"
 
@@ -112,8 +112,8 @@ def _repair_row(field: FieldResult) -> list[str]:
     counts = (field.before_count, field.broken_count, field.after_count)
     return [
         _name(field),
-        code(field.old_selector),
-        "the same, recorded again" if field.is_recorded_again else code(field.new_selector or ""),
+        code(field.old_shown),
+        "the same, recorded again" if field.is_recorded_again else code(field.new_shown),
         *(UNKNOWN if count is None else str(count) for count in counts),
         confidence_of(field),
     ]
@@ -144,6 +144,7 @@ def suggested(suggestion: Suggestion, field: FieldResult) -> str:
 
 def described(suggestion: Suggestion, field: FieldResult) -> str:
     facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
+    facts += "".join(f", exclude {code(each.text)}" for each in suggestion.exclude)
     facts += ", failed verification" if suggestion.objection else ""
     return f"{code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
 

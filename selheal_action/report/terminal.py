@@ -74,8 +74,8 @@ def _field(row: FieldResult) -> Iterator[Line]:
         facts.append(f"confidence {share(row.confidence)}")
     yield Line(f"  {row.status:<9}  {row.page}.{row.field}  ({'; '.join(facts)})", COLOURS[row.status])
     details = {
-        "selector": row.old_selector,
-        "new" if row.status == "repaired" else "suggestion": row.new_selector,
+        "selector": row.old_shown,
+        "new" if row.status == "repaired" else "suggestion": row.new_shown,
         "before": samples(row.before_values, row.values),
         "now": samples(row.broken_values, row.values),
         "after" if row.new_selector else "values": samples(row.after_values, row.values),

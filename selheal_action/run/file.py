@@ -84,4 +84,7 @@ def _changes(task: PageTask, result: PageResult) -> dict[FieldKey, FieldChange]:
 
 
 def _kept(row: FieldResult, change: FieldChange) -> FieldResult:
-    return replace(row, new_selector=change.selector, kept=True) if row.status == "unchecked" else row
+    exclude = change.baseline.fields[row.field].exclude
+    return (
+        replace(row, new_selector=change.selector, new_exclude=exclude, kept=True) if row.status == "unchecked" else row
+    )

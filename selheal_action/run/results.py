@@ -33,6 +33,8 @@ class Repair:
     field: str
     old: str
     new: str
+    exclude: tuple[str, ...] = ()
+    """The field's new `exclude`, if that changes."""
 
 
 def repair_key(page: str, name: str, old: str, new: str | None) -> str:
@@ -82,10 +84,22 @@ class FieldResult:
     """A page on which the field broke. None for a private or a saved one, and where the URL holds a secret."""
     pickable: tuple[str, ...] = ()
     """In review, the selectors that a person may pick. The old one is among them if its values could be recorded."""
+    old_exclude: tuple[str, ...] = ()
+    new_exclude: tuple[str, ...] = ()
+    """Empty unless the repair, or the best suggestion, changes it."""
+
+    @property
+    def old_shown(self) -> str:
+        """The selector as a report shows it: with its `exclude`, where that changes."""
+        return _shown(self.old_selector, self.old_exclude if self.new_exclude else ())
+
+    @property
+    def new_shown(self) -> str:
+        return _shown(self.new_selector or "", self.new_exclude)
 
     @property
     def is_recorded_again(self) -> bool:
-        return self.new_selector == self.old_selector and self.status == "repaired"
+        return self.new_selector == self.old_selector and not self.new_exclude and self.status == "repaired"
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -104,6 +118,10 @@ class FieldResult:
     def withdrawn(self, reason: str) -> FieldResult:
         """Sent to review. If it had a repair, that stays as a suggestion, and what spoke for it did not decide."""
         return replace(self, status="review", kept=False, reasons=(reason, *self.reasons[:1]))
+
+
+def _shown(selector: str, exclude: tuple[str, ...]) -> str:
+    return f"{selector} (exclude: {', '.join(exclude)})" if exclude else selector
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from selheal_action.files.spec import ITEM, EditResult, FieldKey
+from selheal_action.files.spec import ITEM, EditResult, Excludes, FieldKey
 from selheal_action.files.yaml import tree
 from selheal_action.files.yaml.keys import SELECTOR_KEYS, USERS_OWN
 from selheal_action.files.yaml.scalars import Splice, rewritten
@@ -24,19 +24,25 @@ class _Use(NamedTuple):
     """Whether the scalar is written here, under a key of the user's own, for others to use."""
 
 
-def edit(content: bytes, changes: Mapping[FieldKey, Selector]) -> EditResult:
+def edit(content: bytes, changes: Mapping[FieldKey, Selector], excludes: Excludes | None = None) -> EditResult:
     """`content` is a selector file that loads, and each name a page's and a field's."""
     root = tree.parse(content)
     uses = _uses(root)
-    routes = {name: _route(root, *name) for name in changes}
-    refused = {name: why for name, route in routes.items() if (why := _unfit(route, changes[name], uses))}
-    wanted = {route: changes[name].text for name, route in routes.items() if name not in refused}
+    routes = [(name, _route(root, *name), selector) for name, selector in changes.items()]
+    for name, selectors in (excludes or {}).items():
+        key = (*_route(root, *name)[:-1], "exclude")
+        routes += [(name, key if key in uses else (*key, place), each) for place, each in enumerate(selectors)]
+    refused = {name: why for name, route, selector in routes if (why := _unfit(route, selector, uses))}
+    wanted = {route: selector.text for name, route, selector in routes if name not in refused}
     wanted = {route: text for route, text in wanted.items() if text != _text(uses[route].node)}
     splices, expected = _plan(uses, wanted)
     edited = _spliced(root.file_text, splices)
     if not _reads_as(edited, {route: _text(use.node) for route, use in uses.items()} | expected):
-        return EditResult(content, dict.fromkeys(changes, "the file would not read the same around the new selector"))
-    shared = {name: route for name, route in routes.items() if route in wanted and route not in expected}
+        return EditResult(
+            content,
+            dict.fromkeys([*changes, *(excludes or ())], "the file would not read the same around the new selector"),
+        )
+    shared = {name: route for name, route, _ in routes if route in wanted and route not in expected}
     return EditResult(edited, refused | {name: _shared(route, uses, wanted) for name, route in shared.items()})
 
 

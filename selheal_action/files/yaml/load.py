@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from selheal_action.errors import FileError
 from selheal_action.files.disk import read
 from selheal_action.files.paths import defaults_of
-from selheal_action.files.spec import ITEM, EditResult, FieldKey, FieldSpec, PageSpec
+from selheal_action.files.spec import ITEM, EditResult, Excludes, FieldKey, FieldSpec, PageSpec
 from selheal_action.files.yaml import keys, tree
 from selheal_action.files.yaml.edit import edit
 from selheal_action.files.yaml.inherit import ParsedPage, settle
@@ -33,8 +33,8 @@ class SelectorFile:
     pages: Mapping[str, PageSpec]
     extras: Mapping[str, Any]
 
-    def edit(self, changes: Mapping[FieldKey, Selector]) -> EditResult:
-        return edit(self.content, changes)
+    def edit(self, changes: Mapping[FieldKey, Selector], excludes: Excludes | None = None) -> EditResult:
+        return edit(self.content, changes, excludes)
 
 
 def loads(content: bytes, path: Path) -> SelectorFile:

@@ -15,7 +15,10 @@ from selheal_action.run.task import DiagnosedPage
 
 
 def confirm(
-    before: DiagnosedPage, selectors: Mapping[str, Selector], baseline_of: Callable[[Visit], PageBaseline]
+    before: DiagnosedPage,
+    selectors: Mapping[str, Selector],
+    baseline_of: Callable[[Visit], PageBaseline],
+    excludes: Mapping[str, tuple[Selector, ...]] | None = None,
 ) -> tuple[DiagnosedPage, dict[str, str]]:
     """The page with those of the selectors that hold, and why each of the others doesn't.
 
@@ -23,8 +26,9 @@ def confirm(
     """
     failed: dict[str, str] = {}
     while kept := {name: selector for name, selector in selectors.items() if name not in failed}:
-        visit = replace(before.visit, page=before.visit.page.with_selectors(kept))
-        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept))
+        changed = {name: excludes[name] for name in kept if excludes and excludes.get(name)}
+        visit = replace(before.visit, page=before.visit.page.with_selectors(kept).with_excludes(changed))
+        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept, changed))
         after = DiagnosedPage(visit, diagnose(visit))
         if not (failures := _failures(before, after, kept)):
             return after, failed
@@ -32,10 +36,16 @@ def confirm(
     return before, failed
 
 
-def _merged(visit: Visit, new: PageBaseline, names: Collection[str]) -> PageBaseline:
+def _merged(
+    visit: Visit, new: PageBaseline, names: Collection[str], excludes: Mapping[str, tuple[Selector, ...]]
+) -> PageBaseline:
     olds = {name: visit.page.all_fields[name].selector.text for name in names}
     entries = {
-        name: replace(new.fields[name], replaces=None if text == new.fields[name].selector else text)
+        name: replace(
+            new.fields[name],
+            replaces=None if text == new.fields[name].selector and name not in excludes else text,
+            exclude=tuple(each.text for each in excludes.get(name, ())),
+        )
         for name, text in olds.items()
     }
     old = visit.baseline

@@ -120,8 +120,11 @@ class PageHealer:
         proposals = {name: proposals[name] for name in self.broken}
         decisions = self._decide(proposals)
         fields = self.page.visit.page.all_fields
-        adopted = {name: new for name, new in adopted_selectors(decisions).items() if new != fields[name].selector}
-        self.page, failed = confirm(self.page, adopted, record)
+        excludes = {name: each.suggestion.exclude for name, each in decisions.items() if each.suggestion}
+        adopted = {
+            n: new for n, new in adopted_selectors(decisions).items() if new != fields[n].selector or excludes[n]
+        }
+        self.page, failed = confirm(self.page, adopted, record, excludes)
         for name, decision in decisions.items():
             # Confidence is calibrated on a page as it broke. Half repaired, it looks as if the rest had been removed.
             if name not in adopted and self.rows[name].status == "review" and self.rows[name].new_selector:
@@ -159,6 +162,7 @@ class PageHealer:
         return replace(
             row,
             new_selector=best.selector.text,
+            new_exclude=tuple(each.text for each in best.exclude),
             after_count=best.count,
             after_values=best.values,
             confidence=decision.confidence,

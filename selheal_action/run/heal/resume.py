@@ -41,12 +41,15 @@ def resume(
     if known is None:
         return before, {}
     selectors = {name: _parsed(before.visit, name, known.fields[name].selector) for name in rows.keys() & known.fields}
-    after, failed = confirm(before, {name: each for name, each in selectors.items() if each}, lambda visit: known)
+    excludes = {name: _new_exclude(before.visit, name, known.fields[name].exclude) for name in selectors}
+    usable = {name: each for name, each in selectors.items() if each}
+    after, failed = confirm(before, usable, lambda visit: known, excludes)
     return after, {
         name: replace(
             rows[name].because(reason),
             status="repaired",
             new_selector=selector.text,
+            new_exclude=tuple(each.text for each in excludes[name]),
             after_count=after.diagnoses[name].count,
             after_values=after.diagnoses[name].values,
         )
@@ -70,6 +73,13 @@ def _usable(task: PageTask, baseline: PageBaseline | None, names: Collection[str
         if name in names and fields[name].heal and (name, entry.selector) not in refused
     }
     return replace(baseline, fields=entries) if entries else None
+
+
+def _new_exclude(visit: Visit, name: str, texts: tuple[str, ...]) -> tuple[Selector, ...]:
+    current = visit.page.all_fields[name].exclude_texts
+    with suppress(SelectorError):
+        return tuple(map(Selector.parse, texts)) if texts != current and len(texts) == len(current) else ()
+    return ()
 
 
 def _parsed(visit: Visit, name: str, text: str) -> Selector | None:
