@@ -11,9 +11,10 @@ from benchmarks.accuracy import corpus, scoring
 from benchmarks.accuracy.corpus import another_item
 from benchmarks.accuracy.processes import spread
 from benchmarks.known.output import columns_of, through_csv
+from selheal_action.errors import UsageError
 from selheal_action.files.spec import PageSpec
 from selheal_action.repair.baseline import record
-from selheal_action.repair.known import with_known
+from selheal_action.repair.known_visit import with_known
 from selheal_action.repair.sample import Visit
 
 FOLDS = 4
@@ -40,7 +41,10 @@ def score(case, ranker):
     unknown = Visit(replace(page, kind=None), after, ranker=ranker)
 
     def knowing(columns):
-        return with_known(unknown, through_csv(columns))
+        try:
+            return with_known(unknown, through_csv(columns))
+        except UsageError:  # it asks for the page's kind, and repairs nothing
+            return unknown
 
     own, rng = columns_of(page, before), random.Random(case.id)
     stale = columns_of(page, [another_item(case.before.fields, before[0], rng) for _ in range(REWORDED)])

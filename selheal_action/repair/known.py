@@ -20,12 +20,12 @@ from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import masks, most_prices, shape, spread, squash
 from selheal_action.files.profile import Profile, Traits
 from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.page.accessor import TEXT, accessor_of
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Selector
 from selheal_action.repair.baseline import VALUE_LENGTH, snippets
-from selheal_action.repair.known_rows import BARE_NUMBER, ORIGIN, KnownRows, Row, in_step, mark, places
+from selheal_action.repair.known_rows import BARE_NUMBER, ORIGIN, KnownRows, Row, mark, places
 from selheal_action.repair.old_selector import markup_of
-from selheal_action.repair.sample import Visit
 
 # Output does not say how long one page's list was. This many rows stand for it, as they do in a baseline.
 _ROWS = 16
@@ -59,21 +59,9 @@ def profile_from_values(
     )
 
 
-def with_known(visit: Visit, known: KnownRows) -> Visit:
-    """A field that has a baseline gains the earlier values that the pages still show, as it would from memory."""
-    if not known.columns:
-        return visit
-    rows = _Rows(visit.page, known, visit.documents)
-    shown = [row.values for each in rows.shown for row in each]
-    memory = {name: values for name in known.columns if (values := [v for row in shown for v in row.get(name, ())])}
-    in_rows = {each.index.document: in_step(each, own) for each, own in zip(rows.profilers, rows.shown, strict=True)}
-    memory = {name: values for name, values in memory.items() if name in visit.profiles}
-    return replace(visit, known=rows.profiles(), memory=memory, in_rows=in_rows)
-
-
 def known_profiles(page: PageSpec, known: KnownRows, documents: Sequence[Document]) -> dict[str, Profile]:
     """For each field that has a column."""
-    return _Rows(page, known, documents).profiles() if known.columns else {}
+    return PickedRows(page, known, documents).profiles() if known.columns else {}
 
 
 def telling_examples(page: PageSpec, field: FieldSpec, profiler: Profiler) -> Sequence[str]:
@@ -89,7 +77,7 @@ def telling_examples(page: PageSpec, field: FieldSpec, profiler: Profiler) -> Se
     return list(dict.fromkeys(kept)) or spread(field.examples, _TYPED)
 
 
-class _Rows:
+class PickedRows:
     """However many rows there are, profiles rest on those that today's documents show, and on a few of the others."""
 
     def __init__(self, page: PageSpec, known: KnownRows, documents: Sequence[Document]) -> None:
@@ -150,8 +138,10 @@ def _fills_rows(page: PageSpec, name: str, cells: Sequence[Sequence[str]], profi
         return page.in_records(name)
     if len({cell[0] for cell in cells}) > 1:
         return True
-    in_text = [place for place in places(profiler).get(mark(cells[0][0]), ()) if not place.accessor.attribute]
-    return len(cells) > 1 and len(in_text) != 1
+    reads = (TEXT, accessor_of(page.fields[name].selector))
+    showing = {place.element for place in places(profiler).get(mark(cells[0][0]), ()) if place.accessor in reads}
+    # A day's stories may all have one date, which is gone by the next day.
+    return len(cells) > 1 and (len(showing) > 2 if showing else shape(cells[0])["dated"] > 0)
 
 
 def _is_parsed(field: FieldSpec, markup: Profile, values: Sequence[str]) -> bool:

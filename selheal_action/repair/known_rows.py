@@ -21,7 +21,6 @@ from selheal_action.page.memo import memoized
 from selheal_action.page.text import tidy
 from selheal_action.ranking.examples.sightings import typed
 from selheal_action.ranking.query import KEY_LENGTH
-from selheal_action.vocabulary.regions import ASIDE_TAGS
 
 BARE_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)?")
 ORIGIN = re.compile(r"(?:https?:)?//[^/?#\s]+")
@@ -31,7 +30,6 @@ _FRACTION = re.compile(r"[.,](\d\d?)$")
 _BETWEEN_LINES = re.compile(r"(?<=\S)\n+(?=\S)")
 _BETWEEN_TEXTS = re.compile(r"(?<=[^\d\s]),(?=\d)|,(?=[^\d\s\"'”’])")
 _BETWEEN_URLS = re.compile(r",(?=https?://|/)")
-_BESIDE = sum(1 << REGIONS.index(tag) for tag in ASIDE_TAGS if tag in REGIONS)
 _IN_LINK = 1 << REGIONS.index("a")
 _WITH_A_NUMBER = 40
 _MOST_ROWS = 200
@@ -216,11 +214,9 @@ def _may_be_cleaned(values: Sequence[str]) -> bool:
 
 
 def _is_content(profiler: Profiler, place: Place, is_list: bool) -> bool:
-    """On a list, another item's teaser is in a sidebar. On a detail page it is any link."""
+    """On a list, another item's teaser is in an aside. On a detail page it may be any link."""
     marks, i = profiler.landmarks, place.element
-    if is_list:
-        return not marks.regions[i] & _BESIDE
-    return not marks.regions[i] & (_BESIDE | _IN_LINK | HIDDEN) and not marks.asides[i]
+    return not marks.asides[i] and not marks.regions[i] & (0 if is_list else _IN_LINK | HIDDEN)
 
 
 def _closeness(row: ShownRow) -> tuple[int, int]:

@@ -84,7 +84,7 @@ def judge(
         return PageResult(task.unchecked_rows(opened.problems))
     visit = replace(opened.visit, ranker=task.settings.ranker)
     if task.settings.known and task.names:
-        from selheal_action.repair.known import with_known
+        from selheal_action.repair.known_visit import with_known
         from selheal_action.run.known import known_rows
 
         visit = with_known(visit, known_rows(task.settings.known, task.page))

@@ -96,6 +96,18 @@ def test_a_detail_page_goes_by_its_own_row_and_not_by_its_teasers(work):
     assert repaired(outcome) == {"name": (1, "Cast iron trivet – café"), "price": (1, "$61.00")}
 
 
+def test_a_detail_page_of_a_new_item_is_not_taken_for_a_list_of_its_known_teasers(work):
+    work.write("pages:\n  product:\n    url: front.html\n    fields: {name: h1.name, price: p.price}\n")
+    own = '<h1>Cast iron trivet</h1><p class="cost">$61.00</p><p>Made to last for many seasons.</p>'
+    work.save(TODAY.replace("<h1>New in</h1>", own).replace("<title>New in", "<title>Cast iron trivet"))
+    outcome = heal(work, shop.products(day=3))
+    assert (outcome.status, repaired(outcome)) == (2, {})
+    assert "Add `kind: list` or `kind: detail`" in outcome.output
+    work.edit("    fields", "    kind: detail\n    fields")
+    rows = heal(work, shop.products(day=3) + shop.products(), "--dry-run").rows
+    assert rows["product.name"]["after_values"] == ["Cast iron trivet"]
+
+
 def test_a_list_that_is_gone_is_not_repaired_to_the_sidebar(work):
     work.save(shop.frame("<p>We are restocking our shelves, and there will be new things here on Monday.</p>"))
     assert repaired(heal(work, other_rows(250))) == {}

@@ -7,8 +7,8 @@ import pytest
 from selheal_action.files.spec import CountRange
 from selheal_action.page.accessor import is_computed
 from selheal_action.page.selector import Selector
-from selheal_action.repair.known import with_known
 from selheal_action.repair.known_rows import KnownRows
+from selheal_action.repair.known_visit import with_known
 from selheal_action.repair.rules import table
 from selheal_action.repair.rules.trial import Trial
 from tests.support import league, shop
