@@ -6,7 +6,7 @@ branding:
 
 inputs:
   paths:
-    description: Selector files or folders, one a line.
+    description: Selector files, other tools' files or folders, one a line.
     default: selectors
   mode:
     description: "`pr` repairs and opens pull requests. `check` only judges, and fails the job if anything is wrong."

@@ -15,7 +15,7 @@ from selheal_action.fetch.targets import Target, Zone
 from selheal_action.files.digests import digest
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.dialect import Parser
-from selheal_action.page.document import Document, decode, parse
+from selheal_action.page.document import Document, decode, parse, replaced
 from selheal_action.page.outline import Outline
 from selheal_action.page.walls import Wall, WallKind, wall
 
@@ -72,7 +72,10 @@ class Fetched:
 
     def _parsed(self, parser: Parser) -> Document:
         encoding = "utf-8" if self.rendered else self.target.settings.encoding
-        return parse(self.content, self.address, self.content_type, encoding, parser)
+        content: bytes | str = self.content
+        if replacements := self.target.settings.replacements:
+            content = replaced(decode(self.content, self.content_type, encoding)[1], replacements)
+        return parse(content, self.address, self.content_type, encoding, parser)
 
 
 def as_served(document: Document) -> Document:

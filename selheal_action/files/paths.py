@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
+from selheal_action.files import disk
+from selheal_action.files.tools import shapes
 
 DEFAULT_FOLDER = Path("selectors")
 SUFFIXES = (".yml", ".yaml")
@@ -47,19 +50,48 @@ def require_own_baseline(selector_file: Path) -> None:
 
 def _meant_by(path: Path) -> list[Path]:
     if path.is_dir():
-        if files := list(_within(path, deep=True)):
+        if files := _ours(list(_within(path, deep=True))):
             return files
         raise UsageError(f"{path} holds no selector file (.yml or .yaml). Write one with `selheal init`.")
     if path.name in DEFAULTS:
-        return list(_within(path.parent, deep=False))
+        return _ours(list(_within(path.parent, deep=False)))
     if path.name.endswith(BASELINE_SUFFIX):
-        owners = [path.with_name(path.name.removesuffix(BASELINE_SUFFIX) + suffix) for suffix in SUFFIXES]
+        stem = path.name.removesuffix(BASELINE_SUFFIX)
+        owners = [path.with_name(stem + suffix) for suffix in (*SUFFIXES, shapes.TEXT_SUFFIX)]
         return [next((owner for owner in owners if owner.exists()), owners[0])]
+    if path.suffix.lower() in (*SUFFIXES, shapes.TEXT_SUFFIX) and (files := _held_by(path)):
+        return files
     if path.suffix.lower() in SUFFIXES:
-        return [path]
+        return [] if shapes.is_among_others(path) and not baseline_of(path).exists() else [path]
     if path.exists():
         raise UsageError(f"{path} is not a selector file. Name a .yml or .yaml file, its baseline, or a folder.")
     raise UsageError(f"{path} does not exist. Name a selector file or a folder, or write one with `selheal init`.")
+
+
+def _held_by(path: Path) -> list[Path]:
+    """The files with selectors that this one stands for. A YAML file that can't be read stays, to fail alone."""
+    content = None
+    with suppress(FileError):
+        content = disk.read(path)
+    is_yaml = path.suffix.lower() in SUFFIXES
+    if content is None or (is_yaml and shapes.is_selector_file(content)):
+        return [path] * is_yaml
+    return shapes.files_of(content, path)
+
+
+def _ours(files: list[Path]) -> list[Path]:
+    """Among another tool's files, YAML of no known shape is passed over. Elsewhere it is a selector file gone wrong."""
+    known = {file: None for file in files if os.path.lexists(baseline_of(file)) or file in _held_by(file)}
+    unknown = {file for file in files if file not in known and file.suffix.lower() in SUFFIXES}
+    if not unknown or any(map(shapes.is_among_others, unknown)) or any(map(_is_another_tools, known)):
+        return list(known)
+    return [file for file in files if file in known or file in unknown]
+
+
+def _is_another_tools(file: Path) -> bool:
+    with suppress(FileError):
+        return shapes.belongs_to_a_tool(disk.read(file) or b"", file)
+    return False
 
 
 def _within(folder: Path, *, deep: bool) -> Iterator[Path]:
@@ -67,10 +99,14 @@ def _within(folder: Path, *, deep: bool) -> Iterator[Path]:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
         raise FileError(folder, None, f"the folder can't be read: {error.strerror}.") from None
+    names = {entry.name for entry in entries}
     for entry in entries:
-        if entry.name.startswith(".") or entry.name in DEFAULTS:
+        stem, _, suffix = entry.name.rpartition(".")
+        # A site config's leading dot means all subdomains. Beside YAML of the same name, the baseline is not its own.
+        is_text = f".{suffix.lower()}" == shapes.TEXT_SUFFIX and names.isdisjoint(stem + each for each in SUFFIXES)
+        if (entry.name.startswith(".") and not is_text) or entry.name in DEFAULTS:
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _within(folder / entry.name, deep=True) if deep else ()
-        elif entry.name.lower().endswith(SUFFIXES):
+        elif is_text or entry.name.lower().endswith(SUFFIXES):
             yield folder / entry.name

@@ -11,7 +11,8 @@ from selheal_action.errors import FileError
 from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.paths import baseline_of, require_own_baseline
-from selheal_action.files.spec import EditResult, Excludes, FieldKey, PageSpec
+from selheal_action.files.spec import EditResult, Excludes, FieldKey, PageSpec, Skipped
+from selheal_action.files.tools import shapes
 from selheal_action.files.yaml import load as yaml_format
 from selheal_action.page.selector import Selector
 
@@ -28,13 +29,16 @@ class Source(Protocol):
     @property
     def pages(self) -> Mapping[str, PageSpec]: ...
 
+    @property
+    def skipped(self) -> tuple[Skipped, ...]: ...
+
     def edit(self, changes: Mapping[FieldKey, Selector], excludes: Excludes | None = None) -> EditResult:
         """The content with these selectors in place, and nothing else changed. It writes no file."""
 
 
 def parse_source(content: bytes, path: Path) -> Source:
     """Read `content` as if it stood at `path`. Raises FileError for the first mistake, with the others in `more`."""
-    return yaml_format.loads(content, path)
+    return shapes.load(content, path, lambda: yaml_format.defaults_for(path)) or yaml_format.loads(content, path)
 
 
 def load_source(path: Path) -> Source:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from selheal_action.page.dialect import PARSEL, Dialect
+from selheal_action.page.document import Element
 from selheal_action.page.selector import Selector
 
 ITEM = "item"
@@ -43,6 +44,10 @@ class FieldSpec:
     pattern: str | None = None
     examples: tuple[str, ...] = ()
     heal: bool = True
+    fallbacks: tuple[Selector, ...] | None = None
+    """Tried in order where the selector finds nothing. None where the file has no way to say so."""
+    contains: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By URL, texts that its value must hold there."""
     extras: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -53,8 +58,17 @@ class FieldSpec:
         return replace(self, selector=replace(self.selector, dialect=dialect))
 
     def with_selector(self, new: Selector) -> FieldSpec:
-        """The new selector is read under the old one's rules."""
-        return replace(self, selector=replace(self.selector, text=new.text, is_xpath=new.is_xpath))
+        """The new selector is read under the old one's rules. Where there can be fallbacks, the old one becomes one."""
+        selector, fallbacks = replace(self.selector, text=new.text, is_xpath=new.is_xpath), self.fallbacks
+        if fallbacks is not None and selector != self.selector:
+            fallbacks = (self.selector, *fallbacks)
+        return replace(self, selector=selector, fallbacks=fallbacks)
+
+    def on(self, root: Element) -> FieldSpec:
+        """With the one selector that applies to this page."""
+        chain = (self.selector, *(self.fallbacks or ()))
+        selector = next((each for each in chain if each.matches(root, self.exclude)), self.selector)
+        return replace(self, selector=selector, fallbacks=None)
 
 
 @dataclass(frozen=True)
@@ -67,6 +81,8 @@ class Settings:
     robots: bool = True
     private: bool = False
     min_confidence: float | None = None
+    replacements: tuple[tuple[str, str], ...] = ()
+    """Texts that the scraper replaces in a page before it parses it."""
 
 
 @dataclass(frozen=True)
@@ -104,12 +120,28 @@ class PageSpec:
         fields = {name: replace(f, exclude=excludes.get(name, f.exclude)) for name, f in self.all_fields.items()}
         return replace(self, item=fields.pop(ITEM) if self.item else None, fields=fields)
 
+    def on(self, root: Element) -> PageSpec:
+        """With each field's fallbacks settled for one document."""
+        settled = {name: f.on(root) for name, f in self.fields.items() if f.fallbacks}
+        return replace(self, fields={**self.fields, **settled}) if settled else self
+
     def with_selectors(self, selectors: Mapping[str, Selector]) -> PageSpec:
         fields = {
             name: f.with_selector(selectors[name]) if name in selectors else f for name, f in self.all_fields.items()
         }
         item = fields.pop(ITEM) if self.item else None
         return replace(self, item=item, fields=fields)
+
+
+class Skipped(NamedTuple):
+    """A part of another tool's file that selheal can't read as that tool does."""
+
+    line: int | None
+    name: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"skipped {self.name}: {self.reason}"
 
 
 class EditResult(NamedTuple):

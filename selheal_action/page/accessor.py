@@ -63,9 +63,9 @@ def called_like(old: Selector, new: Selector) -> Selector:
 
 
 def unusable(old: Selector, new: Selector) -> str | None:
-    """Outside parsel, the code around a selector says what is read from its matches, and a repair leaves that alone."""
+    """Mostly, the code around a selector says what is read from its matches, and a repair leaves that alone."""
     same = old.reads_strings == new.reads_strings if old.is_xpath else accessor_of(old) == accessor_of(new)
-    if same or old.dialect.is_parsel:
+    if same or old.dialect.library in ("parsel", "PHP"):
         return None
     return "the value is now read in another way, which takes more than a new selector"
 

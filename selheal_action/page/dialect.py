@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-Library = Literal["parsel", "lxml", "Beautiful Soup", "Nokogiri"]
+Library = Literal["parsel", "lxml", "Beautiful Soup", "Nokogiri", "PHP"]
 Parser = Literal["libxml2", "html.parser", "html5"]
 
 

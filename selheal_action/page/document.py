@@ -72,6 +72,15 @@ def decode(content: bytes, content_type: str | None = None, encoding: str | None
     return html_to_unicode(f"text/html; charset={encoding}" if encoding else content_type, content)
 
 
+def replaced(text: str, replacements: Iterable[tuple[str, str]]) -> str:
+    """Raises LimitError before the text grows past a page's limit."""
+    for old, new in replacements:
+        if len(text) + text.count(old) * (len(new) - len(old)) > MAX_BYTES:
+            raise LimitError(TOO_LARGE)
+        text = text.replace(old, new)
+    return text
+
+
 def page_elements(element: Element) -> int:
     """How many elements its page had when it was parsed. For a tree from `parse`, that costs nothing to ask."""
     tree = element.getroottree()

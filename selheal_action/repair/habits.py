@@ -11,7 +11,7 @@ from selheal_action.page.accessor import Accessor, inner, reads_all_text_nodes
 from selheal_action.writer.write import Style
 
 _STRING = r"""(?:"([^"]*)"|'([^']*)')"""
-_LABEL = re.compile(rf"(?::contains\(|(?:text\(\)|normalize-space\(\)|\.)[\s)]*[=,])\s*(?:{_STRING}|([\w-]+)\))")
+_LABEL = re.compile(rf"(?:[:-]contains\(|(?:text\(\)|normalize-space\(\)|\.)[\s)]*[=,])\s*(?:{_STRING}|([\w-]+)\))")
 _NOT_STEPS = re.compile(rf"{_STRING}|\[[^\]]*\]|\s*::(?:text|attr).*|/+(?:@[\w:-]+|text\(\))$")
 _JOINT = re.compile(r"[\w*)](?:\s+[^\s|]|[>/])")
 

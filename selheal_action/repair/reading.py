@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from selheal_action.elements.shapes import squash
 from selheal_action.files.patterns import search
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.page.document import Document, Element
@@ -28,6 +29,7 @@ class Reading:
 
 
 def read(page: PageSpec, document: Document) -> Reading:
+    page = page.on(document.root)
     in_records = [field for name, field in page.fields.items() if page.in_records(name)]
     records, matches = [], {}
     if item := page.item:
@@ -80,10 +82,12 @@ def _summary(record: Row, item: FieldSpec) -> str:
     return next(found[0].value for found in record.fields.values() if found)
 
 
-def violation(field: FieldSpec, values: Sequence[str]) -> str | None:
+def violation(field: FieldSpec, values: Sequence[str], url: str = "") -> str | None:
     """How one document's values fail the checks, if they do. It never quotes a value."""
     if not values and field.optional:
         return None
+    if any(squash(text) not in squash("".join(values)) for text in field.contains.get(url, ())):
+        return "it lacks the text that the file says it contains"
     if field.count is not None and len(values) not in field.count:
         return f"it yields {counted(len(values))}, and count asks for {field.count}"
     if field.pattern is not None and (misses := sum(not search(field.pattern, value) for value in values)):

@@ -11,6 +11,7 @@ from selheal_action.page.selector import Selector
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.returning import both_layouts, sale_began, through_sales
 from selheal_action.repair.sample import Visit
+from selheal_action.writer.selection import selects
 from selheal_action.writer.write import Selection, Style, Written, either, write
 
 TWO_LAYOUTS = "the site serves two layouts, so the old selector is kept beside the new"
@@ -52,11 +53,18 @@ def successor(
 ) -> Successor | None:
     """`wanted` is from documents on which the old selector fails, and `kept` is what it finds on the others."""
     old, everywhere = visit.page.all_fields[name].selector, [*wanted, *kept]
+    silent = [replace(each, members=()) for each in kept]
+    if visit.page.all_fields[name].fallbacks is not None:
+        # The old selector stays behind the new one, and serves wherever that finds nothing.
+        new = write([*wanted, *silent], style) or write([*wanted, *(each for each in kept if each.members)], style)
+        return new and _from(old, new)
     if both := both_layouts(visit, name, everywhere, style):
         return _from(old, Written(0, both), CAME_BACK)
-    silent = [replace(each, members=()) for each in kept]
     if kept and finds_nothing and (new := write([*wanted, *silent], style)):
-        return _from(old, new._replace(text=either([inner(old).text, new.text], is_xpath=old.is_xpath)), TWO_LAYOUTS)
+        joined = either([inner(old).text, new.text], is_xpath=old.is_xpath)
+        # Nokogiri takes `> a` only at the start of a list.
+        if old.dialect.is_parsel or selects(joined, wanted, style):
+            return _from(old, new._replace(text=joined), TWO_LAYOUTS)
     new = write([*wanted, *(each for each in kept if each.members)], style)
     if new is None:
         return None

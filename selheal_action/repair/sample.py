@@ -91,7 +91,7 @@ class Sample:
 
     def __init__(self, visit: Visit, document: Document) -> None:
         self.visit, self.document = visit, document
-        self.page = visit.page
+        self.page = visit.page.on(document.root)
         self.memo: dict[Hashable, Any] = {}
 
     @cached_property

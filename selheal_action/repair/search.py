@@ -70,6 +70,10 @@ def from_examples(sample: Sample, name: str) -> list[Ranked]:
     from selheal_action.repair.known import telling_examples
 
     page, field, profiler = sample.page, sample.page.all_fields[name], sample.profiler
+    if field.contains:
+        from selheal_action.repair.articles import around_sentence
+
+        return around_sentence(sample, name)
     old = sample.visit.profiles.get(name)
     repeats = None if page.kind is None and not sample.visit.is_sampled else page.kind == "list"
     if page.item:

@@ -66,7 +66,10 @@ def _file_result(crawler: Crawler, file: LoadedFile, pages: Sequence[tuple[PageT
         partial=partial,
         missed_urls=any(result.missed_urls for result in results),
         snapshots=tuple(snapshot for result in results for snapshot in result.snapshots),
-        notes=tuple(note for result in results for note in result.notes),
+        notes=(
+            *map(str, () if settings.only else file.source.skipped),
+            *(note for result in results for note in result.notes),
+        ),
     )
 
 

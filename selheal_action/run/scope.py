@@ -12,6 +12,7 @@ from selheal_action.files.digests import sha256
 from selheal_action.files.paths import repository, selector_files
 from selheal_action.files.source import Source, load_source
 from selheal_action.files.spec import PageSpec
+from selheal_action.run.tool_secrets import export_secrets
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ def named_files(
 ) -> list[Path]:
     """The selector files that the paths mean. Raises UsageError for a name that none of them has."""
     files = selector_files(paths)
+    export_secrets(files)
     if only or saved_pages:
         _require_known(files, only, saved_pages)
     if accepted:

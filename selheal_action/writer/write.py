@@ -12,6 +12,7 @@ from selheal_action.page.accessor import TEXT
 from selheal_action.page.selector import Selector
 from selheal_action.writer.clues import Style
 from selheal_action.writer.html5 import in_html5
+from selheal_action.writer.nth import lists_around
 from selheal_action.writer.search import Drafting, Written
 from selheal_action.writer.selection import Selection, record_of, selects
 from selheal_action.writer.steps import PLAIN_NAME
@@ -34,6 +35,10 @@ def write(selections: Sequence[Selection], style: Style) -> Written | None:
     """None if no reasonable selector yields just these values on every one of the documents."""
     if style.accessor.attribute and not PLAIN_NAME.match(style.accessor.attribute):
         return None
+    if style.index:
+        of_all = replace(style, index=None, many=True, exact=True)
+        drafts = (write(around, of_all) for around in lists_around(selections, style.index))
+        return next((draft for draft in drafts if draft and selects(draft.text, selections, style)), None)
     if style.accessor == TEXT:
         selections = [_past_voids(selection) for selection in selections]
     draft = _whole(selections, style) or _in_parts(selections, style)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from selheal_action.files.spec import ITEM, EditResult, Excludes, FieldKey
@@ -33,17 +33,25 @@ def edit(content: bytes, changes: Mapping[FieldKey, Selector], excludes: Exclude
         key = (*_route(root, *name)[:-1], "exclude")
         routes += [(name, key if key in uses else (*key, place), each) for place, each in enumerate(selectors)]
     refused = {name: why for name, route, selector in routes if (why := _unfit(route, selector, uses))}
-    wanted = {route: selector.text for name, route, selector in routes if name not in refused}
-    wanted = {route: text for route, text in wanted.items() if text != _text(uses[route].node)}
+    wanted = [(name, route, selector.text) for name, route, selector in routes if name not in refused]
+    edited = edit_scalars(content, wanted, tree.parse)
+    return EditResult(edited.content, refused | edited.refused)
+
+
+def edit_scalars(
+    content: bytes, changes: Sequence[tuple[FieldKey, Route, str]], parse: Callable[[bytes], Node]
+) -> EditResult:
+    """Each of the fields' scalars gets its new text, unless another value would change with it."""
+    root = parse(content)
+    uses = _uses(root)
+    wanted = {route: text for _, route, text in changes if text != _text(uses[route].node)}
     splices, expected = _plan(uses, wanted)
     edited = _spliced(root.file_text, splices)
-    if not _reads_as(edited, {route: _text(use.node) for route, use in uses.items()} | expected):
-        return EditResult(
-            content,
-            dict.fromkeys([*changes, *(excludes or ())], "the file would not read the same around the new selector"),
-        )
-    shared = {name: route for name, route, _ in routes if route in wanted and route not in expected}
-    return EditResult(edited, refused | {name: _shared(route, uses, wanted) for name, route in shared.items()})
+    if not _reads_as(edited, {route: _text(use.node) for route, use in uses.items()} | expected, parse):
+        why = "the file would not read the same around the new selector"
+        return EditResult(content, {name: why for name, _, _ in changes})
+    shared = {name: route for name, route, _ in changes if route in wanted and route not in expected}
+    return EditResult(edited, {name: _shared(route, uses, wanted) for name, route in shared.items()})
 
 
 def _uses(root: Node) -> dict[Route, _Use]:
@@ -116,9 +124,9 @@ def _spliced(text: str, splices: list[Splice]) -> bytes:
     return text.encode()
 
 
-def _reads_as(content: bytes, expected: Mapping[Route, str]) -> bool:
+def _reads_as(content: bytes, expected: Mapping[Route, str], parse: Callable[[bytes], Node]) -> bool:
     try:
-        return {route: _text(node) for route, node in _scalars(tree.parse(content), ())} == expected
+        return {route: _text(node) for route, node in _scalars(parse(content), ())} == expected
     except Mistakes:
         return False
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from selheal_action.errors import FileError
 from selheal_action.files.disk import read
 from selheal_action.files.paths import defaults_of
-from selheal_action.files.spec import ITEM, EditResult, Excludes, FieldKey, FieldSpec, PageSpec
+from selheal_action.files.spec import ITEM, EditResult, Excludes, FieldKey, FieldSpec, PageSpec, Skipped
 from selheal_action.files.yaml import keys, tree
 from selheal_action.files.yaml.edit import edit
 from selheal_action.files.yaml.inherit import ParsedPage, settle
@@ -32,6 +30,7 @@ class SelectorFile:
     content: bytes
     pages: Mapping[str, PageSpec]
     extras: Mapping[str, Any]
+    skipped: tuple[Skipped, ...] = ()
 
     def edit(self, changes: Mapping[FieldKey, Selector], excludes: Excludes | None = None) -> EditResult:
         return edit(self.content, changes, excludes)
@@ -39,8 +38,8 @@ class SelectorFile:
 
 def loads(content: bytes, path: Path) -> SelectorFile:
     """Load `content` as if it stood at `path`, under that folder's defaults."""
-    defaults = _defaults(path)
-    with _blaming(path):
+    defaults = defaults_for(path)
+    with tree.blaming(path):
         root = tree.parse(content)
         if root.is_null:
             raise root.mistake("the file is empty. Start it with pages:, or write one with `selheal init`.")
@@ -55,19 +54,10 @@ def loads(content: bytes, path: Path) -> SelectorFile:
         return SelectorFile(path, content, settle(parsed, [defaults, given]), extras | among_pages)
 
 
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except Mistakes as mistakes:
-        first, *more = sorted(mistakes.found, key=lambda found: found[0] or 0)
-        raise FileError(path, *first, tuple(FileError(path, *found) for found in more)) from None
-
-
-def _defaults(selector_file: Path) -> Mapping[str, Any]:
+def defaults_for(selector_file: Path) -> Mapping[str, Any]:
     if (path := defaults_of(selector_file)) is None:
         return {}
-    with _blaming(path):
+    with tree.blaming(path):
         return _settings(read(path) or b"")
 
 

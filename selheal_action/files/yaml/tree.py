@@ -6,10 +6,11 @@ an alias stood.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 
 import ruamel.yaml
@@ -19,6 +20,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import ScalarNode
 from ruamel.yaml.reader import ReaderError
 
+from selheal_action.errors import FileError
 from selheal_action.files.yaml.typos import syntax_advice
 
 # A thousand pages of ten fields in their long form take 700 KB and 60,000 values, five levels deep.
@@ -41,6 +43,15 @@ class Mistakes(Exception):
         return Mistakes(*((line, f"{name}: {problem}") for line, problem in self.found))
 
 
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Mistakes as mistakes:
+        first, *more = sorted(mistakes.found, key=lambda found: found[0] or 0)
+        raise FileError(path, *first, tuple(FileError(path, *found) for found in more)) from None
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     value: str | list[Node] | dict[str, Node]
@@ -58,6 +69,7 @@ class Node:
     size: int = 1
     """Values in it once its aliases are expanded. A long text counts as several."""
     height: int = 0
+    tag: str = ""
     has_aliases: bool = False
 
     @property
@@ -75,7 +87,7 @@ class Node:
 
     @property
     def is_null(self) -> bool:
-        return isinstance(self.value, str) and not self.style and self.value in _NULLS
+        return isinstance(self.value, str) and not (self.style or self.tag) and self.value in _NULLS
 
     @property
     def key_line(self) -> int:
@@ -95,13 +107,21 @@ class Node:
 
 def parse(content: bytes) -> Node:
     """Positions count the characters of `content.decode()`, a BOM and each CR included."""
-    file_text = _decode(content)
+    return _parse(decode(content), _Builder.document)
+
+
+def parse_stream(content: bytes) -> Node:
+    """Another tool's file, as a list of its documents. As in PyYAML, it may have tags, and a later key wins."""
+    return _parse(decode(content), _Builder.stream)
+
+
+def _parse(file_text: str, build: Callable[[_Builder], Node]) -> Node:
     # The C parser is many times as fast, but it rejects `{selector: a::text}`, and the pure one explains errors.
     if not any(character in file_text for character in _PARSERS_DIFFER):
         with suppress(YAMLError, ValueError, Mistakes):
-            return _Builder(file_text, pure=False).document()
+            return build(_Builder(file_text, pure=False))
     try:
-        return _Builder(file_text, pure=True).document()
+        return build(_Builder(file_text, pure=True))
     except MarkedYAMLError as error:
         raise Mistakes(syntax_advice(error, file_text)) from None
     except ReaderError as error:
@@ -112,7 +132,7 @@ def parse(content: bytes) -> Node:
         raise Mistakes((None, f"this is not valid YAML: {error}. Check its escapes and directives.")) from None
 
 
-def _decode(content: bytes) -> str:
+def decode(content: bytes) -> str:
     if len(content) > MAX_BYTES:
         raise Mistakes((None, f"the file is larger than the limit of {MAX_BYTES:,} bytes. Split it."))
     try:
@@ -151,6 +171,17 @@ class _Builder:
         self.file_text = file_text
         self.events = _events(file_text, pure)
         self.anchors: dict[str, Node] = {}
+        self.is_ours = True
+
+    def stream(self) -> Node:
+        self.is_ours = False
+        starts = (event for event in self.events if isinstance(event, events.DocumentStartEvent))
+        documents, size = [], 0
+        for _ in starts:
+            documents.append(node := self.node(next(self.events), 0))
+            if (size := size + node.size) > MAX_VALUES:
+                raise node.mistake(f"with its aliases expanded, the file passes the limit of {MAX_VALUES:,} values.")
+        return Node([node for node in documents if not node.is_null], 1, 0, len(self.file_text), self.file_text)
 
     def document(self) -> Node:
         root = Node("", 1, 0, 0, self.file_text)
@@ -169,6 +200,8 @@ class _Builder:
         if depth > MAX_DEPTH:
             raise node.mistake(f"values are nested deeper than the limit of {MAX_DEPTH}.")
         if event.ctag is not None and str(event.ctag) != "tag:yaml.org,2002:str":
+            node.tag = str(event.ctag)
+        if node.tag and self.is_ours:
             raise node.mistake(
                 "YAML reads an unquoted ! as a tag, and tags are not supported. Put the value in quotes."
             )
@@ -200,16 +233,16 @@ class _Builder:
                 limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
                 raise child.mistake(f"with its aliases expanded, the file passes the limit of {limits}.")
         is_mapping = isinstance(opening, events.MappingStartEvent)
-        node.value, node.end = _mapping(children) if is_mapping else children, event.end_mark.index
+        node.value, node.end = _mapping(children, unique=self.is_ours) if is_mapping else children, event.end_mark.index
         node.style = ("{" if is_mapping else "[") if opening.flow_style else ""
 
 
-def _mapping(children: list[Node]) -> dict[str, Node]:
+def _mapping(children: list[Node], *, unique: bool) -> dict[str, Node]:
     entries: dict[str, Node] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key.value, str):
             raise key.mistake("YAML reads this as a list or mapping where a name belongs. Put it in quotes.")
-        if key.value in entries:
+        if unique and key.value in entries:
             first = entries[key.value].key_line
             raise key.mistake(f'"{key.value}" is given twice, here and on line {first}. Remove or rename one.')
         value.key = key

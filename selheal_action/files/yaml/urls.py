@@ -13,7 +13,7 @@ from selheal_action.vocabulary.urls import PUBLIC_HEADER
 _VARIABLE = re.compile(r"\$\{[^}]*\}*|\$SELHEAL_\w*")
 _SECRET = re.compile(r"\$\{SELHEAL_[A-Za-z0-9_]+\}")
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+):/")
-_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
 
 def holds_secret(urls: list[str], headers: dict[str, str]) -> bool:
@@ -40,12 +40,12 @@ def url(node: Node) -> str:
         return written
     if scheme[1].lower() not in ("http", "https"):
         raise node.mistake(f"{scheme[1]}: addresses are not fetched. Write an https address, or a saved page's path.")
-    if not _has_host(_SECRET.sub("1", written)):
+    if not has_host(_SECRET.sub("1", written)):
         raise node.mistake("the address has no valid host and port. Write one such as https://example.com/news.")
     return written
 
 
-def _has_host(written: str) -> bool:
+def has_host(written: str) -> bool:
     try:
         parts = urlsplit(written)
         return bool(parts.hostname) and parts.port != 0 and " " not in parts.netloc
@@ -62,7 +62,7 @@ def headers(node: Node) -> dict[str, str | None]:
         raise node.mistake("write each header as Name: value, on a line of its own.")
     found: dict[str, str | None] = {}
     for name, entry in node.value.items():
-        if not _HEADER_NAME.fullmatch(name) or (node.style and entry.start == entry.end):
+        if not HEADER_NAME.fullmatch(name) or (node.style and entry.start == entry.end):
             raise entry.mistake("this is not a header. Write each as Name: value, and quote a value that has commas.")
         if name.lower() in map(str.lower, found):
             raise entry.mistake(f'"{name}" is given twice. Remove one.')

@@ -30,7 +30,8 @@ _NEIGHBOURS = 2
 def fails_checks(trial: Trial) -> str | None:
     if trial.run is None:
         return None
-    return violation(trial.query.field, [match.value for match in trial.run.reading.matches[trial.name]])
+    values = [match.value for match in trial.run.reading.matches[trial.name]]
+    return violation(trial.query.field, values, trial.run.document.address)
 
 
 def lost_inputs(trial: Trial) -> str | None:

@@ -60,7 +60,8 @@ def _file(path: Path, only: Only, *, is_untracked: bool) -> tuple[FileResult, li
         return FileResult(path, error=error), []
     fields = [(page, page.all_fields[name]) for page in file.source.pages.values() for name in only.fields_of(page)]
     found = _file_findings(file.source, file.baseline, fields, only, is_untracked=is_untracked) if fields else ()
-    findings = sorted(found, key=lambda finding: finding.line or 0)
+    skipped = (Finding("warning", f"{each}.", each.line) for each in file.source.skipped if not only)
+    findings = sorted([*found, *skipped], key=lambda finding: finding.line or 0)
     return FileResult(path, tuple(_row(page, field, findings) for page, field in fields)), findings
 
 
