@@ -7,6 +7,7 @@ from statistics import fmean
 
 from selheal_action.errors import UsageError
 from selheal_action.files.spec import Kind
+from selheal_action.ranking.ranked import Ranked
 from selheal_action.repair.known import PickedRows, shows_a_list
 from selheal_action.repair.known_rows import KnownRows, in_step
 from selheal_action.repair.sample import Visit
@@ -15,8 +16,10 @@ from selheal_action.repair.search import ranking
 # When the fields are found with this mean confidence both ways, either choice could make a wrong repair.
 _CONVINCING = 0.8
 # Any page has a headline and a first link, so a list that is hard to find trails by a little.
-_LEEWAY = 0.1
-EITHER_KIND = "the earlier rows fit both a list on this page and its own item. Add `kind: list` or `kind: detail`"
+# Real detail pages lead by more than the second figure.
+_LEEWAY, _CLEAR_LEAD = 0.1, 0.25
+_LONG_COLUMN = 8
+EITHER_KIND = "the earlier rows may be of a list on this page, or of its own item. Add `kind: list` or `kind: detail`"
 
 
 def with_known(visit: Visit, known: KnownRows) -> Visit:
@@ -36,7 +39,8 @@ def with_known(visit: Visit, known: KnownRows) -> Visit:
     as_list, as_single = _confidence(listed), _confidence(single)
     is_list = as_list + _LEEWAY >= as_single
     was_headline = any(old.tags == ["h1"] and old.counts[0] > 1 for old in listed.known.values())
-    if min(as_list, as_single) >= _CONVINCING or (is_list and was_headline):
+    is_doubtful = was_headline if is_list else as_single - as_list < _CLEAR_LEAD
+    if is_doubtful or min(as_list, as_single) >= _CONVINCING:
         raise UsageError(EITHER_KIND)
     return listed if is_list else single
 
@@ -51,12 +55,16 @@ def _taken_as(kind: Kind, visit: Visit, known: KnownRows) -> Visit:
 
 
 def _confidence(visit: Visit) -> float:
-    """Only a candidate with one value where one is expected, or with several, speaks for that kind of page."""
-    ranked = ranking(visit.samples[0])
+    """Several values speak for a list. One speaks for a single item, unless it is one of a long column."""
+    sample = visit.samples[0]
+
+    def fits(found: Ranked, is_column: bool) -> bool:
+        if len(found.candidate.members) > 1:
+            return is_column
+        return not is_column and sample.profiler.describe(found.candidate).traits["path_share"] > 1 / _LONG_COLUMN
+
+    finalists = ranking(sample).finalists
     return fmean(
-        max(
-            (f.confidence for f in ranked.finalists(name) if (len(f.candidate.members) > 1) == (old.counts[0] > 1)),
-            default=0,
-        )
+        max((found.confidence for found in finalists(name) if fits(found, old.counts[0] > 1)), default=0)
         for name, old in visit.known.items()
     )
