@@ -16,6 +16,7 @@ from selheal_action.choosers.settings import ChooserName, ChooserSettings
 from selheal_action.errors import UsageError
 from selheal_action.files import disk
 from selheal_action.files.paths import BASELINE_SUFFIX, DEFAULT_FOLDER, SUFFIXES
+from selheal_action.files.tools.shapes import TEXT_SUFFIX, belongs_to_a_tool
 from selheal_action.run.scope import Only, Shard
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -31,6 +32,8 @@ def report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -
     real = Path(os.path.realpath(path))
     if str(path) == "-" or any(each.name.lower().endswith((*SUFFIXES, BASELINE_SUFFIX)) for each in (path, real)):
         raise click.BadParameter(f"it takes the name of a file to write the report to, which {path} can't be.")
+    if path.is_file() and path.suffix.lower() == TEXT_SUFFIX and belongs_to_a_tool(path.read_bytes(), path):
+        raise click.BadParameter(f"it takes the name of a file to write the report to, and {path} is a site config.")
     if path.is_file() and _may_be_a_page(path.read_bytes()):
         raise click.BadParameter(f"{path} is no earlier report, and may be a saved page. Remove it, or name another.")
     if ctx.meta.setdefault(f"selheal.report.{real}", param) is not param:

@@ -9,6 +9,7 @@ from typing import Any
 import cssselect
 from cssselect import ExpressionError, parser
 from cssselect.xpath import XPathExpr
+from lxml import etree
 
 from selheal_action.page.css import branches, split_negations
 from selheal_action.page.dialect import Dialect
@@ -80,7 +81,37 @@ def _lxml(css: str, in_record: bool, xml: bool) -> list[str]:
     return [f"descendant-or-self::{translator.xpath(tree)}" for tree in _trees(css)]
 
 
+def _place_of_type(context: Any, from_the_end: bool) -> float:
+    element = context.context_node
+    return 1.0 + sum(1 for _ in element.itersiblings(element.tag, preceding=not from_the_end))
+
+
+etree.FunctionNamespace(None)["place-of-type"] = _place_of_type
+
+
+def _in_series(place: str, function: parser.Function) -> str:
+    step, start = parser.parse_series(function.arguments)
+    return f"({place} - {start}) * {step} >= 0 and ({place} - {start}) mod {step} = 0" if step else f"{place} = {start}"
+
+
 class _Soup(cssselect.HTMLTranslator):
+    """`-of-type` needs no tag. XPath 1.0 can't compare two elements' tags, so a function of ours counts."""
+
+    def xpath_pseudo(self, pseudo: parser.Pseudo) -> XPathExpr:
+        first, last = "place-of-type(false()) = 1", "place-of-type(true()) = 1"
+        conditions = {"first-of-type": first, "last-of-type": last, "only-of-type": f"{first} and {last}"}
+        if pseudo.ident in conditions and (xpath := self.xpath(pseudo.selector)).element == "*":
+            return xpath.add_condition(conditions[pseudo.ident])
+        return super().xpath_pseudo(pseudo)
+
+    def xpath_function(self, function: parser.Function) -> XPathExpr:
+        if (
+            function.name in ("nth-of-type", "nth-last-of-type")
+            and (xpath := self.xpath(function.selector)).element == "*"
+        ):
+            return xpath.add_condition(_in_series(f"place-of-type({str('last' in function.name).lower()}())", function))
+        return super().xpath_function(function)
+
     def xpath__soup_contains_function(self, xpath: XPathExpr, function: parser.Function) -> XPathExpr:
         return self.xpath_contains_function(xpath, function)
 
@@ -151,11 +182,9 @@ class _Nokogiri(cssselect.GenericTranslator):
             return self._PSEUDO[tree.ident]
         if tree.name not in ("eq", "nth", "gt", "nth-of-type", "nth-last-of-type"):
             raise ExpressionError(f"it has no :{tree.name}()")
-        step, start = parser.parse_series(tree.arguments)
-        place = "(last() - position() + 1)" if "last" in tree.name else "position()"
-        if not step:
-            return f"{place} {'>' if tree.name == 'gt' else '='} {start}"
-        return f"({place} - {start}) * {step} >= 0 and ({place} - {start}) mod {step} = 0"
+        if tree.name == "gt":
+            return f"position() > {parser.parse_series(tree.arguments)[1]}"
+        return _in_series("(last() - position() + 1)" if "last" in tree.name else "position()", tree)
 
     def xpath_negation(self, negation: parser.Negation) -> XPathExpr:
         inner = negation.subselector

@@ -12,7 +12,7 @@ from selheal_action.errors import LimitError
 from selheal_action.page.deadline import within
 from selheal_action.page.dialect import Parser
 from selheal_action.page.media import holds_xml
-from selheal_action.page.parsers import fill_as_html5, fill_as_html_parser
+from selheal_action.page.parsers import fill_as_html5, fill_as_html_parser, most_left_open
 from selheal_action.page.parsers import storable as storable
 
 Element: TypeAlias = etree._Element
@@ -22,6 +22,7 @@ MAX_BYTES = 20_000_000
 MAX_ELEMENTS = 300_000
 MAX_ATTRIBUTES = 1_000_000
 MAX_DEPTH = 2048  # libxml2's own
+_MAX_REOPENED = 10 * MAX_ELEMENTS
 MAX_PARSE_SECONDS = 10
 TOO_LARGE = f"the page is past the limit of {MAX_BYTES // 10**6} MB"
 # A larger page is counted before its tree is built, since the tree can take a hundred times the page's size.
@@ -118,12 +119,14 @@ def _html_tree(markup: bytes) -> Element:
 
 
 def _other_tree(markup: bytes, parser: Parser) -> Element:
-    _html_tree(markup)  # which refuses a page that is past a limit
+    size = page_elements(_html_tree(markup))  # which refuses a page that is past a limit
     sized = _HtmlParser()
     root = sized.makeelement("html")
     if parser == "html5":
         from selectolax.lexbor import LexborHTMLParser
 
+        if most_left_open(markup) * size > _MAX_REOPENED:
+            raise LimitError("the page leaves too many formatting tags open for an HTML5 parser")
         fill_as_html5(root, LexborHTMLParser(markup).root)
     else:
         fill_as_html_parser(root, markup.decode())

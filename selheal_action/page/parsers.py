@@ -19,6 +19,18 @@ _VOID = frozenset(
     "area base basefont bgsound br col command embed frame hr image img input isindex keygen link menuitem meta "
     "nextid param source spacer track wbr".split()
 )
+FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
+_FORMATTING_TAG = re.compile(rf"<(/?)({'|'.join(sorted(FORMATTING))})[\s/>]".encode(), re.IGNORECASE)
+
+
+def most_left_open(markup: bytes) -> int:
+    """An HTML5 parser opens each unclosed formatting element again in every later block."""
+    opened, most = Counter[bytes](), 0
+    for found in _FORMATTING_TAG.finditer(markup):
+        tag = found[2].lower()
+        opened[tag] = max(opened[tag] + (-1 if found[1] else 1), 0)
+        most = max(most, opened.total())
+    return most
 
 
 def storable(text: str) -> str:

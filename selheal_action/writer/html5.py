@@ -10,6 +10,7 @@ from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.shapes import spread
 from selheal_action.page.document import parse
 from selheal_action.page.memo import memoized
+from selheal_action.page.parsers import FORMATTING
 from selheal_action.writer.selection import Selection
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 # An HTML5 parser takes quadratic time over nesting, and opens each unclosed formatting element again in every block.
 MAX_ELEMENTS = 20_000
 _MAX_REOPENED = 1_000_000
-_FORMATTING = frozenset("b big code em font i nobr s small strike strong tt u".split())
 _LOOKED_AT = 3
 # Further up, a selector names its ancestors and seldom counts them.
 _LEVELS = 6
@@ -41,7 +41,7 @@ def in_html5(selection: Selection) -> Selection | None:
 def _parsed(index: PageIndex) -> LexborHTMLParser | None:
     from selectolax.lexbor import LexborHTMLParser
 
-    formatting = {_start_tag(index, i) for i, tag in enumerate(index.tags) if tag in _FORMATTING}
+    formatting = {_start_tag(index, i) for i, tag in enumerate(index.tags) if tag in FORMATTING}
     if not index.document.markup or index.size > MAX_ELEMENTS or len(formatting) * index.size > _MAX_REOPENED:
         return None
     return LexborHTMLParser(index.document.markup)

@@ -68,7 +68,7 @@ def test_strings_are_replaced_before_the_page_is_parsed(work, site, config):
     assert work.run("baseline", "sites").statuses["article.body"] == "ok"
 
 
-@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
 def test_a_new_line_is_written_as_the_file_is(tmp_path, mark, newline):
     lines = ["title: //h1", "test_url: https://a.example/1", "\tbody:\t//main"]
     source = load(tmp_path, "a.txt", mark + newline.join(lines))

@@ -84,3 +84,16 @@ def test_the_item_is_not_repaired_under_a_field_that_was_skipped(tmp_path):
     source = load(tmp_path, "a.yml", SAMPLE.replace("a.more", "a:visible"))
     assert list(skipped(source)) == ["feed.url"]
     assert (list(source.pages["feed"].fields), source.pages["feed"].item.heal) == (["title"], False)
+
+
+def test_an_item_that_is_its_own_link_is_repaired_to_the_link(work, site):
+    card = '<li><a class="{name}" href="/s/{{n}}">{{title}}</a></li>'
+    site["/"] = listing(card.format(name="story"))
+    selectors = "{items: {selector: a.story}, title: {extractor: text}, url: {extractor: href}}"
+    config = put(work.root, "a.yml", f"channel: {{url: '{site.url()}'}}\nselectors: {selectors}\n")
+    assert work.run("baseline", "a.yml").status == 0
+    site["/"] = after = listing(card.format(name="teaser"))
+    assert work.run("heal", "a.yml").statuses["feed.item"] == "repaired"
+    ((items,),) = nokogiri(after, [yaml.safe_load(config.read_text())["selectors"]["items"]["selector"]])
+    assert [(text, found["href"]) for text, found in items] == [(t, f"/s/{n}") for n, t in enumerate(STORIES, 101)]
+    assert work.run("check", "a.yml").status == 0

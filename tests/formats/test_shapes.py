@@ -2,10 +2,13 @@ import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
 
+from selheal_action.cli.main import main
 from selheal_action.errors import UsageError
 from selheal_action.files.paths import selector_files
-from tests.support.tool_pages import put
+from selheal_action.run.workers import MAX_WORKERS
+from tests.support.tool_pages import put, weather
 
 OURS = "pages: {a: {url: 'https://a.example/', fields: {select: h1}}}\n"
 JOB = "url: https://a.example/\nfilter: [css: h1]\n"
@@ -71,3 +74,23 @@ print(*(name.rpartition(".")[2] for name in sorted(sys.modules) if ".files.tools
     put(tmp_path, "a.yml", OURS)
     loaded = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
     assert loaded.split() == ["home_assistant_folder", "shapes"]
+
+
+def test_a_report_is_not_written_over_a_site_config(tmp_path):
+    config = put(tmp_path, "a.txt", "body: //main\n")
+    assert CliRunner().invoke(main, ["lint", str(tmp_path), "--json", str(config)]).exit_code == 2
+    assert config.read_text() == "body: //main\n"
+
+
+def test_many_files_with_a_secret_are_judged_in_worker_processes(work, site):
+    site["/k3y-51c07e9ab2"] = weather()
+    put(work.root, "configuration.yaml", "scrape: !include_dir_list scrapers\n")
+    put(work.root, "secrets.yaml", f"pier: {site.url('/k3y-51c07e9ab2')}\n")
+    for number in range(MAX_WORKERS + 1):
+        put(work.root, f"scrapers/{number}.yaml", "resource: !secret pier\nsensor: [{name: a, select: .reading}]\n")
+    process = work.start("baseline", "configuration.yaml")
+    output = process.communicate()[0]
+    assert process.returncode == 0, output
+    baselines = [content for name, content in work.contents().items() if name.endswith(".json")]
+    assert len(baselines) == MAX_WORKERS + 1
+    assert b"k3y" not in b"".join([output.encode(), *baselines])

@@ -1,18 +1,21 @@
 """Each dialect matches what its library matches, and repairs are written for it."""
 
+import re
 from dataclasses import replace
 
 import lxml.html
 import pytest
 from bs4 import BeautifulSoup
 
-from selheal_action.errors import SelectorError
+from selheal_action.errors import LimitError, SelectorError
 from selheal_action.files.source import parse_source
 from selheal_action.page.dialect import LXML, NOKOGIRI, SOUP
 from selheal_action.page.document import parse
 from selheal_action.page.selector import Selector
 from tests.support import mending
+from tests.support.tool_pages import framed
 from tests.support.tools import nokogiri
+from tests.support.workspace import Workspace
 
 PAGE = """<html class="js" id="0"><body id="1"><main id="2">
 <div class="card" id="3"><p id="4">Price</p><p class="a" id="5">One <b id="6">bold</b></p><p class="a" id="7"></p>
@@ -36,6 +39,7 @@ def ours(css, dialect, item, html=PAGE):
 def test_soup_matches_what_beautiful_soup_does(parser, item):
     soup = BeautifulSoup(PAGE, parser)
     own = [":scope > a", ":scope a", ":scope + span", ":scope"] if item else []
+    own += [".a:nth-of-type(2)", ".a:last-of-type", "p:not(:first-of-type)", ".card > :nth-last-of-type(2n+1)"]
     for css in [*COMMON, *own, "p:-soup-contains(Price)", "p:-soup-contains-own(bold)", "p:not(.a, b)", "a:not(div *)"]:
         theirs = [[each["id"] for each in at.select(css)] for at in (soup.select(item) if item else [soup])]
         assert ours(css, SOUP[parser], item) == theirs, css
@@ -80,6 +84,12 @@ def test_what_nokogiri_refuses_is_refused():
             Selector.parse(css, dialect=NOKOGIRI)
 
 
+def test_a_page_that_an_html5_parser_would_blow_up_is_refused():
+    page = "<p>" + "".join(f"<b id={n}>" for n in range(1500)) + "</p>" + "<p>x</p>" * 3000
+    with pytest.raises(LimitError, match="formatting tags"):
+        parse(page, parser="html5")
+
+
 def test_an_index_counts_elements_before_their_attribute_is_read():
     root, links = parse(PAGE).root, Selector.parse("a::attr(href)", dialect=SOUP["lxml"])
     values = [[match.value for match in replace(links, index=index).matches(root)] for index in (0, 1, 2, 3, None)]
@@ -118,3 +128,16 @@ def test_a_value_that_moved_to_another_attribute_goes_to_review():
     mended = mending.mend(mending.page(fields, ".card", dialect=SOUP["lxml"]), before, after)
     assert not mended.adopted
     assert "read in another way" in mended.decisions["photo"].suggestion.objection
+
+
+@pytest.mark.parametrize("parser", SOUP)
+def test_a_repair_holds_in_the_tree_of_each_parser(tmp_path, parser):
+    rows = {"Weight": "2.4 kg", "Price": "$48.00", "Height": "31 cm", "Finish": "Brushed copper"}
+    before = "<h1>Kettle</h1><table>" + "".join(f"<tr><th>{k}</th><td class={k}>{v}</td></tr>" for k, v in rows.items())
+    after = re.sub(r" class=\w+", "", before)
+    page = f"{{url: front.html, dialect: soup-{parser}, fields: {{price: {{selector: .Price, index: 0}}}}}}"
+    work = Workspace.recorded(tmp_path, f"pages: {{p: {page}}}", framed("Kettle", before + "</table>"))
+    work.save(after := framed("Kettle", after + "</table>"))
+    row = work.run("heal").rows["p.price"]
+    assert row["status"] == "repaired"
+    assert BeautifulSoup(after, parser).select_one(row["new_selector"]).text == "$48.00"

@@ -18,7 +18,7 @@ PAGE = "article"
 # Whether each reads its first match, or all of them.
 _INDEX = {"title": 0, "body": None, "author": None, "date": 0, "next_page_link": 0}
 _SHAPE = re.compile(
-    rb"^(?:\xef\xbb\xbf)?[ \t]*(?:test_url|strip_id_or_class|prune|tidy|\w+_page_link"
+    rb"(?:^|\r|\xef\xbb\xbf)[ \t]*(?:test_url|strip_id_or_class|prune|tidy|\w+_page_link"
     rb"|find_string|(?:http_header|replace_string)\(.*?\)"
     rb"|(?:title|body|author|date|strip)(?=[ \t]*:[ \t]*[/(]))[ \t]*:",
     re.MULTILINE,

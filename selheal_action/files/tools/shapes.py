@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from selheal_action.files.tools.yaml_file import Reader, ToolFile
 
 TEXT_SUFFIX = ".txt"
-_OURS = re.compile(rb"""^(?:\xef\xbb\xbf)?["']?pages["']?[ \t]*:""", re.MULTILINE)
+_OURS = re.compile(rb"""(?:^|\xef\xbb\xbf|\A\s*\{\s*)["']?pages["']?[ \t]*:""", re.MULTILINE)
 # Every tool's file has one of these keys, or includes a file that does.
 _MAYBE_THEIRS = re.compile(rb"""\b(?:channel|filters?|select|select_list)["']?[ \t]*:|!include""")
 
