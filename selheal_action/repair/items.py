@@ -13,7 +13,7 @@ from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.shapes import spread
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
-from selheal_action.page.accessor import TEXT
+from selheal_action.page.accessor import TEXT, accessor_of
 from selheal_action.ranking.evidence import overlap
 from selheal_action.repair.reading import item_elements
 from selheal_action.repair.rules.table import objection
@@ -33,18 +33,26 @@ class Column(NamedTuple):
     members: Members
     confidence: float
     many: bool
+    is_own_attribute: bool = False
+    """Whether the field's selector reads an attribute of the record itself."""
 
 
 def columns(sample: Sample, broken: Collection[str]) -> dict[str, Column]:
     found = {}
     for name in filter(sample.page.in_records, sample.page.fields):
         many = sample.page.fields[name].many
+        is_own_attribute = sample.page.fields[name].selector.text.startswith("./@")
         if name not in broken and name in sample.current:
             found[name] = Column(sample.current[name].members, 1.0, many)
             continue
         for best in search(sample, name)[:1]:
             if best.confidence >= _TRUSTED and not objection(Trial(sample, name, best.candidate)):
-                found[name] = Column(best.candidate.members, best.confidence, many)
+                found[name] = Column(best.candidate.members, best.confidence, many, is_own_attribute)
+    if any(column.is_own_attribute for column in found.values()):
+        # The element with that attribute may lie inside one that shows the same text.
+        cores = sample.profiler.index.cores
+        texts = (name for name in found if accessor_of(sample.page.fields[name].selector) == TEXT)
+        found |= {name: found[name]._replace(members=tuple(cores[i] for i in found[name].members)) for name in texts}
     return found
 
 
@@ -174,4 +182,5 @@ def _rating(index: PageIndex, records: Members, held: Mapping[str, Column], old:
         + (max(Counter(index.parents[i] for i in records).values()) > 1)
     )
     sibling_rows = len({index.parents[i] for i in records}) == len({index.parents[i or 0] for i in filled})
-    return sum(column.confidence for column in held.values()), inside, likeness, sibling_rows, len(records)
+    unchanged = sum(column.is_own_attribute and column.members[0] in records for column in held.values())
+    return sum(column.confidence for column in held.values()), inside, unchanged, likeness, sibling_rows, len(records)
