@@ -50,11 +50,11 @@ def require_own_baseline(selector_file: Path) -> None:
 
 def _meant_by(path: Path) -> list[Path]:
     if path.is_dir():
-        if files := _ours(list(_within(path, deep=True))):
+        if files := _ours(dict(_within(path, deep=True))):
             return files
         raise UsageError(f"{path} holds no selector file (.yml or .yaml). Write one with `selheal init`.")
     if path.name in DEFAULTS:
-        return _ours(list(_within(path.parent, deep=False)))
+        return _ours(dict(_within(path.parent, deep=False)))
     if path.name.endswith(BASELINE_SUFFIX):
         stem = path.name.removesuffix(BASELINE_SUFFIX)
         owners = [path.with_name(stem + suffix) for suffix in (*SUFFIXES, shapes.TEXT_SUFFIX)]
@@ -79,9 +79,9 @@ def _held_by(path: Path) -> list[Path]:
     return shapes.files_of(content, path)
 
 
-def _ours(files: list[Path]) -> list[Path]:
+def _ours(files: dict[Path, bool]) -> list[Path]:
     """Among another tool's files, YAML of no known shape is passed over. Elsewhere it is a selector file gone wrong."""
-    known = {file: None for file in files if os.path.lexists(baseline_of(file)) or file in _held_by(file)}
+    known = {file: None for file, has_baseline in files.items() if has_baseline or file in _held_by(file)}
     unknown = {file for file in files if file not in known and file.suffix.lower() in SUFFIXES}
     if not unknown or any(map(shapes.is_among_others, unknown)) or any(map(_is_another_tools, known)):
         return list(known)
@@ -94,7 +94,8 @@ def _is_another_tools(file: Path) -> bool:
     return False
 
 
-def _within(folder: Path, *, deep: bool) -> Iterator[Path]:
+def _within(folder: Path, *, deep: bool) -> Iterator[tuple[Path, bool]]:
+    """Each file that may hold selectors, and whether it has a baseline."""
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
@@ -109,4 +110,4 @@ def _within(folder: Path, *, deep: bool) -> Iterator[Path]:
         if entry.is_dir(follow_symlinks=False):
             yield from _within(folder / entry.name, deep=True) if deep else ()
         elif is_text or entry.name.lower().endswith(SUFFIXES):
-            yield folder / entry.name
+            yield folder / entry.name, stem + BASELINE_SUFFIX in names
