@@ -6,6 +6,7 @@ import string
 
 from lxml import etree
 
+from selheal_action.elements.constants.leftovers import rows_of
 from selheal_action.elements.labels import label, outermost
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
@@ -14,6 +15,7 @@ from selheal_action.page.text import visible_text
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _OTHER_DIGITS = str.maketrans("3456789", "4537896")
+_UTILITIES = "flex grid mt-2 mb-4 px-3 text-sm text-lg font-bold gap-2 w-full items-center rounded border".split()
 _PLAIN_TAGS = ("h1", "h2", "h3", "h4", "h5", "p", "time", "div", "span", "b", "strong", "em", "small")
 
 
@@ -239,3 +241,61 @@ def _drop(element):
         holder, place = (parent, "text") if previous is None else (previous, "tail")
         setattr(holder, place, storable(getattr(holder, place) or "") + tail)
     parent.remove(element)
+
+
+def utility_classes(root, _fields, rng):
+    """Names that said what an element is give way to classes that say how it looks."""
+    fresh = {}
+    for element in root.xpath("//*[@class]"):
+        looks = fresh.setdefault(element.get("class"), " ".join(rng.sample(_UTILITIES, rng.randint(1, 3))))
+        element.set("class", looks)
+        element.attrib.pop("id", None)
+
+
+def module_classes(root, _fields, rng):
+    """Classes keep their words, in another convention."""
+    pattern = rng.choice(("Ui_{}__x7Gq2", "c-{}", "{}-v2", "{}__main"))
+    for element in root.xpath("//*[@class]"):
+        element.set("class", " ".join(pattern.format(storable(name)) for name in element.get("class").split()[:2]))
+
+
+def shift_tags(root, _fields, rng):
+    """Heading levels shift, and lists and spans become other elements."""
+    shifts = {"h2": "h3", "h3": "h2", "h4": "h3", "li": "div", "ul": "div", "p": "div", "strong": "span", "b": "span"}
+    shifts = {tag: other for tag, other in shifts.items() if rng.random() < 0.6}
+    for element in root.iter(*shifts) if shifts else ():
+        element.tag = shifts[element.tag]
+
+
+def flatten_wrappers(root, fields, rng):
+    kept = {element for found in fields.values() for element in found}
+    doomed = {}
+    for element in list(root.iter("div")):
+        is_wrapper = len(element) == 1 and element not in kept and not (element.text or "").strip()
+        if is_wrapper and doomed.setdefault(element.get("class"), rng.random() < 0.5):
+            element[0].tail = element.tail and storable(element.tail)
+            element.getparent().replace(element, element[0])
+
+
+def link_around_cards(_root, fields, _rng):
+    """A link moves from inside each card to around it."""
+    for row in dict.fromkeys(rows_of(longest) if len(longest := max(fields.values(), key=len)) > 2 else ()):
+        if (link := next(row.iter("a"), None)) is not None and link is not row and row.tag != "tr":
+            around = etree.Element("a", href=storable(link.get("href", "")))
+            around.extend(row)
+            row.append(around)
+
+
+def mobile_copy(_root, fields, rng):
+    """Values come a second time, for small screens."""
+    taken = {element for found in fields.values() for element in found}
+    for element in rng.choice(list(fields.values())):
+        if (
+            element.tag in _PLAIN_TAGS
+            and (parent := element.getparent()) is not None
+            and parent.getparent() is not None
+        ):
+            box = etree.Element("div", {"class": "d-none mobile"})
+            etree.SubElement(box, "span").text = storable(visible_text(element))
+            if taken.isdisjoint(parent.iterancestors()):
+                parent.addnext(box)

@@ -2,7 +2,8 @@
 
 import copy
 import random
-from dataclasses import dataclass
+from array import array
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from benchmarks.accuracy.networks import Lesson
 from benchmarks.accuracy.scenes import scenes
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.profiler import Candidate
+from selheal_action.files.profile import Profile
 from selheal_action.ranking.features import recurrence
 from selheal_action.ranking.model import Table
 from selheal_action.ranking.prefilter import pools_of
+from selheal_action.ranking.query import FieldQuery
 from selheal_action.ranking.shortlist import Shortlist, fingerprint, shortlist
 from selheal_action.repair.familiar import is_familiar
 
-WRONG_ROWS = 300
+WRONG_ROWS = 150
 
 
 @dataclass
@@ -28,6 +31,7 @@ class Trial:
     merits: np.ndarray
     familiar: bool
     gone: bool
+    vetoed: frozenset
 
     @property
     def broken(self):
@@ -45,10 +49,10 @@ class Round:
     trials: dict[str, Trial]
 
 
-def prefilter_lessons(case, peers):
+def prefilter_lessons(known, case, peers):
     rng = random.Random(case.id)
     lessons = []
-    for scene in scenes(case, peers, brief=True):
+    for scene in scenes(case, peers, known, brief=True):
         for query in scene.queries:
             if scene.answers[query.name] and (measured := pools_of(scene.profiler).measures(query)):
                 rows = np.concatenate([table.rows for _, table in measured])
@@ -74,12 +78,12 @@ def _merits(scene, query, pool):
     return merits
 
 
-def rounds(case, peers, fold, prefilter):
+def rounds(known, case, peers, fold, prefilter):
     found, skeletons = [], {}
-    for scene in scenes(case, peers):
+    for scene in scenes(case, peers, known):
         recurring = recurrence(scene.profiler, scene.queries)
         trials = {q.name: trial for q in scene.queries if (trial := _trial(scene, q, prefilter, recurring))}
-        skeleton = skeletons.setdefault(scene.profiler, _skeleton(scene.profiler.index))
+        skeleton = skeletons[scene.profiler] = skeletons.get(scene.profiler) or _skeleton(scene.profiler.index)
         found.append(Round(case.id, fold, scene.source, skeleton, trials))
     return found
 
@@ -90,17 +94,26 @@ def _trial(scene, query, prefilter, recurring):
     familiar = bool(current) and is_familiar(old, elements, profiler.values(current), private=not old.values)
     if familiar and scene.source not in ("real", "reversed"):
         # Such a field only shows the others where it is.
-        listed = Shortlist(query, [current], [fingerprint(profiler, current)], None, 0, [False])
-    elif (listed := shortlist(profiler, prefilter, query, current, recurring, scene.veto)) is None:
+        listed = Shortlist(query, [current], [fingerprint(profiler, current)], None, 0)
+    elif (listed := shortlist(profiler, prefilter, query, current, recurring)) is None:
         return None
     right, merits = zip(*(scene.grade(query, candidate) for candidate in listed.candidates), strict=True)
-    return Trial(listed, np.array(right), np.array(merits, dtype=np.float32), familiar, not scene.answers[query.name])
+    listed = replace(listed, query=FieldQuery(query.field, _what_reranking_needs(old)))
+    listed.query.name = query.name
+    vetoed = frozenset(each for each in listed.candidates if listed.table and scene.veto(query.name, each))
+    return Trial(
+        listed, np.array(right), np.array(merits, dtype=np.float32), familiar, not scene.answers[query.name], vetoed
+    )
+
+
+def _what_reranking_needs(profile):
+    return Profile(counts=profile.counts, relations=profile.relations)
 
 
 def _skeleton(index):
     """The index without its tree, which can't pass between processes."""
     skeleton = copy.copy(index)
     skeleton.__dict__ = {
-        name: vars(index)[name] for name in ("parents", "lasts", "cores", "starts", "ends", "lengths", "text", "tags")
+        name: array("i", vars(index)[name]) for name in ("parents", "lasts", "cores", "starts", "ends", "lengths")
     }
     return skeleton

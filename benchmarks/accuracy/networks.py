@@ -27,7 +27,7 @@ def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch
     """Adam, on the softmax share of the right rows against the others and a fixed score of 0 for "none"."""
     rng = np.random.default_rng(seed)
     sample = np.concatenate([lesson.table.rows for lesson in lessons[:: len(lessons) // 2000 + 1]])
-    centre, scale = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.15)
+    centre, scale = np.nanmean(sample, axis=0), np.nanstd(sample, axis=0) + np.float32(0.15)
     width = len(centre)
     shapes = (((width, hidden), width**-0.5), (hidden, 0), (hidden, hidden**-0.5), (1, 0))
     parameters = [rng.normal(0, deviation, shape).astype(np.float32) for shape, deviation in shapes]
@@ -41,7 +41,9 @@ def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch
         counts = np.array([len(lesson.table.rows) for lesson in chosen])
         # A measure is hidden from a whole list at once, so its rows stay comparable.
         kept = (rng.random((len(chosen), width)) > dropout).astype(np.float32) / (np.float32(1 - dropout) * scale)
-        inputs = (np.concatenate([lesson.table.rows for lesson in chosen]) - centre) * np.repeat(kept, counts, axis=0)
+        inputs = np.concatenate([lesson.table.rows for lesson in chosen]) - centre
+        inputs[np.isnan(inputs)] = 0
+        inputs *= np.repeat(kept, counts, axis=0)
         pace = np.float32(rate * min(step / 30, 1) * (1 - step / len(batches)))
         for p, g, mean, square in zip(
             parameters, _gradients(parameters, inputs, chosen, counts), means, squares, strict=True

@@ -3,32 +3,40 @@
 import copy
 import random
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 from benchmarks.accuracy import edits
+from benchmarks.accuracy.baselines import from_output, in_other_markup, queries, recorded
 from benchmarks.accuracy.corpus import PROSE_F1, another_item, answers
 from selheal_action.elements.profiler import Profiler, profiler_of
 from selheal_action.elements.relations import share_inside
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
-from selheal_action.files.spec import PageSpec, Settings
+from selheal_action.files.spec import PageSpec
 from selheal_action.page.document import Document
+from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.query import FieldQuery
-from selheal_action.repair.baseline import record
-from selheal_action.repair.rules.table import rules_out
+from selheal_action.repair.rules.table import RULES
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Visit
 
-DRIFTS = (edits.hash_names, edits.add_wrappers, edits.strip_markup, edits.repeat_elsewhere)
-# Field names come in any language, and private pages keep no text, so some scenes go without.
-NAMELESS, PRIVATE = 0.2, 0.06
-STRANGERS = 2
+RENAMES = (edits.hash_names, edits.add_wrappers, edits.utility_classes, edits.module_classes)
+REBUILDS = (
+    edits.strip_markup,
+    edits.shift_tags,
+    edits.flatten_wrappers,
+    edits.link_around_cards,
+    edits.mobile_copy,
+    edits.decorate,
+)
+LARGE = 3500
+SLIPS = (edits.trade_places, edits.insert_lookalike, edits.repeat_elsewhere)
 
 
 @dataclass
 class Scene:
     source: str
-    """`real`, `reversed`, `variant`, `stranger`, `gone`, `edited` or `drift`, as docs/benchmarks.md describes."""
+    """Its kind, as docs/benchmarks.md lists them."""
     profiler: Profiler
     queries: list[FieldQuery]
     answers: dict
@@ -36,19 +44,20 @@ class Scene:
 
     @cached_property
     def _sample(self):
-        page = PageSpec("page", {query.name: query.field for query in self.queries})
+        page = PageSpec("page", {query.name: replace(query.field, name=query.name) for query in self.queries})
         entries = {query.name: FieldBaseline("", query.profile) for query in self.queries}
         return Visit(page, [self.profiler.index.document], PageBaseline("detail", None, entries)).samples[0]
 
     def veto(self, name, candidate):
-        return rules_out(Trial(self._sample, name, candidate))
+        """The scene's page has no records or constants, so the rules that need them are left out."""
+        trial = Trial(self._sample, name, candidate)
+        return any(rule.check(trial) for rule in RULES if rule.disowns and rule.name != "moved away")
 
     def grade(self, query, candidate):
         """Whether the values are right, and how good a repair that is, from 0 to 1."""
         index, values = self.profiler.index, self.profiler.values(candidate)
-        agreement, answer = max(
-            ((a.agreement(values), a) for a in self.answers[query.name]), key=lambda p: p[0], default=(0, None)
-        )
+        agreements = ((_agreement(self.profiler, answer, candidate), answer) for answer in self.answers[query.name])
+        agreement, answer = max(agreements, key=lambda pair: pair[0], default=(0, None))
         if agreement < PROSE_F1:
             return False, 0.0
         members = index.members(e for a in self.answers[query.name] for e in a.elements)
@@ -61,47 +70,85 @@ class Scene:
         return True, merit
 
 
-def scenes(case, peers, brief=False):
-    """The same every time. `peers` are the other sites' cases, whose baselines it may borrow."""
+@memoized
+def _agreement(profiler, answer, candidate):
+    return answer.agreement(profiler.values(candidate))
+
+
+def scenes(case, peers, known, brief=False):
+    """The same every time. `known` has every case's baselines, and this one may borrow those of its `peers`."""
     rng = random.Random(case.id)
-    for source, old, new in (("real", case.before, case.after), ("reversed", case.after, case.before)):
-        page = _Page(new.fields, new.documents()[0])
-        yield page.scene(source, _queries(old))
-        yield page.scene("variant", _queries(old, rng, nameless=1), broken=True)
-        for stranger in _strangers(new, peers, rng):
-            shared = [query for query in _queries(stranger, rng) if page.has(query, stranger)]
+    others = [entry for peer in peers for side in (peer.before, peer.after) if side.paths for entry in known[side]]
+    for source, old, side, number in _pairs(case, known):
+        page = _Page(side.fields, side.documents()[number])
+        if source == "reworded":
+            page = _Page(side.fields, another_item(side.fields, page.document, rng))
+        # An edit means indexing the page again, which on the largest pages would take most of the time.
+        few_edits = brief or page.profiler.index.size > LARGE
+        if source in ("real", "reversed"):
+            yield page.scene(source, queries(old))
+            if not brief:
+                yield page.scene("variant", queries(old, rng, nameless=0.7), broken=True)
+            own = known[side, 0]
+        else:
+            own = old = [(spec, profile) for spec, profile in old if page.answers[spec.name]]
+            yield page.scene("ordinary", queries(own, rng))
+        yield page.scene("output", queries(from_output(old)))
+        for stranger in _strangers(side, peers, rng):
+            shared = [query for query in queries(known[stranger], rng) if page.has(query, stranger)]
             yield page.scene("stranger", shared, broken=True)
-        changes = [rng.choice(DRIFTS), edits.trade_places, edits.decorate, edits.remove_field]
-        own = _queries(replace(new, paths=new.paths[:1]), rng)
-        for edit in changes[:1] if brief else changes + [edits.empty_list] * (case.kind == "list"):
-            yield page.edited("drift", own, edit, rng)
-        fresh = _Page(new.fields, another_item(new.fields, page.document, rng))
-        own = [query for query in own if fresh.sizes(query.name) == page.sizes(query.name)]
-        for edit in (
-            [edits.strip_markup]
-            if brief
-            else [edits.strip_markup, rng.choice(changes), edits.remove_field, edits.insert_lookalike]
-        ):
-            yield fresh.edited("drift", own, edit, rng)
-        if not brief:
-            yield from _complications(case, page, _queries(old), rng)
-        if not brief and case.kind == "list":
-            yield _emptied_beside_a_sidebar(new, rng)
+        for _ in range(1 if brief or source in ("real", "reversed") else 2):
+            yield page.scene("disguised", queries(in_other_markup(old, others, rng), rng), broken=True)
+        if source in ("real", "reversed"):
+            yield from _after_a_redesign(case, page, side, queries(old), queries(own, rng), rng, few_edits)
+        else:
+            yield from _drifts(case, page, queries(own, rng), rng, few_edits)
 
 
-def _complications(case, page, queries, rng):
+def _pairs(case, known):
+    """A baseline, and the page that it is to be used on."""
+    if case.after.paths:
+        return [("real", known[case.before], case.after, 0), ("reversed", known[case.after], case.before, 0)]
+    if len(case.before.paths) == 1:
+        return [("reworded", known[case.before], case.before, 0)]
+    return [("template", known[case.before, number], case.before, 1 - number) for number in (0, 1)]
+
+
+def _drifts(case, page, own, rng, brief):
+    yield page.edited("drift", own, [rng.choice(RENAMES)], rng)
+    if not brief:
+        yield page.edited("drift", own, [edits.strip_markup], rng)
+        yield page.edited("drift", own, [*rng.sample(REBUILDS, 2), rng.choice(RENAMES)], rng)
+        lost = edits.empty_list if case.kind == "list" and rng.random() < 0.3 else edits.remove_field
+        yield page.edited("drift", own, [rng.choice((lost, lost, *SLIPS))], rng)
+
+
+def _after_a_redesign(case, page, side, old, own, rng, brief):
+    if brief:
+        return
+    lost = edits.empty_list if case.kind == "list" and rng.random() < 0.4 else edits.remove_field
+    yield page.edited("drift", own, [rng.choice((*RENAMES[:2], edits.strip_markup, edits.decorate, *SLIPS, lost))], rng)
+    fresh = _Page(side.fields, another_item(side.fields, page.document, rng))
+    own = [query for query in own if fresh.sizes(query.name) == page.sizes(query.name)]
+    yield fresh.edited("drift", own, [rng.choice((edits.strip_markup, edits.insert_lookalike, lost, lost))], rng)
+    yield from _complications(case, page, old, rng)
+    if case.kind == "list":
+        yield _emptied_beside_a_sidebar(side, rng)
+
+
+def _complications(case, page, old, rng):
     """A real redesign, made harder or easier."""
-    yield page.edited("gone", queries, edits.remove_field, rng)
-    if any(len(accepted[0].elements) > 3 for accepted in page.answers.values() if accepted):
-        yield page.edited("edited", queries, edits.split_list, rng)
+    yield page.edited("gone", old, [edits.remove_field], rng)
+    if rng.random() < 0.6 and any(len(accepted[0].elements) > 3 for accepted in page.answers.values() if accepted):
+        yield page.edited("edited", old, [edits.split_list], rng)
     if case.content == "different" and case.kind == "detail":
-        values = [q.earlier[0][0] for q in queries if q.profile.counts == [1] and q.profile.traits["length"] < 5]
-        yield page.edited("edited", queries, lambda root, _, rng: edits.tease(root, values, rng), rng)
+        values = [q.earlier[0][0] for q in old if q.profile.counts == [1] and q.profile.traits["length"] < 5]
+        yield page.edited("edited", old, [lambda root, _, rng: edits.tease(root, values, rng)], rng)
     if case.content == "different" and case.kind == "list":
         shown = {name: accepted[0].shown for name, accepted in page.answers.items() if accepted}
         gone_by = rng.uniform(0, 0.7)
         memory = {name: values[int(len(values) * gone_by) :] for name, values in shown.items()}
-        yield page.scene("variant", [FieldQuery(q.field, q.profile, memory.get(q.name, ())) for q in queries])
+        yield page.scene("variant", [FieldQuery(q.field, q.profile, memory.get(q.name, ())) for q in old])
 
 
 def _emptied_beside_a_sidebar(side, rng):
@@ -111,51 +158,35 @@ def _emptied_beside_a_sidebar(side, rng):
     counts = {name: len(elements) for name, elements in found.items()}
     edits.add_sidebar(document.root, found, rng)
     fields = [f for f in side.fields if f.name in found and len(answers(f, document)[0].elements) == counts[f.name] > 2]
-    queries = [FieldQuery(spec, profile) for spec, profile in _profiles(fields, [document], rng.random() < PRIVATE)]
+    own = queries(recorded(fields, [document]), rng)
     edits.empty_list(
         (emptied := copy.deepcopy(document.root)),
         {f.name: answers(f, Document("", emptied))[0].elements for f in fields},
         rng,
     )
     profiler = profiler_of(Document("", emptied))
-    return Scene("drift", profiler, queries, {q.name: [] for q in queries}, _current(queries, profiler))
+    return Scene("drift", profiler, own, {q.name: [] for q in own}, _current(own, profiler))
 
 
 def _strangers(side, peers, rng):
     names = {field.name for field in side.fields}
-    sides = [s for peer in peers for s in (peer.before, peer.after) if len(names & {f.name for f in s.fields}) > 2]
-    return rng.sample(sides, min(STRANGERS, len(sides)))
-
-
-def _queries(side, rng=None, nameless=NAMELESS):
-    queries = []
-    for spec, profile in _recorded(side, private=rng is not None and rng.random() < PRIVATE):
-        known_as = replace(spec, description="") if rng and rng.random() < 0.5 else spec
-        query = FieldQuery(
-            replace(spec, name="_", description="") if rng and rng.random() < nameless else known_as, profile
-        )
-        query.name = spec.name
-        queries.append(query)
-    return queries
-
-
-@cache
-def _recorded(side, private):
-    return _profiles(side.fields, side.documents(), private)
-
-
-def _profiles(fields, documents, private):
-    specs = {field.name: field.spec() for field in fields if field.answers}
-    page = PageSpec("page", specs, kind="detail", settings=Settings(private=private))
-    profiles = {name: field.profile for name, field in record(Visit(page, documents)).fields.items()}
-    return [(specs[name], profile) for name, profile in profiles.items() if profile.traits]
+    sides = [
+        s
+        for peer in peers
+        for s in (peer.before, peer.after)
+        if s.paths and len(names & {f.name for f in s.fields}) > 2
+    ]
+    return rng.sample(sides, min(1, len(sides)))
 
 
 class _Page:
     def __init__(self, fields, document):
         self.fields, self.document = {field.name: field for field in fields}, document
-        self.profiler = profiler_of(document)
         self.answers = {field.name: answers(field, document) for field in fields}
+
+    @property
+    def profiler(self):
+        return profiler_of(self.document)
 
     def sizes(self, name):
         return [len(answer.elements) for answer in self.answers[name]]
@@ -170,11 +201,11 @@ class _Page:
     def scene(self, source, queries, broken=False):
         return Scene(source, self.profiler, queries, self.answers, {} if broken else _current(queries, self.profiler))
 
-    def edited(self, source, queries, edit, rng):
+    def edited(self, source, queries, changes, rng):
         root = copy.deepcopy(self.document.root)
         document = Document(self.document.address, root)
         found = {name: answers(field, document) for name, field in self.fields.items()}
-        everywhere = edit in (edits.remove_field, edits.empty_list)
+        everywhere = changes[0] in (edits.remove_field, edits.empty_list)
         elements = {
             name: list(
                 dict.fromkeys(e for answer in (accepted if everywhere else accepted[:1]) for e in answer.elements)
@@ -182,7 +213,8 @@ class _Page:
             for name, accepted in found.items()
             if accepted
         }
-        edit(root, elements, rng)
+        for edit in changes if elements else ():
+            edit(root, elements, rng)
         profiler = profiler_of(document)
         present = profiler.index.numbers
         left = {n: [a for a in accepted if all(e in present for e in a.elements)] for n, accepted in found.items()}

@@ -8,25 +8,19 @@ from benchmarks.accuracy import networks
 from benchmarks.accuracy.networks import Lesson
 from selheal_action.ranking.model import Ranker, Table, calibration_inputs
 from selheal_action.ranking.rank import FINALISTS
-from selheal_action.ranking.rerank import Anchor, rerank_features
+from selheal_action.ranking.rerank import Anchor, anchors_of, rerank_features
 
 # How much each source of scenes counts.
-SCORER_WEIGHTS = {"real": 1, "reversed": 1, "variant": 0.3, "stranger": 0.2, "gone": 0.5, "edited": 0.3, "drift": 0.4}
-RERANKER_WEIGHTS = {
-    "real": 1,
-    "reversed": 0.5,
-    "variant": 0.2,
-    "stranger": 0.1,
-    "gone": 0.15,
-    "edited": 0.1,
-    "drift": 0.3,
-}
+SCORER_WEIGHTS = {"real": 1, "reversed": 1, "gone": 0.5, "drift": 0.4, "ordinary": 0.4, "disguised": 0.4}
+SCORER_WEIGHTS |= {"variant": 0.25, "stranger": 0.25, "edited": 0.3, "output": 0.3}
+RERANKER_WEIGHTS = {"real": 1, "reversed": 0.7, "gone": 0.15, "drift": 0.3, "ordinary": 0.4, "disguised": 0.15}
+RERANKER_WEIGHTS |= {"variant": 0.15, "stranger": 0.1, "edited": 0.1, "output": 0.2}
 CALIBRATION_WEIGHTS = {"real": 1, "drift": 0.1}
 PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
-SCORER = {"members": 4, "hidden": 64, "epochs": 8, "dropout": 0.22, "decay": 0.5}
-RERANKER = {"members": 3, "hidden": 16, "epochs": 8, "dropout": 0.0, "batch": 128, "rate": 1e-2, "decay": 0.3}
+SCORER = {"members": 2, "hidden": 96, "epochs": 7, "dropout": 0.15, "decay": 0.5}
+RERANKER = {"members": 3, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
 # In cross-validation, repairs from this confidence up are wrong well under 2% of the time, and under 1% in drift.
-THRESHOLD = 0.89
+THRESHOLD = 0.86
 
 
 @dataclass
@@ -71,8 +65,8 @@ def hearings(rounds, scorer):
             if trial.familiar:
                 anchors[name] = Anchor.settled(listed.query, listed.candidates[0], listed.fingerprints[0])
             else:
-                contests[name] = listed.scored(scorer)
-                anchors[name] = Anchor.likeliest(contests[name])
+                contests[name] = listed.scored(scorer, trial.vetoed.__contains__)
+        anchors |= anchors_of(contests)
         for name, contest in contests.items():
             rows = contest.finalists(FINALISTS)
             measured = [rerank_features(each.index, contest, row, anchors) for row in rows]

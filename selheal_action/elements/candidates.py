@@ -20,6 +20,7 @@ _NEVER = frozenset({"html", "head", "body", "tbody", "thead", "style", "option",
 # Ancestors that are tried as a container, and the most siblings that are told apart by their place.
 _REACH = 5
 _PLACES = 16
+MAX_COLUMNS = 256
 _CLASSES = 6
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
@@ -102,7 +103,7 @@ def _groupings(index: PageIndex) -> Iterator[tuple[Integers, Integers]]:
     path, tag_path, style = np.array(index.paths), np.array(index.tag_paths), np.array(index.styles)
     place, of_type = np.array(index.places), np.array(index.of_type)
     classed = np.array([bool(named.classes) for named in index.namings])
-    early = place <= _PLACES
+    early = place <= np.where(tag == tag_numbers.get("td", -1), MAX_COLUMNS, _PLACES)
 
     def by(*parts: Integers, only: NDArray[np.bool_] | None = None) -> tuple[Integers, Integers]:
         keys = parts[0]

@@ -10,7 +10,7 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from selheal_action.elements.shapes import spread, squash
+from selheal_action.elements.shapes import spread, squash, whole_number
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
 
@@ -32,7 +32,10 @@ _KEYS = {
     "price": "price lowprice amount",
     "rating": "ratingvalue",
     "comments": "commentcount",
-    "number": "sku isbn",
+    "reviews": "reviewcount ratingcount",
+    "number": "sku isbn gtin gtin8 gtin12 gtin13 gtin14 mpn productid retailer_item_id",
+    "seller": "seller",
+    "colour": "color",
     "ingredients": "recipeingredient ingredients",
     "steps": "recipeinstructions",
     "total_time": "totaltime duration",
@@ -43,10 +46,11 @@ _KEYS = {
 _FACT_OF = {key: fact for fact, keys in _KEYS.items() for key in keys.split()}
 _DATES = ("date", "updated")
 _DURATIONS = ("total_time", "prep_time", "cook_time")
-_NUMBERS = ("price", "rating", "comments", "yield")
-_LISTS = ("author", "tags", "ingredients", "steps")
+_NUMBERS = ("price", "rating", "comments", "reviews", "yield")
+_LISTS = ("author", "tags", "ingredients", "steps", "breadcrumb", "listed")
 # Linked data about something other than the page's own item.
 _OTHER_THINGS = re.compile("Organization|WebSite|Person|Breadcrumb|ListItem|ItemList|Navigation|Review$|Comment|Video")
+_LIST_TYPES = {"BreadcrumbList": "breadcrumb", "ItemList": "listed"}
 _INNER_KEYS = ("@graph", "mainEntity", "offers", "aggregateRating")
 _NUMBER = re.compile(r"\d+")
 _STAMP = re.compile(r"(\d{4})\D?(\d\d)\D?(\d\d)(?:\D{1,3}(\d\d):?(\d\d))?")
@@ -90,7 +94,9 @@ def _agreement(fact: str, stated: list[str], shown: list[str], size: int, number
     if fact in _DURATIONS:
         return _same_duration(stated[0], numbers) if numbers else 0.0
     if fact in _NUMBERS:
-        return float(bool(numbers) and str(numbers[0]) in _NUMBER.findall(stated[0])[:1])
+        return float(bool(numbers) and whole_number(shown[0]) == whole_number(stated[0]))
+    if fact == "number":
+        return float(len(shown) == 1 and size < 60 and len(stated[0]) > 3 and stated[0] in shown[0])
     if fact == "image":
         return max(_same_picture(one, shown[0]) for one in stated[:4]) if len(shown) < 3 and "/" in shown[0] else 0.0
     total = sum(map(len, stated))
@@ -170,6 +176,8 @@ def _facts_in(thing: Any, nesting: int) -> Iterator[tuple[str, list[str]]]:
     if isinstance(thing, list) and nesting:
         for part in thing:
             yield from _facts_in(part, nesting - 1)
+    elif isinstance(thing, dict) and nesting and (fact := _LIST_TYPES.get(str(thing.get("@type")))):
+        yield fact, list(_texts(thing, "name", _NESTING))
     elif isinstance(thing, dict) and nesting and not _OTHER_THINGS.search(str(thing.get("@type"))):
         for key, value in thing.items():
             if key in _INNER_KEYS:
@@ -183,6 +191,7 @@ def _texts(value: Any, key: str, nesting: int) -> Iterator[str]:
         for part in value:
             yield from _texts(part, key, nesting - 1)
     elif isinstance(value, dict) and nesting:
-        yield from _texts(value.get("itemListElement") or value.get("text") or value.get(key), key, nesting - 1)
+        inner = value.get("itemListElement") or value.get("text") or value.get(key) or value.get("item")
+        yield from _texts(inner, key, nesting - 1)
     elif isinstance(value, str | int | float):
         yield str(value)

@@ -46,6 +46,12 @@ class Naming(NamedTuple):
     """Its id, and attributes such as `itemprop` and `data-testid`."""
     words: frozenset[str]
 
+    @property
+    def spelled(self) -> list[str]:
+        """Its classes and its telling attributes, as a profile lists them."""
+        hooks = [f"{key}={value}" for key, value in self.hooks if key in HOOKS or key == "id"]
+        return [f".{name}" for name in self.classes] + hooks
+
 
 _NAMELESS = Naming((), (), (), frozenset())
 

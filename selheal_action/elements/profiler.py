@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from math import log1p
 from typing import NamedTuple
 
 from selheal_action.elements.backdrop import place_digests
 from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.items import Items
 from selheal_action.elements.labels import LABEL_LENGTH
 from selheal_action.elements.landmarks import Landmarks
-from selheal_action.elements.shapes import mask, masks, most_prices, odd_ends, shape, spread
+from selheal_action.elements.shapes import figures, mask, masks, most_prices, odd_ends, shape, spread
 from selheal_action.elements.traits import PLACE, Appearances, Placement
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import Accessor
@@ -37,6 +39,7 @@ class Profiler:
         self.landmarks = Landmarks(self.index)
         self._appearances = Appearances(self.index, self.landmarks)
         self._placement = Placement(self.index, self.landmarks)
+        self._items = Items(self.index, self.landmarks)
         self._profiles: dict[Candidate, Profile] = {}
 
     def values(self, candidate: Candidate) -> list[str]:
@@ -48,6 +51,16 @@ class Profiler:
             self._profiles[candidate] = self._describe(candidate)
         return self._profiles[candidate]
 
+    @cached_property
+    def _holders(self) -> Counter[str]:
+        """How many elements that show something have each name, and each word of a name."""
+        index, holders = self.index, Counter[str]()
+        shown = Counter(named for i, named in enumerate(index.namings) if index.lengths[i] or index.lasts[i] == i)
+        for named, count in shown.items():
+            for name in (*named.spelled, *named.words):
+                holders[name] += count
+        return holders
+
     def _describe(self, candidate: Candidate) -> Profile:
         members, values = candidate.members, self.values(candidate)
         appearances = [self._appearances.of(i, candidate.accessor) for i in spread(members, _SAMPLED)]
@@ -58,19 +71,22 @@ class Profiler:
             place = tuple(
                 sum(column) / len(appearances) for column in zip(*(each.place for each in appearances), strict=True)
             )
+        names, words = _shared([each.names for each in appearances]), _shared([each.words for each in appearances])
         return Profile(
             counts=[len(members)],
             way=str(candidate.accessor),
             values=[list(map(scrub, values))],
             label=scrub(_usual([each.label for each in appearances])),
             column=scrub(_usual([each.column for each in appearances])),
+            beside=scrub(_usual([each.beside for each in appearances])),
             heading="" if heading is None else scrub(self.index.value(heading))[:LABEL_LENGTH],
             masks=[mask(values[0][:40])] if len(values) == 1 else [each for each, _ in masks(values).most_common(4)],
             places=place_digests(self.index, spread(members, _SAMPLED), candidate.accessor),
             tags=_shared([each.tags for each in appearances]) or middle.tags,
             ancestry=middle.ancestry,
-            names=_shared([each.names for each in appearances]),
-            words=_shared([each.words for each in appearances]),
+            names=names,
+            words=words,
+            rarity={name: len(members) / max(self._holders[name], len(members)) for name in (*names, *words)},
             near_words=_shared([each.near_words for each in appearances]),
             far_words=_shared([each.far_words for each in appearances]),
             inner_words=_shared([each.inner_words for each in appearances]),
@@ -79,6 +95,8 @@ class Profiler:
                 "total": log1p(sum(map(len, values))),
                 **shape(values),
                 **odd_ends(values),
+                **figures(values),
+                **self._items.of(members, values),
                 **dict(zip(PLACE, place, strict=True)),
                 **self._placement.of(members, values),
                 "prices": most_prices(values) if any(map(str.isdigit, values[0][:20])) else 0,

@@ -45,6 +45,8 @@ def vocabulary_has(word: str) -> bool:
 def role_of(name: str, description: str, hints: Iterable[frozenset[str]]) -> str | None:
     """A field's role: by its name, or else by the first hint that names just one, or else by its description."""
     named = roles_in(words(name))
+    if named >= {"price", "former"} and "regular" not in words(name):
+        return "former"
     if named:
         # The description settles a word with two senses.
         meant = roles_in(words(description))

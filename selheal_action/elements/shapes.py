@@ -7,7 +7,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from math import dist, log1p
+from itertools import pairwise
+from math import dist, log1p, log10
+from statistics import fmean, median
 from typing import TypeVar
 
 from selheal_action.vocabulary.money import AMOUNT
@@ -55,6 +57,9 @@ _PATTERNS = {
     "icon": re.compile(r"^data:|\.(?:svg|gif)\b|logo|avatar|icon|placeholder|blank|spacer|pixel", re.IGNORECASE),
 }
 _MEASURES = ("digits", "capitals", "spaces", "marks", "caseless", "sentence", "colon", "numbered", "opens_number")
+_GROUPED = re.compile(r"\d{1,3}(?:[.,'’ \u00a0\u202f]\d{3})+(?!\d)|\d+")
+DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
+FIGURES = ("magnitude", "decimals", "percent", "trend")
 SHAPE = ("length", "shortest", "longest", "distinct", "uniform", *_MEASURES, *_PATTERNS)
 
 
@@ -133,6 +138,27 @@ def odd_ends(values: Sequence[str]) -> dict[str, float]:
 
 def _outline(value: str) -> tuple[float, float]:
     return log1p(len(value)) / 2, any(map(str.isdigit, value[:20]))
+
+
+def whole_number(value: str) -> int | None:
+    """The first number in a value, without its decimals, however its thousands are set apart."""
+    found = _GROUPED.search(value[:60])
+    return int(re.sub(r"\D", "", found[0])[:15]) if found else None
+
+
+def figures(values: Sequence[str]) -> dict[str, float]:
+    """What tells one column of numbers from the next: their size, their decimals and their order."""
+    some = [value for value in spread(values, _SAMPLED_VALUES) if len(value) < 60]
+    numbers = [number for value in some if (number := whole_number(value)) is not None]
+    if not numbers:
+        return dict.fromkeys(FIGURES, 0)
+    steps = [(b > a) - (b < a) for a, b in pairwise(numbers)]
+    return {
+        "magnitude": log10(1 + median(numbers)),
+        "decimals": fmean(DECIMALS.search(value) is not None for value in some),
+        "percent": fmean("%" in value for value in some),
+        "trend": fmean(steps) if len(steps) > 2 else 0,
+    }
 
 
 def is_url(value: str) -> bool:

@@ -12,9 +12,9 @@ from math import copysign, log1p
 from typing import NamedTuple
 
 from selheal_action.elements.index import Members, PageIndex
-from selheal_action.elements.labels import column, label
+from selheal_action.elements.labels import LABEL_LENGTH, column, label
 from selheal_action.elements.landmarks import HEADINGS, HIDDEN, REGIONS, Landmarks
-from selheal_action.elements.names import HOOKS, words
+from selheal_action.elements.names import words
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 
 _NEAR = 2
@@ -36,6 +36,7 @@ class Appearance(NamedTuple):
     inner_words: frozenset[str]
     label: str
     column: str
+    beside: str
     place: tuple[float, ...]
 
 
@@ -60,18 +61,24 @@ class Appearances:
         return Appearance(
             tags=[index.tags[i] for i in shell],
             ancestry=[index.tags[i] for i in above[:8]],
-            names=frozenset(
-                [f".{name}" for named in namings for name in named.classes]
-                + [f"{key}={value}" for named in namings for key, value in named.hooks if key in HOOKS or key == "id"]
-            ),
+            names=frozenset(name for named in namings for name in named.spelled),
             words=self._words(shell).union(*(words(link[1]) for link in links if link)),
             near_words=self._words(above[:_NEAR]),
             far_words=self._words(i for i in above[_NEAR : _NEAR + 6] if index.tags[i] not in ("body", "html")),
             inner_words=self._words(inside),
             label=label(index.elements[outer]),
             column=column(index.elements[core]) if "table" in map(index.tags.__getitem__, above) else "",
+            beside=self._beside(outer),
             place=self._place(shell, above, inside),
         )
+
+    def _beside(self, i: int) -> str:
+        """The rest of the text in its parent, if that is as short as a caption."""
+        index, parent = self.index, self.index.parents[i]
+        if parent < 0 or index.lengths[parent] - index.lengths[i] > LABEL_LENGTH:
+            return ""
+        before, after = slice(index.starts[parent], index.starts[i]), slice(index.ends[i], index.ends[parent])
+        return f"{index.text[before].strip()} {index.text[after].strip()}".strip()
 
     def _words(self, elements: Iterable[int]) -> frozenset[str]:
         index = self.index

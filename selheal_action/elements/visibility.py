@@ -9,7 +9,8 @@ from itertools import chain, islice
 
 from selheal_action.elements.names import class_naming
 from selheal_action.elements.roles import roles_in
-from selheal_action.page.document import Element
+from selheal_action.page.document import Document, Element
+from selheal_action.page.memo import memoized
 from selheal_action.page.text import visible_text
 from selheal_action.vocabulary.money import AMOUNT
 from selheal_action.vocabulary.regions import HIDING_CLASS
@@ -33,14 +34,28 @@ def _hides(classes: str, style: str) -> bool:
     return "display:none" in style.replace(" ", "") or any(map(HIDING_CLASS.match, classes.split()))
 
 
-def takes_struck(elements: Sequence[Element], values: Sequence[str]) -> bool:
+def takes_struck(document: Document, elements: Sequence[Element], values: Sequence[str]) -> bool:
     """Whether any value has an amount, in any currency or none, that is crossed out, or named as the former one."""
     pairs = zip(elements, values, strict=True)
-    return any(is_struck(element) for element, value in pairs if _is_amount(value))
+    known = _struck_so_far(document)
+    for element, value in pairs:
+        if (
+            len(value) < _SHORT
+            and _is_amount(value)
+            and known.setdefault(element, element not in known and is_struck(element))
+        ):
+            return True
+    return False
 
 
+@memoized
+def _struck_so_far(_document: Document) -> dict[Element, bool]:
+    return {}
+
+
+@lru_cache(maxsize=8192)
 def _is_amount(value: str) -> bool:
-    return len(value) < _SHORT and bool(_NUMBER.fullmatch(value) or AMOUNT.search(value))
+    return bool(_NUMBER.fullmatch(value) or AMOUNT.search(value))
 
 
 def is_struck(element: Element) -> bool:

@@ -33,6 +33,8 @@ class Profile:
     """The text just before the value."""
     column: str = ""
     """The header of its table column."""
+    beside: str = ""
+    """The rest of the text in its parent, where that is short."""
     heading: str = ""
     """The nearest heading above it."""
     backdrop: str = ""
@@ -43,6 +45,8 @@ class Profile:
     """The last few steps of tags and lasting classes that lead to it."""
     places: list[int] = field(default_factory=list)
     """For a candidate only: digests of such steps, to look up in a backdrop."""
+    rarity: dict[str, float] = field(default_factory=dict)
+    """For a candidate only: its share of the page's elements that have each of its names and words."""
     tags: list[str] = field(default_factory=list)
     """The tags of the elements that show exactly this text, innermost first."""
     ancestry: list[str] = field(default_factory=list)

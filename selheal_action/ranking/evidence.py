@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from math import sqrt
@@ -9,17 +10,22 @@ from math import sqrt
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Postfix, Prefix
 
+from selheal_action.elements.items import ITEM_TRAITS
 from selheal_action.elements.landmarks import REGIONS
 from selheal_action.elements.names import is_generated, words
 from selheal_action.elements.roles import roles_in
-from selheal_action.elements.shapes import SHAPE, spread, squash
+from selheal_action.elements.shapes import FIGURES, SHAPE, is_url, spread, squash
 from selheal_action.files.profile import Profile
-from selheal_action.ranking.query import FieldQuery, key, numbers, terms
+from selheal_action.ranking.query import FieldQuery, caption, key, lasting_name, numbers, terms
 
 Measures = dict[str, float]
 # Stands for a measure that does not apply, such as agreement with metadata that the page lacks.
 UNKNOWN = -1.0
+_FIGURE = re.compile(r"\d[\d.,]*")
+_SLUG = re.compile(r"\w+(?:[-_]\w+){2,}")
+_URL = re.compile(r"(?:(?:https?:)?//([^/]*))?(.*)", re.DOTALL)
 _SEARCHED = 40_000
+_FACTS = ("title", "summary", "site", "author", "updated", "price", "listed")
 _TAGS = "h1 p a li time td span div img meta title figcaption".split()
 
 
@@ -65,8 +71,25 @@ def value_shape(query: FieldQuery, new: Profile) -> Measures:
     return {
         "mask": max(fuzz.ratio(mask, new.masks[0]) for mask in old.masks) / 100,
         "masks": overlap(old.masks, new.masks),
+        "same_unit": _unit(query.earlier[0][0]) == _unit(new.values[0][0]) if query.earlier else UNKNOWN,
+        **_url_shape(query.earlier[0][0] if query.earlier else "", new.values[0][len(new.values[0]) // 2]),
         "same_way": old.accessor == new.accessor,
         "reads_attribute": bool(new.accessor.attribute),
+    }
+
+
+def _unit(value: str) -> str:
+    return _FIGURE.sub("", squash(value[:30])) if _FIGURE.search(value[:30]) else ""
+
+
+def _url_shape(old: str, new: str) -> Measures:
+    if not (is_url(old) and is_url(new)):
+        return dict.fromkeys(("url_folder", "url_shape", "url_host"), UNKNOWN)
+    (old_host, old_path), (new_host, new_path) = (_URL.fullmatch(url[:100]).groups() for url in (old, new))  # type: ignore[union-attr]
+    return {
+        "url_folder": old_path.lstrip("./").partition("/")[0] == new_path.lstrip("./").partition("/")[0],
+        "url_shape": fuzz.ratio(*(_SLUG.sub("-", _FIGURE.sub("9", path)) for path in (old_path, new_path))) / 100,
+        "url_host": old_host == new_host,
     }
 
 
@@ -90,6 +113,15 @@ def markup_names(query: FieldQuery, new: Profile) -> Measures:
         "close_words": overlap(old_close, new_close),
         "all_words": overlap({*old_close, *old.far_words}, {*new_close, *new.far_words}),
         "inner_words": overlap(old.inner_words, new.inner_words),
+        # A name that is on these elements and no others says far more than one that is all over the page.
+        "sole_name": max(
+            (new.rarity.get(n, 0) for n in new.names if lasting_name(n) in query.lasting_names), default=0
+        ),
+        "sole_word": max((new.rarity.get(word, 0) for word in old.words), default=UNKNOWN),
+        "sole_asked": max((new.rarity.get(word, 0) for word in query.name_words), default=UNKNOWN),
+        "sole_role": max(
+            (new.rarity.get(w, 0) for w in new.words if query.role in roles_in(frozenset([w]))), default=0
+        ),
         "words_inside": share(old.words, new.inner_words),
     }
 
@@ -104,6 +136,7 @@ def meaning(query: FieldQuery, new: Profile) -> Measures:
         "inner": frozenset(new.inner_words),
         "label": words(new.label),
         "column": words(new.column),
+        "beside": words(new.beside),
         "heading": words(new.heading),
         "opening": opening,
     }
@@ -123,7 +156,7 @@ def meaning(query: FieldQuery, new: Profile) -> Measures:
 
 
 def labels(query: FieldQuery, new: Profile) -> Measures:
-    old = query.profile
+    old, said = query.profile, caption(new)
     return {
         "label": likeness(old.label, new.label),
         "column": likeness(old.column, new.column),
@@ -132,6 +165,14 @@ def labels(query: FieldQuery, new: Profile) -> Measures:
         "label_moved_out": likeness(new.label, query.earlier[0][0][: len(new.label)] if query.earlier else ""),
         "column_words": overlap(words(old.column) | query.described_words, words(new.column)),
         "labelled": bool(new.label),
+        "beside": likeness(old.beside, new.beside),
+        "caption": overlap(query.caption, said),
+        "caption_kept": share(query.caption, said),
+        "caption_in_names": share(query.caption, {word[:3] for word in new.words}),
+        "names_in_caption": share(said, {word[:3] for word in old.words}),
+        "asked": overlap(query.asked, said),
+        "caption_asked": share(said, query.asked | query.caption),
+        "same_caption": bool(said) and said == query.caption,
     }
 
 
@@ -143,7 +184,7 @@ def metadata(query: FieldQuery, new: Profile) -> Measures:
         "stated_before": query.profile.facts.get(role, UNKNOWN),
         "stated_as_before": max((facts.get(fact, UNKNOWN) for fact in query.stated_as), default=UNKNOWN),
         "stated_otherwise": max((score for fact, score in facts.items() if fact not in expected), default=UNKNOWN),
-        **{f"stated_{fact}": facts.get(fact, UNKNOWN) for fact in ("title", "summary", "site", "author", "updated")},
+        **{f"stated_{fact}": facts.get(fact, UNKNOWN) for fact in _FACTS},
     }
 
 
@@ -206,7 +247,7 @@ _EARLIER = [f"{kind}_earlier" for kind in ("style", "path", "tag_path", "family"
 _TEXT_SHARES = ("span_text_share", "holder_text_share", "region_text_share")
 EVIDENCE = (
     Evidence("values", known_values),
-    Evidence("shape", value_shape, SHAPE),
+    Evidence("shape", value_shape, (*SHAPE, *FIGURES)),
     Evidence("count", count, ("count", "total")),
     Evidence("names", markup_names),
     Evidence("meaning", meaning),
@@ -215,6 +256,7 @@ EVIDENCE = (
     Evidence("backdrop", already_there),
     Evidence("structure", structure, tuple(_WITHIN.split())),
     Evidence("place", no_measures, (*_WHERE.split(), *(f"in_{region}" for region in REGIONS))),
+    Evidence("item", no_measures, ITEM_TRAITS),
     Evidence(
         "completeness",
         no_measures,

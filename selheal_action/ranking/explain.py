@@ -88,7 +88,7 @@ class Explanation:
         """The evidence on which the field as it was recorded would score higher."""
         seen = self._comparison()
         ideal = replace(seen.old, values=seen.old.values or seen.new.values)
-        rows = tabulate(seen.query, [seen.new, ideal], self.recurring).rows
+        rows = tabulate(seen.query, [seen.new, ideal], self.recurring, np.zeros((2, 2), dtype=np.float32)).rows
         return _worded(AGAINST, self._changes(self.listed.table.rows[self.row] + rows[1:] - rows[:1])[0], seen)
 
     def _changes(self, others: Numbers) -> Numbers:

@@ -19,10 +19,11 @@ from selheal_action.vocabulary.fields import ROLES
 _TRAITS = {f"{kind.name}.{trait}": trait for kind in EVIDENCE for trait in kind.traits}
 _DISTANCES = tuple(f"{kind.name}.{kind.name}_distance" for kind in EVIDENCE if kind.traits)
 _IN_KIND = np.array([[name.startswith(f"{kind.name}.") for kind in EVIDENCE if kind.traits] for name in _TRAITS])
-# These also count by how far they fall short of the shortlist's best.
+# These also count by how far they fall short of the shortlist's best, and how far they lead every other place.
 _CONTESTED = (
     "found held alike snippets terms numbers mask names words close_words all_words role_own role_near role_label "
-    "role_column named_own described label column heading stated stated_as_before tags ancestry"
+    "role_column named_own described label column heading stated stated_as_before tags ancestry "
+    "sole_name sole_word sole_asked sole_role beside caption caption_asked asked url_shape"
 ).split()
 _MOSTLY = 0.6
 _OLD_TRAITS = ("count", "length", "dated", "address", "digits", "prose_recall", "heading_level", "in_table", "in_head")
@@ -42,7 +43,8 @@ def recurrence(profiler: Profiler, queries: Sequence[FieldQuery]) -> dict[str, f
     return {query.name: max(share_held(known, text) for known in query.keys) for query in shown}
 
 
-def tabulate(query: FieldQuery, profiles: Sequence[Profile], recurring: Mapping[str, float]) -> Table:
+def tabulate(query: FieldQuery, profiles: Sequence[Profile], recurring: Mapping[str, float], apart: Numbers) -> Table:
+    """`apart` is 1 for each two candidates that are in different places, and so are rivals."""
     measured = [[kind.measure(query, profile) for kind in EVIDENCE] for profile in profiles]
     names = tuple(f"{kind.name}.{name}" for kind, each in zip(EVIDENCE, measured[0], strict=True) for name in each)
     compared = Table(names, np.array([[x for each in row for x in each.values()] for row in measured], np.float32))
@@ -59,6 +61,7 @@ def tabulate(query: FieldQuery, profiles: Sequence[Profile], recurring: Mapping[
     return Table.joined(
         compared,
         contested.derived("_lag", _lag(contested.rows)),
+        contested.derived("_lead", _lead(np.maximum(contested.rows, 0), apart)),
         # Rare in training, and decisive: this candidate, or another, has most of the earlier values exactly.
         Table.of_columns({"values.exact": exact, "values.outdone": exact.any() & ~exact}),
         traits,
@@ -73,10 +76,15 @@ def _lag(numbers: Numbers) -> Numbers:
     return numbers - numbers.max(axis=0)  # type: ignore[no-any-return]
 
 
+def _lead(numbers: Numbers, apart: Numbers) -> Numbers:
+    return np.maximum(numbers - (apart[:, :, None] * numbers).max(axis=1), 0)  # type: ignore[no-any-return]
+
+
 def _context(query: FieldQuery, recurring: Mapping[str, float]) -> dict[str, float]:
     others = [held for name, held in recurring.items() if name != query.name]
     return {
         "recurs": recurring.get(query.name, UNKNOWN),
+        "partial": query.profile.traits.get("partial", 0),
         "others_recur": fmean(others) if others else UNKNOWN,
         **{f"old_{trait}": query.profile.traits[trait] for trait in _OLD_TRAITS},
         **{f"for_{role}": role == query.role for role in ROLES},

@@ -10,6 +10,7 @@ import numpy as np
 
 from selheal_action.elements.candidates import build_sets, valued_elements
 from selheal_action.elements.index import PageIndex
+from selheal_action.elements.labels import header_text
 from selheal_action.elements.landmarks import HIDDEN, REGIONS
 from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.roles import roles_in
@@ -64,7 +65,8 @@ class Pool:
             "same_mask": [_MASK + mask for mask in old.masks],
             "same_digits": [_DIGITS + _digits(values[0]) for values in query.earlier],
         }
-        marked = Table.of_columns({name: self._having(each) for name, each in marks.items()})
+        having = {name: self._having(each) for name, each in marks.items()}
+        marked = Table.of_columns(having | {"same_column": self._under(old.column)})
         signs = Table.joined(marked, Table(own.names, self._anywhere_in_shell(own.rows)), around)
         change = self._compared.rows - np.array([old.traits[name] for name in self._compared.names], dtype=np.float32)
         constant = {
@@ -99,6 +101,18 @@ class Pool:
     def _having(self, marks: Iterable[str]) -> Numbers:
         found = np.zeros(self.profiler.index.size, dtype=np.float32)
         found[[i for mark in set(marks) for i in self._marked.get(mark, ())]] = 1
+        return found
+
+    def _under(self, header: str) -> Numbers:
+        """In a wide table, the header is all that marks a column out."""
+        index, found = self.profiler.index, np.zeros(self.profiler.index.size, dtype=np.float32)
+        cells = [i for i, tag in enumerate(index.tags) if tag in ("td", "th")] if header else []
+        headers = [i for i in cells if index.tags[i] == "th" and header_text(index.elements[i]) == header]
+        places = {index.elements[index.parents[i]].index(index.elements[i]) for i in headers[:4]}
+        for row in {index.parents[i] for i in cells} if places else ():
+            for cell in (index.elements[row][place] for place in places if place < len(index.elements[row])):
+                i = index.numbers.get(cell, 0)
+                found[i : index.lasts[i] + 1] = i > 0
         return found
 
     def _anywhere_in_shell(self, signs: Numbers) -> Numbers:
@@ -236,13 +250,21 @@ class Signs:
         }
         own = Table.of_columns({"tags": self._share(["<" + tag for tag in old.tags[:2]]), **named})
         labels = self._positions(
-            [old.label.rstrip(":： "), old.heading, *ROLE_WORDS.get(query.role or "", ()), *query.name_words]
+            [
+                old.label.rstrip(":： "),
+                old.beside,
+                old.column,
+                old.heading,
+                *ROLE_WORDS.get(query.role or "", ()),
+                *query.name_words,
+            ]
         )
         first = query.earlier[0][0] if query.earlier else ""
         around = {
             **{f"{name}_above": self._inherited(sign) for name, sign in named.items()},
             "after_label": self._following(labels, _AFTER_LABEL),
             "after_heading": self._following(labels, _AFTER_HEADING),
+            "before_label": self._preceding(labels),
             "holds_label": self._holding(labels),
             "holds_terms": self._holding(
                 self._positions(sorted(query.terms)[:6] if old.traits["length"] < 3.5 else [])
@@ -280,6 +302,11 @@ class Signs:
     def _following(self, positions: Numbers, reach: int) -> Numbers:
         gaps = self._starts - positions[np.searchsorted(positions, self._starts) - 1]
         return np.asarray(1 / (1 + (gaps / reach) ** 2), dtype=np.float32)
+
+    def _preceding(self, positions: Numbers) -> Numbers:
+        following = np.append(positions, np.float32(1e9))
+        gaps = following[np.searchsorted(following, self._ends)] - self._ends
+        return np.asarray(1 / (1 + (gaps / _AFTER_LABEL) ** 2), dtype=np.float32)
 
     def _holding(self, positions: Numbers, length: int = _AFTER_LABEL) -> Numbers:
         """Strongest for an element that holds one and little else."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from selheal_action.elements.backdrop import Backdrop
-from selheal_action.elements.names import words
+from selheal_action.elements.names import is_utility, stem, words
 from selheal_action.elements.roles import role_of, roles_in
 from selheal_action.elements.shapes import spread, squash
 from selheal_action.files.profile import Profile
@@ -19,6 +19,7 @@ from selheal_action.vocabulary.fields import FILLER_WORDS
 KEY_LENGTH = 60
 _REMEMBERED = 200
 _TERM = re.compile(r"[^\W\d_]{2,}")
+_TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -54,6 +55,19 @@ class FieldQuery:
         return (words(self.field.description) - FILLER_WORDS) | self.name_words
 
     @cached_property
+    def caption(self) -> frozenset[str]:
+        return caption(self.profile)
+
+    @cached_property
+    def asked(self) -> frozenset[str]:
+        """What the user calls the field, in the form of a caption."""
+        return _stems(f"{self.field.name} {self.field.description}") - FILLER_WORDS
+
+    @cached_property
+    def lasting_names(self) -> frozenset[str]:
+        return frozenset(filter(None, map(lasting_name, self.profile.names)))
+
+    @cached_property
     def stated_as(self) -> list[str]:
         """The facts in the page's metadata that it agreed with, best first."""
         facts = self.profile.facts
@@ -65,6 +79,25 @@ class FieldQuery:
         marked = (roles_in(found) for found in (words(old.column), frozenset(old.words)))
         stated = frozenset(self.stated_as[:1]) - {"site"}
         return role_of(self.field.name, self.field.description, (stated, *marked))
+
+
+def caption(profile: Profile) -> frozenset[str]:
+    """The words that say what a value is, whether they stand before it, after it, above it or in it."""
+    first = profile.values[0][0] if profile.values else ""
+    own = " ".join(_TERM.findall(first)) if len(first) < 40 and _NUMBER.search(first) else ""
+    header = profile.column if max(profile.counts, default=0) > 1 else ""
+    return _stems(f"{header or profile.beside or profile.label} {own}")
+
+
+@lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    """`24 hrs` is not `48 hrs`, and `bedrooms` is `beds`."""
+    return frozenset(token[:3] if token.isascii() else token[:4] for token in _TOKEN.findall(text.casefold()))
+
+
+def lasting_name(name: str) -> str:
+    """`.Card_title` for `.Card_title__x7Gq2`. A class that only styles says nothing."""
+    return name if name[0] != "." else "" if is_utility(name[1:]) else stem(name[1:])
 
 
 def key(value: str) -> str:

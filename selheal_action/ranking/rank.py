@@ -13,7 +13,7 @@ from selheal_action.ranking.features import measures, recurrence
 from selheal_action.ranking.model import Ranker, Table
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.ranking.ranked import Ranked
-from selheal_action.ranking.rerank import Anchor, rerank_features
+from selheal_action.ranking.rerank import Anchor, anchors_of, rerank_features
 from selheal_action.ranking.shortlist import Shortlist, Veto, fingerprint, shortlist
 
 FINALISTS = 4
@@ -39,7 +39,8 @@ class Ranking:
             if name in settled and name in current:
                 self._anchors[name] = Anchor.settled(query, current[name], fingerprint(profiler, current[name]))
             elif listed := self._shortlist(query, current.get(name), veto):
-                self._shortlists[name], self._anchors[name] = listed, Anchor.likeliest(listed)
+                self._shortlists[name] = listed
+        self._anchors |= anchors_of(self._shortlists)
 
     def finalists(self, name: str, most: int = FINALISTS) -> list[Ranked]:
         """Likeliest first, and always with what the field's selector finds today."""
@@ -69,8 +70,8 @@ class Ranking:
         for earlier, listed in known:
             if earlier == key:
                 return listed
-        listed = shortlist(self.profiler, self.ranker.prefilter, query, current, self.recurring, veto)
-        known.append((key, listed and listed.scored(self.ranker.scorer)))
+        listed = shortlist(self.profiler, self.ranker.prefilter, query, current, self.recurring)
+        known.append((key, listed and listed.scored(self.ranker.scorer, partial(veto, query.name))))
         return known[-1][1]
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from math import log
+from math import isnan, log
 from typing import NamedTuple
 
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.relations import Relation, relation
+from selheal_action.ranking.assign import assign
 from selheal_action.ranking.evidence import UNKNOWN, Measures
 from selheal_action.ranking.features import measures
 from selheal_action.ranking.query import FieldQuery
@@ -21,7 +22,10 @@ _PROSE = 120
 _REVIEWED = (
     "found outdone held recurs others_recur superseded timed_otherwise role_own role_label other_role_own "
     "same_multiplicity same_count shape_distance place_distance completeness_distance stated old_count old_length "
-    "reads_attribute same_way column label region_text_share path_share old_text old_place old_label asides_change"
+    "reads_attribute same_way column label region_text_share path_share old_text old_place old_label asides_change "
+    "partial sole_name sole_word sole_role same_caption caption_lead asked_lead sole_name_lead sole_role_lead in_card "
+    "label_lead column_lead words_lead caption count_change mask length_change ancestry words close_words "
+    "row_fill row_fill_change rows_text distinct_change is_headline stated_lead in_state crossed_out_change"
 ).split()
 
 
@@ -39,15 +43,19 @@ class Anchor(NamedTuple):
         return cls(candidate, 1.0, {fingerprint: 1.0}, max(query.profile.counts))
 
     @classmethod
-    def likeliest(cls, listed: Shortlist) -> Anchor:
-        row = listed.finalists(1)[0]
-        certainty = listed.claims[listed.fingerprints[row]]
-        return cls(listed.candidates[row], certainty, listed.claims, max(listed.query.profile.counts))
+    def likeliest(cls, listed: Shortlist, claims: Mapping[int, float]) -> Anchor:
+        row = max(listed.order, key=lambda row: claims.get(listed.fingerprints[row], 0))
+        return cls(listed.candidates[row], claims[listed.fingerprints[row]], claims, max(listed.query.profile.counts))
+
+
+def anchors_of(shortlists: Mapping[str, Shortlist]) -> dict[str, Anchor]:
+    return {name: Anchor.likeliest(shortlists[name], claims) for name, claims in assign(shortlists).items()}
 
 
 def rerank_features(index: PageIndex, listed: Shortlist, row: int, anchors: Mapping[str, Anchor]) -> Measures:
     seen = measures(listed.table, row)
     evidence = {name: seen[name] for name in _REVIEWED}
+    evidence["joint_share"] = _logit(anchors[listed.query.name].claims.get(listed.fingerprints[row], 0))
     return {**_against_rivals(index, listed, row), **_among_fields(index, listed, row, anchors), **evidence}
 
 
@@ -81,6 +89,8 @@ def _against_rivals(index: PageIndex, listed: Shortlist, row: int) -> Measures:
 
 def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mapping[str, Anchor]) -> Measures:
     old, members = listed.query.profile, listed.candidates[row].members
+    others = [anchor for name, anchor in anchors.items() if name != listed.query.name]
+    columns = [anchor for anchor in others if anchor.old_count > 1] if max(old.counts) > 1 else []
     claimed = nested = released = 0.0
     moved, turned, unaligned, miscounted = [], [], [], []
     for name, anchor in anchors.items():
@@ -93,8 +103,9 @@ def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mappin
         if not listed.candidates[row].accessor.attribute and not anchor.candidate.accessor.attribute:
             nested = max(nested, weight * (now.inside - was.inside), weight * (now.around - was.around))
         released = max(released, weight * (was.inside - now.inside), weight * (was.around - now.around))
-        moved.append((weight / (0.3 + was.distance) ** 2, abs(now.distance - was.distance)))
-        turned.append((weight, abs(now.before - was.before)))
+        if not isnan(was.distance):
+            moved.append((weight / (0.3 + was.distance) ** 2, abs(now.distance - was.distance)))
+            turned.append((weight, abs(now.before - was.before)))
         if was.interleaved > 0.5:
             ratio = len(members) / len(anchor.candidate.members) / (max(old.counts) / anchor.old_count)
             unaligned.append((weight, max(was.interleaved - now.interleaved, 0)))
@@ -110,6 +121,10 @@ def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mappin
         "unaligned": _weighted(unaligned),
         "miscounted": _weighted(miscounted),
         "in_step": max((weight for weight, miss in miscounted if miss == 0), default=0.0),
+        "same_length": max((a.certainty for a in columns if len(a.candidate.members) == len(members)), default=0.0),
+        "longer_column": max(
+            (a.certainty * min(log(max(len(a.candidate.members) / len(members), 1)), 1) for a in columns), default=0.0
+        ),
         "in_records": bool(miscounted),
         "others_settled": _weighted([(1, a.certainty == 1) for name, a in anchors.items() if name in old.relations]),
         "others_found": _weighted([(1, a.certainty) for name, a in anchors.items() if name in old.relations]),

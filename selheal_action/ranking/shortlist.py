@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import zlib
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from selheal_action.elements.index import identity
+from selheal_action.elements.index import PageIndex, identity
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.elements.shapes import squash
 from selheal_action.ranking.features import tabulate
-from selheal_action.ranking.model import Network, Table
+from selheal_action.ranking.model import Network, Numbers, Table
 from selheal_action.ranking.prefilter import pools_of
 from selheal_action.ranking.query import FieldQuery
 
@@ -23,7 +24,7 @@ _SAME_VALUES = 3
 # Past the first few, a candidate this far behind the best, in log odds, is not worth describing.
 _FEWEST = 6
 _LAG = 8
-_RULED_OUT = np.float32(-6)
+_RULED_OUT, _NO_CHANCE = np.float32(-6), 4
 
 Veto = Callable[[str, Candidate], bool]
 """Whether a rule says that a candidate is something other than the named field."""
@@ -38,7 +39,6 @@ class Shortlist:
     table: Table
     current: int | None
     """The row of what the field's selector finds today, if it finds anything."""
-    vetoed: list[bool]
     scores: list[float] = field(default_factory=list)
     """A score of 0 stands for "none of them"."""
     shares: list[float] = field(default_factory=list)
@@ -46,9 +46,13 @@ class Shortlist:
     claims: dict[int, float] = field(default_factory=dict)
     """The probability of each fingerprint."""
 
-    def scored(self, scorer: Network) -> Shortlist:
-        scores = scorer.scores(self.table)
-        scores = np.where(self.vetoed, np.minimum(scores, _RULED_OUT), scores)
+    def scored(self, scorer: Network, veto: Callable[[Candidate], bool]) -> Shortlist:
+        """Rules take time, so they are asked only about the candidates that stand a chance."""
+        scores, floor = scorer.scores(self.table), _RULED_OUT
+        for row in np.argsort(-scores, kind="stable").tolist():
+            if scores[row] > floor and veto(self.candidates[row]):
+                scores[row] = _RULED_OUT
+            floor = max(floor, scores[row] - _NO_CHANCE)
         best = max(float(scores.max()), 0)
         odds = np.exp(scores.astype(np.float64) - best)
         shares = (odds / (odds.sum() + np.exp(-best))).tolist()
@@ -76,7 +80,6 @@ def shortlist(
     query: FieldQuery,
     current: Candidate | None,
     recurring: Mapping[str, float],
-    veto: Veto,
 ) -> Shortlist | None:
     chosen = {} if current is None else {current: fingerprint(profiler, current)}
     same = None if current is None else (identity(profiler.index, *current), current.accessor)
@@ -90,9 +93,20 @@ def shortlist(
             break
     if not chosen:
         return None
-    table = tabulate(query, [profiler.describe(candidate) for candidate in chosen], recurring)
-    vetoed = [veto(query.name, candidate) for candidate in chosen]
-    return Shortlist(query, list(chosen), list(chosen.values()), table, None if current is None else 0, vetoed)
+    profiles = [profiler.describe(candidate) for candidate in chosen]
+    table = tabulate(query, profiles, recurring, _apart(profiler.index, chosen))
+    return Shortlist(query, list(chosen), list(chosen.values()), table, None if current is None else 0)
+
+
+def _apart(index: PageIndex, chosen: Mapping[Candidate, int]) -> Numbers:
+    """Two candidates are in one place if they have the same values, or if one's middle element is in the other."""
+    middles = [index.cores[each.members[len(each.members) // 2]] for each in chosen]
+    holds = []
+    for each in chosen:
+        nearest = (each.members[max(bisect_right(each.members, i) - 1, 0)] for i in middles)
+        holds.append([index.holds(j, i) for j, i in zip(nearest, middles, strict=True)])
+    marks = np.array(list(chosen.values()))
+    return np.asarray(~(np.array(holds) | np.array(holds).T | (marks == marks[:, None])), dtype=np.float32)
 
 
 def _likeliest(profiler: Profiler, prefilter: Network, query: FieldQuery) -> Iterator[Candidate]:

@@ -109,13 +109,17 @@ def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *
         paths=sorted({path(index.elements[i], classes=not private) for i in spread(members, 64)})[:_PATHS],
         label="" if any(whole.label == index.value(fields[o].members[0]) for o in others) else whole.label,
         places=[],
+        rarity={},
         backdrop="" if private else backdrop(index, *fields[name]),
         names=whole.names[:_WORDS],
         words=whole.words[:_WORDS],
         near_words=whole.near_words[:_WORDS],
         far_words=whole.far_words[:_WORDS],
         inner_words=whole.inner_words[:_WORDS],
-        traits=_rounded(whole.traits | {"struck": takes_struck([index.elements[i] for i in members], whole.values[0])}),
+        traits=_rounded(
+            whole.traits
+            | {"struck": takes_struck(index.document, [index.elements[i] for i in members], whole.values[0])}
+        ),
         facts=_rounded(whole.facts),
         relations={o: [round(x, 2) for x in relation(index, members, fields[o].members)] for o in others},
     )
@@ -141,6 +145,7 @@ def _without_text(profile: Profile, index: PageIndex) -> Profile:
         snippets=[],
         label="",
         column="",
+        beside="",
         heading="",
         names=safe([name for name in profile.names if name[0] == "." and not any(map(str.isdigit, name))]),
         words=safe(profile.words),
@@ -157,6 +162,7 @@ def _merged(profiles: list[Profile]) -> Profile:
         first,
         values=[values for profile in kept for values in profile.values],
         addresses=[address for profile in kept for address in profile.addresses],
+        beside=first.beside if all(profile.beside == first.beside for profile in profiles) else "",
         label=first.label if all(profile.label == first.label for profile in profiles) else "",
         masks=list(dict.fromkeys(mask for profile in kept for mask in profile.masks)),
         paths=sorted({path for profile in profiles for path in profile.paths})[: _PATHS * 2],

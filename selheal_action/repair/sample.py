@@ -12,6 +12,7 @@ from typing import Any
 from selheal_action.elements.privacy import label_digest
 from selheal_action.elements.profiler import Candidate, Profiler, profiler_of
 from selheal_action.elements.relations import Relation
+from selheal_action.elements.shapes import most_prices
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.profile import Profile, Traits
 from selheal_action.files.spec import PageSpec
@@ -74,9 +75,12 @@ def _as_private(profile: Profile) -> Profile:
 
 def _complete(profile: Profile) -> Profile:
     """A stored profile may be unscrubbed, or lack a trait that came later, or values that a person took out."""
+    traits, values = Traits(profile.traits), [value for values in profile.values for value in values]
+    if not profile.template and traits["priced"] == 0 and (prices := most_prices(values)):
+        traits |= {"priced": 1, "prices": prices}  # in a currency that was not known when it was recorded
     return replace(
         profile,
-        traits=Traits(profile.traits),
+        traits=traits,
         label=scrub(profile.label),
         column=scrub(profile.column),
         values=[kept for values in profile.values if (kept := [scrub(value) for value in values if value.strip()])],

@@ -27,13 +27,15 @@ _VOCABULARY = {
     "section": "section category rubric kicker eyebrow channel genre kategorie ressort categoría catégorie rubrique "
     "категория カテゴリ ジャンル 分类",
     "publisher": "publisher source provider outlet verlag quelle fuente éditeur 配信元 出版社 提供 媒体 来源",
-    "company": "company employer brand vendor seller manufacturer firma hersteller empresa entreprise 会社 企業 公司",
+    "company": "company employer brand vendor manufacturer marke marque marca firma "
+    "hersteller empresa entreprise 会社 企業 公司",
     "price": "price cost amount salary preis precio prix preço prezzo cena pris цена 価格 値段 料金 价格 가격",
     "former": "was old original regular strike strikethrough compare msrp rrp uvp statt antes 通常 定価 原价",
     "rating": "rating score star point vote bewertung valoración рейтинг 評価 评分 평점",
     "comments": "comment reply replie kommentar comentario commentaire коммент コメント 评论 댓글",
     "place": "location address city place venue county adresse ort standort ubicación lieu адрес 住所 場所 地址 주소",
-    "number": "number no id sku docket isbn reference nummer número numéro номер 番号 编号 번호",
+    "number": "number no id sku ean gtin upc mpn docket isbn reference artikelnummer "
+    "nummer número numéro номер 番号 编号 번호",
     "link": "link url href permalink enlace lien ссылка リンク 链接",
     "next": "next weiter nächste siguiente suivant далее 次 下一",
     "ingredients": "ingredient zutat ingrédient ingrediens składnik ингредиент 材料 食材 재료",
@@ -44,6 +46,15 @@ _VOCABULARY = {
     "cook_time": "cook cooking bake kochzeit cuisson cocción cottura 調理",
     "yield": "yield serving serve make portion porsjon porcion porç personen personne persone rendimento порци "
     "人分 人前",
+    "availability": "availability available stock instock inventory lieferbar verfügbar verfügbarkeit lagerbestand "
+    "disponibilité disponible disponibilidad disponibilità voorraad dostępność наличие 在庫 库存 재고",
+    "breadcrumb": "breadcrumb breadcrum crumb trail brotkrumen ariane migas パンくず 面包屑",
+    "reviews": "review bewertungen rezension avis opiniones reseña recensioni отзыв レビュー 评价 리뷰",
+    "seller": "seller merchant shop store agent dealer verkäufer anbieter vendeur vendedor продавец 販売 卖家 판매",
+    "discount": "discount saving save percent rabatt ersparnis remise réduction descuento sconto скидка 割引 折扣 할인",
+    "area": "sqft sqm surface fläche wohnfläche superficie площадь 面積 面积 면적",
+    "colour": "colour farbe couleur colore kleur цвет カラー 颜色 색상",
+    "rank": "rank position platz rang posición 順位 排名 순위",
     "difficulty": "difficulty skill level schwierigkeit dificultad difficulté difficoltà 難易度",
 }
 ROLE_WORDS = {role: text.split() for role, text in _VOCABULARY.items()}
@@ -60,6 +71,7 @@ OPPOSITES = {
     "price": ("former", frozenset(ROLE_WORDS["former"]) - {"regular"}),
 }
 
+BUY_WORDS = frozenset("cart basket bag buy atc warenkorb panier carrito cesta carrello winkelwagen koszyk".split())
 ITEM_WORDS = frozenset({"item", "card", "row", "result"})
 BODY_WORDS = frozenset({"body", "content", "article", "text", "entry", "story"})
 FILLER_WORDS = frozenset("the of each an in on is was to or and for one per that it its".split())

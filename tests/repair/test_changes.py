@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from selheal_action.files.spec import Settings
-from selheal_action.repair.rules.changes import CHANGES, changes
+from selheal_action.repair.rules.changes import CHANGES, changes, is_fault
 from selheal_action.repair.rules.trial import Trial
 from tests.support import shop
 from tests.support.mending import mend, mend_visit, page, statuses, visit
@@ -162,8 +162,10 @@ def test_every_change_has_a_case():
 @pytest.mark.parametrize("change", FAULTS | HINTS)
 def test_a_change_is_seen(change):
     spec, before, after, name = (FAULTS | HINTS)[change]
+    trial = Trial(visit(spec, before, after).samples[0], name)
 
-    assert change in changes(Trial(visit(spec, before, after).samples[0], name))
+    assert change in changes(trial)
+    assert is_fault([change], trial.is_redesigned) == (change in FAULTS)
 
 
 @pytest.mark.parametrize("change", FAULTS)
@@ -174,7 +176,7 @@ def test_a_rare_change_makes_the_field_broken_and_is_the_reason(change):
     diagnosis = mend_visit(today).diagnoses[name]
 
     assert diagnosis.status == "broken"
-    assert changes(Trial(today.samples[0], name))[change] in diagnosis.reasons[0]
+    assert diagnosis.reasons[0] in changes(Trial(today.samples[0], name)).values()
 
 
 @pytest.mark.parametrize("day", ORDINARY)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from selheal_action.elements.labels import outermost
+from selheal_action.elements.shapes import DECIMALS
 from selheal_action.elements.visibility import is_hidden, is_struck
 from selheal_action.page.document import Element
 from selheal_action.page.text import BREAKS, is_unseen, tidy, visible_text
@@ -17,7 +18,6 @@ _INSIDE, _ABOVE = 24, 4
 # A price's box holds its label, a unit price or a button, and not the whole item.
 _BOX_LEVELS, _BOX_ELEMENTS = 2, 30
 _FRACTION = re.compile(r"[.,]\d\d?(?!\d)|\d\d\W{0,2}$")
-_HAS_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
 
 
 def element_measures(element: Element, value: str) -> dict[str, float]:
@@ -54,7 +54,7 @@ def _texts(element: Element) -> Iterator[str]:
 
 
 def _number_goes_on(element: Element, value: str) -> bool:
-    if not value.rstrip(".,")[-1:].isdigit() or _HAS_DECIMALS.search(value):
+    if not value.rstrip(".,")[-1:].isdigit() or DECIMALS.search(value):
         return False
     outer = outermost(element)
     following = outer.getnext()

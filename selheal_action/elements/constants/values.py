@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from selheal_action.elements.shapes import spread
+from selheal_action.elements.shapes import DECIMALS, spread
 from selheal_action.vocabulary.money import AMOUNT
 
 # Enough to see a fault in a tenth of a list's rows.
@@ -26,7 +26,6 @@ _ALPHANUMERIC = re.compile(r"[^\W_]")
 _DIGIT = re.compile(r"\d")
 _NONZERO = re.compile(r"[^\W\D0]")
 _ELLIPSIS = re.compile(r"(?:\.\.\.?|…|⋯)[\])]?$")
-_DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
 _EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\w")
 _DEAD_URL = re.compile(r"(?:javascript|data|about|blob):|#\w*$", re.IGNORECASE)
 _URL_PARTS = re.compile(r"(?:(?:https?:)?//([^/?#]+))?([^?#]*)")
@@ -48,7 +47,7 @@ def value_measures(values: Sequence[str]) -> dict[str, float]:
         "blank": 1 - share(_ALPHANUMERIC.search),
         "digitless": 1 - digits,
         "zero": digits and digits - share(_NONZERO.search),
-        "whole": 1 - (digits and share(_DECIMALS.search)),
+        "whole": 1 - (digits and share(DECIMALS.search)),
         "not_email": 1 - share(lambda value: "@" in value and _EMAIL.search(value)),
         "ellipsis": share(lambda value: _ELLIPSIS.search(value[-4:])),
         "garbled": share(lambda value: not value.isascii() and _is_garbled(value)),

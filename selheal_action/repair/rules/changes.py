@@ -28,7 +28,7 @@ from selheal_action.repair.rules.trial import Trial
 TOO_RARE = (0.0025, 0.002)
 # The share of faults that show any one change besides their chief one. A commoner change adds nothing to the case.
 _ALSO_SHOWN = 0.03
-_MOST_REASONS = 3
+_MOST_REASONS = 2
 # Recommendations come in a row or two.
 A_FEW = 12
 _INTRODUCED = "new text leads up to the list, as it does to recommendations"
@@ -63,7 +63,8 @@ def changed(trial: Trial, *, disowning: bool = False) -> str | None:
     if not found or not is_fault(found, trial.is_redesigned):
         return None
     rarest = sorted(found, key=lambda name: RATES[name][trial.is_redesigned])
-    return ", and ".join(found[name] for name in rarest[:_MOST_REASONS])
+    deciding = rarest[:1] if is_fault(rarest[:1], trial.is_redesigned) else rarest[:_MOST_REASONS]
+    return "; ".join(found[name] for name in deciding)
 
 
 def moved_away(trial: Trial) -> str | None:
@@ -353,7 +354,9 @@ CHANGES = (
     Change("new line", _rise("lines", 1, _INTRODUCED, _is_list)),
     Change("contradicted", _contradicted),
     # What is left over, or should be.
-    Change("rows left", _rise("same_left", 0.04, "it misses values in its own markup, in other rows", _left_none)),
+    Change(
+        "rows left", _rise("same_left", 0.04, "it misses values in its own markup, in other rows", _left_none), True
+    ),
     Change("numbers left", _rise("numbers_left", 0.04, "other rows have such numbers in other markup", _left_none)),
     Change("texts left", _rise("texts_left", 0.04, "other rows have a text in its place, in other markup", _is_needed)),
     Change("prose left", _rise("prose_left", 0.3, "more paragraphs follow, which it does not match", _had_more)),

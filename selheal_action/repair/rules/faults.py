@@ -69,9 +69,9 @@ def struck_out(trial: Trial) -> str | None:
     old = trial.old
     if old.traits["struck"] > 0 or not (trial.has_baseline or trial.offered):
         return None
-    if not takes_struck(trial.elements, trial.values) or STRIKING_TAGS.intersection(old.tags):
+    if not takes_struck(trial.sample.document, trial.elements, trial.values) or STRIKING_TAGS.intersection(old.tags):
         return None
-    if "former" in roles_in(trial.query.name_words.union(old.words) - {"regular"}):
+    if trial.query.role == "former" or "former" in roles_in(trial.query.name_words.union(old.words) - {"regular"}):
         return None
     return "it takes in a price that is struck out or marked as the former one"
 

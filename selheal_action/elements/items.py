@@ -1,0 +1,111 @@
+"""Where elements stand to a page's items: its main one, the cards of others, and the rows of its list."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, islice
+from math import log1p
+
+from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.landmarks import Landmarks
+from selheal_action.elements.shapes import spread, whole_number
+from selheal_action.elements.visibility import takes_struck
+from selheal_action.vocabulary.fields import BUY_WORDS
+from selheal_action.vocabulary.money import AMOUNT
+
+ITEM_TRAITS = tuple(
+    "in_card from_buy amounts_before in_state crossed_out row_fill rows_text rows_alike per_row row_place".split()
+)
+_CARDS = 3
+_FAR = 12
+_STATE = 1_500_000
+_DECIMALS = re.compile(r"[.,](\d\d?)(?!\d)")
+
+
+class Items:
+    def __init__(self, index: PageIndex, landmarks: Landmarks) -> None:
+        self.index, self.landmarks = index, landmarks
+
+    def of(self, members: Members, values: Sequence[str]) -> dict[str, float]:
+        index, some = self.index, spread(members, 4)
+        before = bisect_left(self._amounts, index.starts[members[0]])
+        return {
+            "in_card": sum(self._in_card[i] for i in some) / len(some),
+            "from_buy": log1p(min((index.climb(members[0], i) for i in self._buy_buttons), default=_FAR)),
+            "amounts_before": log1p(abs(before - bisect_left(self._amounts, index.starts[self.landmarks.headline]))),
+            "in_state": len(members) == 1 and self._is_in_state(values[0]),
+            "crossed_out": takes_struck(index.document, [index.elements[i] for i in some], spread(values, 4)),
+            **self._rows(members),
+        }
+
+    def _rows(self, members: Members) -> dict[str, float]:
+        """A list's field has one value in each of a run of like rows, and those hold much of the page."""
+        index = self.index
+        if len(members) < 2:
+            return dict.fromkeys(("row_fill", "rows_text", "rows_alike", "per_row", "row_place"), 0)
+        pairs = spread(range(len(members) - 1), 5)
+        heights = sorted(index.climb(members[place], members[place + 1]) for place in pairs)
+        height, some = max(heights[-2 if len(heights) > 2 else -1] - 1, 0), spread(members, 200)
+        rows = {next(islice(index.ancestors(i), height - 1, None), 0) if height else i: i for i in some}
+        share = len(some) / len(members)
+        beside = sum(self._with_text[key] for key in {(index.parents[row], index.tags[row]) for row in rows})
+        row, member = list(rows.items())[len(rows) // 2]
+        return {
+            "row_fill": min(len(rows) / share / (beside or 1), 1),
+            "rows_text": min(sum(index.lengths[row] for row in rows) / share / (len(index.text) or 1), 1),
+            "rows_alike": max(Counter(index.tag_paths[row] for row in rows).values()) / len(rows),
+            "per_row": log1p(len(some) / len(rows)),
+            "row_place": (index.starts[member] - index.starts[row]) / (index.lengths[row] or 1),
+        }
+
+    @cached_property
+    def _with_text(self) -> Counter[tuple[int, str]]:
+        index = self.index
+        return Counter((index.parents[i], index.tags[i]) for i, length in enumerate(index.lengths) if length)
+
+    @cached_property
+    def _in_card(self) -> list[bool]:
+        """A card is one of several like siblings, each with a link and a picture. The page's own item is on none."""
+        index, marks = self.index, self.landmarks
+        links, images = (list(accumulate((tag == wanted for tag in index.tags), initial=0)) for wanted in ("a", "img"))
+        found = [False] * index.size
+        for i in range(1, index.size):
+            parent, end = index.parents[i], index.lasts[i] + 1
+            found[i] = found[parent] or (
+                links[end] > links[i]
+                and images[end] > images[i]
+                and marks.siblings_alike[parent, index.signatures[i]] >= _CARDS
+                and not index.holds(i, marks.headline)
+            )
+        return found
+
+    @cached_property
+    def _buy_buttons(self) -> list[int]:
+        """The first few after the headline."""
+        index = self.index
+        controls = (
+            i for i in range(self.landmarks.headline, index.size) if index.tags[i] in ("button", "input", "form")
+        )
+        return list(islice((i for i in controls if index.namings[i].words & BUY_WORDS and not self._in_card[i]), 2))
+
+    @cached_property
+    def _amounts(self) -> list[int]:
+        return [found.start() for found in AMOUNT.finditer(self.index.text[:100_000])]
+
+    @cached_property
+    def _state(self) -> str:
+        """What a page tells its scripts and its forms is mostly about its own item."""
+        index = self.index
+        scripts = (element.text or "" for element in index.document.root.iter("script"))
+        given = (value for name in ("value", "content") for _, value in index.attributes.get(name, ()))
+        return " ".join(f'"{text}"' for text in (*given, *scripts))[:_STATE]
+
+    def _is_in_state(self, value: str) -> bool:
+        if len(value) < 24 and (whole := whole_number(value)) is not None:
+            decimals = _DECIMALS.search(value)
+            value = f"{whole}.{decimals[1].rstrip('0')}".rstrip(".") if decimals else max(value.split(), key=len)
+        return len(value) > 3 and value[:40] in self._state
