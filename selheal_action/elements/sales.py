@@ -18,4 +18,4 @@ def is_reduced(index: PageIndex, i: int) -> bool:
     boxes = [box for box in islice(index.ancestors(i), _BOX_HEIGHT) if index.lasts[box] - box <= _BOX_ELEMENTS]
     inside = range(boxes[-1], index.lasts[boxes[-1]] + 1) if boxes else ()
     others = [j for j in inside if index.cores[j] == j and not index.holds(j, i) and not index.holds(i, j)]
-    return takes_struck([index.elements[j] for j in others], [index.value(j) for j in others])
+    return takes_struck(index.document, [index.elements[j] for j in others], [index.value(j) for j in others])
