@@ -97,11 +97,18 @@ def column(element: Element) -> str:
     rows = [list(row.iterchildren("td", "th")) for row in islice(table.iter("tr"), 4)]
     full = [cells for cells in rows if len(cells) > 1 and sum(map(_width, cells)) == width]
     headers = next((cells for cells in full if cells[-1].tag == "th"), full[0] if full else [])
+    if headers and headers[-1].tag == "td" and _is_data(headers):
+        return ""
     for header in headers:
         place -= _width(header)
         if place < 0:
             return header_text(header)
     return ""
+
+
+def _is_data(cells: list[Element]) -> bool:
+    """A table may have no header row. One that sorts its columns has links, but no long text."""
+    return any(len(visible_text(cell)) > LABEL_LENGTH for cell in cells)
 
 
 def header_text(header: Element) -> str:

@@ -52,7 +52,7 @@ def _contents(sample: Sample) -> list[Content]:
 def _is_notice(content: Content, keeps_a_field: bool) -> bool:
     """A notice may have its heading in the title's own markup, but then more must speak for it."""
     texts = len(content.texts)
-    if texts > _NOTICE_TEXTS or sum(map(len, content.texts)) > NOTICE_CHARACTERS:
+    if not 0 < texts <= _NOTICE_TEXTS or sum(map(len, content.texts)) > NOTICE_CHARACTERS:
         return False
     if not keeps_a_field:
         has_figures = any(map(str.isdigit, "".join(content.texts)))

@@ -287,3 +287,20 @@ def test_records_may_share_the_heading_of_their_group():
     spec = page({"name": "h3", "group": "./ancestor::main/h1"}, "li.product")
 
     assert set(statuses(spec, shop.listing(), shop.listing(day=3)).values()) == {"ok"}
+
+
+def test_a_title_that_a_redesign_moved_into_a_box_of_its_own_is_no_notice():
+    spec = page({"title": "h1.name", "price": ".buy b"}, kind="detail")
+    about = "".join(f"<p>{line}</p>" for line in TEXT)
+    before = f'<body><main><div class="item"><h1 class="name">Copper kettle</h1><p class="buy"><b>$19.50</b></p>{about}'
+    after = '<body><main><header><h1>Copper kettle</h1></header><p class="price">$19.50</p><p>In stock</p>'
+
+    assert mend(spec, before, after).values() == {"title": ["Copper kettle"], "price": ["$19.50"]}
+
+
+def test_the_first_row_of_a_table_with_no_header_is_no_header():
+    def table(day):
+        row = "<tr><td>$name, as tried over a long wet week</td><td>$price</td></tr>"
+        return shop.listing(row, day=day, holder="<table>$rows</table>")
+
+    assert statuses(page({"price": "td:nth-child(2)"}), table(0), table(3)) == {"price": "ok"}

@@ -83,7 +83,9 @@ def content_today(document: Document, way: Sequence[Sequence[int]], *, is_list: 
     # The content's own element is gone, its neighbours are still there, and the heading is in a new one.
     if depth + 1 < len(way) and heading is not None and len(texts) <= before - way[depth + 1][1] / 2:
         newcomers = (each for each in heading.iterancestors() if each.getparent() is holder)
-        yield from (Content(_own_texts(each, is_list), way[depth + 1][1], 0) for each in newcomers)
+        # A heading that is alone in its box has only been moved.
+        found = (Content(_own_texts(each, is_list), way[depth + 1][1], 0) for each in newcomers)
+        yield from (content for content in found if len(content.texts) > 1)
 
 
 def _parts(element: Element) -> set[int]:

@@ -68,7 +68,8 @@ def changed(trial: Trial, *, disowning: bool = False) -> str | None:
 
 
 def moved_away(trial: Trial) -> str | None:
-    return changed(trial, disowning=True)
+    """A redesign changes much, and the next best candidate is then no likelier for this one's fault."""
+    return None if trial.is_redesigned else changed(trial, disowning=True)
 
 
 def _rise(measure: str, by: float, said: str, also: Callable[[Trial], bool] | None = None) -> Callable[..., str | None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from selheal_action.elements.index import identity
 from selheal_action.elements.labels import path
+from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.relations import share_inside
 from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import spread
@@ -92,9 +93,16 @@ def another_field(trial: Trial) -> str | None:
         else:
             apart = bool(trial.offered) and fields[name].selector != trial.query.field.selector
         shared = {cores[i] for i in own.members} & {cores[i] for i in other.members}
-        if apart and own.accessor == other.accessor and len(shared) * 2 > len(own.members):
+        if apart and own.accessor == other.accessor and len(shared) * 2 > len(own.members) and not _opens(trial, other):
             return f"these are the elements of {name}"
     return None
+
+
+def _opens(trial: Trial, other: Candidate) -> bool:
+    """A summary may rightly become the first paragraph of the text, if it is still marked as the summary."""
+    new, role = trial.new, trial.query.role
+    is_marked = role in roles_in(frozenset(new.words + new.near_words)) or new.facts.get(role or "", 0) >= 0.6
+    return role == "summary" and len(other.members) > 2 * len(trial.values) and is_marked
 
 
 def cut_short(trial: Trial) -> str | None:

@@ -39,7 +39,7 @@ RULES = (
     Rule("recommendations", standins.recommendations),
     Rule("no results", standins.no_results),
     Rule("named otherwise", standins.named_otherwise),
-    Rule("swallows the headline", faults.swallows_headline),
+    Rule("swallows the headline", faults.swallows_headline, disowns=True),
     Rule("drops neighbours", faults.drops_neighbours),
     Rule("split strings", faults.split_strings),
 )
