@@ -20,7 +20,7 @@ PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
 SCORER = {"members": 2, "hidden": 96, "epochs": 7, "dropout": 0.15, "decay": 0.5}
 RERANKER = {"members": 3, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
 # In cross-validation, repairs from this confidence up are wrong well under 2% of the time, and under 1% in drift.
-THRESHOLD = 0.86
+THRESHOLD = 0.89
 
 
 @dataclass

@@ -10,7 +10,7 @@ from selheal_action.elements.constants.leftovers import neighbours
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
-from selheal_action.repair.familiar import has_usual_tags
+from selheal_action.repair.familiar import has_usual_markup, has_usual_tags
 from selheal_action.repair.noise import leaking
 from selheal_action.repair.page_kind import is_another_kind
 from selheal_action.repair.reading import Row, item_elements, violation
@@ -90,19 +90,31 @@ def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
         return (failed,)
     if is_plain or name in sample.familiar:
         return ()
+    from selheal_action.ranking.rerank import coverage
     from selheal_action.repair.search import ranking
 
     finalists = ranking(sample).finalists(name)
     current = next(each for each in finalists if each.is_current)
-    if current.confidence >= STILL_RIGHT or (_is_vouched_for(trial) and finalists[0].confidence < _LIKELIER):
+    if current.confidence >= STILL_RIGHT:
         return ()
-    return current.doubts()
+    if finalists[0].confidence < _LIKELIER:
+        return () if _is_vouched_for(trial) else current.doubts()
+    # Where markup and constants are as they were, how much to take of one place was the user's own choice.
+    private = sample.page.settings.private
+    is_same_place = any(coverage(trial.index, current.candidate, finalists[0].candidate))
+    is_as_it_was = has_usual_markup(trial.old, trial.elements, private=private) and _is_unchanged(trial)
+    return () if is_same_place and is_as_it_was else current.doubts()
+
+
+def _is_unchanged(trial: Trial) -> bool:
+    old = trial.old
+    return bool(old.constants) and not changes(trial) and len(trial.elements) <= max(old.counts) * 2
 
 
 def _is_vouched_for(trial: Trial) -> bool:
     """No constant has changed, and its name or its label still picks it out. Only its content is unlike before."""
     old = trial.old
-    if not old.constants or changes(trial) or len(trial.elements) > max(old.counts) * 2:
+    if not _is_unchanged(trial):
         return False
     if any(trial.observed.labels.get(place) == old.labels.get(place, "") for place in ("before", "column")):
         return True

@@ -30,7 +30,7 @@ def is_familiar(
     counts = [count for count in old.counts if count]
     if not min(counts) / _COUNT_FACTOR <= len(elements) <= max(counts) * _COUNT_FACTOR:
         return False
-    if any(labels.path(element, classes=not private) not in old.paths for element in _each_kind(elements)):
+    if not has_usual_markup(old, elements, private=private):
         return False
     middle = elements[len(elements) // 2]
     if any(old.traits[f"in_{region.tag!s}"] == 0 for region in middle.iterancestors(*ASIDE_TAGS)):
@@ -38,6 +38,10 @@ def is_familiar(
     if old.accessor == OWN and old.traits["descendants"] == 0 and any(map(len, elements)):
         return False
     return values is None or _reads_alike(old, middle, values)
+
+
+def has_usual_markup(old: Profile, elements: Sequence[Element], *, private: bool) -> bool:
+    return all(labels.path(element, classes=not private) in old.paths for element in _each_kind(elements))
 
 
 def has_usual_tags(old: Profile, elements: Sequence[Element]) -> bool:

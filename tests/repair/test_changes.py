@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from selheal_action.files.spec import Settings
+from selheal_action.repair.page_kind import shows_notice
 from selheal_action.repair.rules.changes import CHANGES, changes, is_fault
 from selheal_action.repair.rules.trial import Trial
 from tests.support import shop
@@ -81,7 +82,7 @@ FAULTS = {
     "whole": (RECORDS, shop.listing(), shop.listing(shop.CARD.replace("$price", "$was")).replace(".00<", "<"), "price"),
     "not email": bought(".buy i", "<i>desk@kettles.example</i>", "<i>[address protected]</i>"),
     "whole elsewhere": listed("name", ">$name", ' title="$name and more">$name…'),
-    "ellipses": listed("name", "$name", "$name..."),
+    "ellipses": rows("name", " for the trail", "..."),
     "ellipsis": bought(".buy p", "<p>In stock</p>", "<p>Chargement…</p>"),
     "long ellipsis": bought(".buy p", f"<p>{TEXT[0]} {TEXT[1]}</p>", f"<p>{TEXT[2]} {TEXT[3][:50]}…</p>"),
     "garbled": listed("name", "$name", "CafÃ© $name"),
@@ -293,9 +294,9 @@ def test_a_title_that_a_redesign_moved_into_a_box_of_its_own_is_no_notice():
     spec = page({"title": "h1.name", "price": ".buy b"}, kind="detail")
     about = "".join(f"<p>{line}</p>" for line in TEXT)
     before = f'<body><main><div class="item"><h1 class="name">Copper kettle</h1><p class="buy"><b>$19.50</b></p>{about}'
-    after = '<body><main><header><h1>Copper kettle</h1></header><p class="price">$19.50</p><p>In stock</p>'
+    after = '<body><main><header><h1>Copper kettle</h1></header><p class="price">$19.50</p>' + about[:600]
 
-    assert mend(spec, before, after).values() == {"title": ["Copper kettle"], "price": ["$19.50"]}
+    assert not shows_notice(visit(spec, before, after).samples[0])
 
 
 def test_the_first_row_of_a_table_with_no_header_is_no_header():

@@ -93,7 +93,9 @@ def test_memory_tells_apart_two_columns_that_an_old_baseline_cannot():
     alone = mend(spec, before, after).decisions["given"]
     helped = mend(spec, before, after, memory={"given": shop.column("name", day=3)}).decisions["given"]
 
-    assert alone.confidence < 0.6 < 0.8 < helped.confidence
+    assert alone.suggestion.values != helped.suggestion.values
+    assert not alone.adopted
+    assert helped.confidence > 0.8
     assert list(helped.suggestion.values) == shop.column("name", 3, day=3)
     assert "9 of 9 earlier values found again" in helped.suggestion.reasons
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
-from math import log, nan, prod
+from math import log, log1p, nan, prod
 from typing import NamedTuple
 
 from selheal_action.elements.constants.markup import pieces
@@ -87,8 +87,13 @@ def _is_single(trial: Trial) -> bool:
     return len(trial.values) == 1
 
 
-def _is_column(trial: Trial) -> bool:
-    return len(trial.values) > 2
+def _is_cut_column(trial: Trial) -> bool:
+    return len(trial.values) > 2 and _was_longer(trial)
+
+
+def _was_longer(trial: Trial) -> bool:
+    """A site may always have cut its texts, at a length that the recorded ones did not reach."""
+    return log1p(max(map(len, trial.values))) < trial.old.traits["longest"] + 0.1
 
 
 def _was_number(trial: Trial) -> bool:
@@ -109,7 +114,7 @@ def _was_varied(trial: Trial) -> bool:
 
 
 def _is_one_value(trial: Trial) -> bool:
-    value, was_varied = trial.values[0], trial.old.traits["distinct"] > 0.6 and max(trial.old.counts) > 3
+    value, was_varied = trial.values[0], trial.old.traits["distinct"] > 0.8 and max(trial.old.counts) > 3
     is_figure = any(map(str.isdigit, value)) and not trial.observed.accessor.attribute
     return (
         trial.observed.measures["repeated"] > 0.9
@@ -143,7 +148,7 @@ def _is_short_text(trial: Trial) -> bool:
 
 
 def _is_long_text(trial: Trial) -> bool:
-    return _is_single(trial) and not _is_short_text(trial)
+    return _is_single(trial) and not _is_short_text(trial) and _was_longer(trial)
 
 
 def _one_piece_is_as_before(trial: Trial) -> bool:
@@ -323,7 +328,7 @@ CHANGES = (
     Change("whole", _rise("whole", 0.9, "all of its prices have lost their decimals", _same_currency)),
     Change("not email", _rise("not_email", 0.5, "its values are no longer e-mail addresses")),
     Change("whole elsewhere", _rise("ellipsis", 0.05, _CUT_SHORT, _has_whole_text)),
-    Change("ellipses", _rise("ellipsis", 0.4, _CUT_SHORT, _is_column)),
+    Change("ellipses", _rise("ellipsis", 0.4, _CUT_SHORT, _is_cut_column)),
     Change("ellipsis", _rise("ellipsis", 1, "its value now ends in an ellipsis", _is_short_text)),
     Change("long ellipsis", _rise("ellipsis", 1, "its text now ends in an ellipsis", _is_long_text)),
     Change("garbled", _rise("garbled", 0.15, "its text is garbled, as by a wrong encoding")),

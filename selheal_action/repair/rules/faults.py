@@ -127,7 +127,8 @@ def _is_cut_short(old: Profile, new: Profile) -> bool:
 
 def swallows_headline(trial: Trial) -> str | None:
     before = trial.old.traits
-    if trial.new.traits["holds_headline"] > before["holds_headline"] and before["total"] > _SHORT + 1:
+    swallows = trial.new.traits["holds_headline"] > before["holds_headline"] and before["total"] > _SHORT + 1
+    if swallows and not trial.is_in_place:
         return "it takes in the page's headline, and the field did not"
     return None
 

@@ -123,4 +123,5 @@ def _named(profile: Profile) -> frozenset[str]:
     """The words on an element, in its label, and around a short value."""
     short = [value for values in profile.values for value in values[:1] if len(value) < 60]
     listed = {"rrp" for name in profile.names if _LIST_PRICE.search(name)}
-    return frozenset(profile.words).union(listed, *map(words, (profile.label, profile.column, *short)))
+    label = "" if any(map(str.isdigit, profile.label)) else profile.label  # `Was $20` is the value before this one
+    return frozenset(profile.words).union(listed, *map(words, (label, profile.column, *short)))
