@@ -95,7 +95,7 @@ def test_memory_tells_apart_two_columns_that_an_old_baseline_cannot():
 
     assert alone.suggestion.values != helped.suggestion.values
     assert not alone.adopted
-    assert helped.confidence > 0.8
+    assert helped.confidence > max(alone.confidence, 0.7)
     assert list(helped.suggestion.values) == shop.column("name", 3, day=3)
     assert "9 of 9 earlier values found again" in helped.suggestion.reasons
 

@@ -8,12 +8,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
+from selheal_action.elements.backdrop import place_digests
+from selheal_action.elements.shapes import mask
 from selheal_action.elements.landmarks import HIDDEN
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import known_values
-from selheal_action.ranking.query import terms
+from selheal_action.ranking.query import caption, terms
 from selheal_action.repair.page_kind import shows_notice
 from selheal_action.repair.rules.changes import A_FEW
 from selheal_action.repair.rules.trial import Trial
@@ -21,6 +23,8 @@ from selheal_action.vocabulary.fields import CROWDED_ROLES, OPPOSITES
 from selheal_action.vocabulary.regions import ASIDE_TAGS, NO_RESULTS, RECOMMENDATIONS
 
 _KNOWN = 0.5
+# As a logarithm, about 90 characters.
+_TWIN_LENGTH = 4.5
 _LIST_PRICE = re.compile(r"\blist[-_]?price", re.IGNORECASE)
 _NOTICE_REACH = 400
 
@@ -93,6 +97,28 @@ def other_rows(trial: Trial) -> str | None:
     theirs = trial.sample.visit.in_rows.get(trial.sample.document, {}).get(trial.name)
     if theirs and theirs.isdisjoint(trial.index.cores[i] for i in trial.candidate.members) and _has_known_values(trial):
         return "it has the earlier values, but not in the rows that they belong to"
+    return None
+
+
+def only_order(trial: Trial) -> str | None:
+    """Two new elements of one shape stand side by side, and nothing but their order says which is the field."""
+    old, new, query, index = trial.old, trial.new, trial.query, trial.index
+    if not (trial.offered and query.backdrop) or new.tags == old.tags or new.traits["length"] > _TWIN_LENGTH:
+        return None
+    names = frozenset(new.words + new.near_words) - {*old.near_words}
+    is_named = query.role in roles_in(names) or not names.isdisjoint({*old.words, *query.described_words})
+    is_stated = max(new.facts.values(), default=0) >= 0.6 or new.traits["is_headline"]
+    if is_named or is_stated or caption(new) & (query.caption | query.asked) or _has_known_values(trial):
+        return None
+    own = index.shell(trial.candidate.members[0])[-1]
+    element, taken = index.elements[own], {i for each in trial.others.values() for i in index.shell(each.members[0])}
+    for twin in index.members(each for each in (element.getprevious(), element.getnext()) if each is not None):
+        value, accessor = index.value(twin), trial.candidate.accessor
+        if not value or accessor.attribute or twin in taken or twin in trial.candidate.members:
+            continue
+        is_alike = index.tags[twin] == index.tags[own] and mask(value) == mask(trial.values[0])
+        if is_alike and not query.backdrop.had_place(place_digests(index, [twin], accessor)[0]):
+            return "the element beside it looks just the same, and only their order tells them apart"
     return None
 
 
