@@ -225,7 +225,8 @@ def _neighbours(index: PageIndex, i: int, leaf: int, style: Style) -> Iterator[t
     opening = (
         index.text[index.starts[i] : index.starts[leaf]] if i != leaf else "".join(index.value(i).partition(":")[:2])
     )
-    if label := _label(opening.strip(), "", style):
+    # A long text may open with `Material:` today, and with anything tomorrow.
+    if index.lengths[leaf] <= 2 * LABEL_LENGTH and (label := _label(opening.strip(), "", style)):
         yield min(label_cost, _known(opening, style)) + 0.3, Condition("contains", value=label)
 
 

@@ -106,7 +106,7 @@ CASES = {
     "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
     "only order": detail(
-        ".a", '<p class="a">Ashcombe</p><p class="b">Kestwick</p>', "<b>Millbeck</b> <b>Farrowby</b>", "h1 + b"
+        ".a", '<p class="a">Ashcombe</p><p class="b">Kestwick</p>', "<div><b>Millbeck</b> <b>Farrowby</b></div>", "main b:first-child"
     ),
     "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
     "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),

@@ -9,10 +9,10 @@ import re
 from bisect import bisect_right
 
 from selheal_action.elements.backdrop import place_digests
-from selheal_action.elements.shapes import mask
 from selheal_action.elements.landmarks import HIDDEN
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
+from selheal_action.elements.shapes import mask
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import known_values
 from selheal_action.ranking.query import caption, terms
@@ -104,6 +104,8 @@ def only_order(trial: Trial) -> str | None:
     """Two new elements of one shape stand side by side, and nothing but their order says which is the field."""
     old, new, query, index = trial.old, trial.new, trial.query, trial.index
     if not (trial.offered and query.backdrop) or new.tags == old.tags or new.traits["length"] > _TWIN_LENGTH:
+        return None
+    if trial.sample.visit.revisited:  # the values on a remembered page tell them apart
         return None
     names = frozenset(new.words + new.near_words) - {*old.near_words}
     is_named = query.role in roles_in(names) or not names.isdisjoint({*old.words, *query.described_words})
