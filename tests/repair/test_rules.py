@@ -105,8 +105,12 @@ CASES = {
     "recommendations": held("<h2>You may also like</h2><ul>$rows</ul>"),
     "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
+    "on a card": (page({"title": "h1"}, kind="detail"), shop.frame(""), shop.listing(), "title", "li:first-child h3"),
     "only order": detail(
-        ".a", '<p class="a">Ashcombe</p><p class="b">Kestwick</p>', "<div><b>Millbeck</b> <b>Farrowby</b></div>", "main b:first-child"
+        ".a",
+        '<p class="a">Ashcombe</p><p class="b">Kestwick</p>',
+        "<div><b>Millbeck</b> <b>Farrowby</b></div>",
+        "main b:first-child",
     ),
     "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
     "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),

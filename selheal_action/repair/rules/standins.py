@@ -100,6 +100,16 @@ def other_rows(trial: Trial) -> str | None:
     return None
 
 
+def on_a_card(trial: Trial) -> str | None:
+    """A page's own heading is not one of a run of links to other pages, even if an earlier value is."""
+    old, now = trial.old, trial.new.traits
+    was_heading = "h1" in old.tags and max(old.counts) == 1 and not old.traits["repeated"] > 0
+    is_link = now["wrapped_in_link"] or "a" in trial.new.tags
+    if was_heading and len(trial.values) == 1 and is_link and now["path_share"] <= 1 / 3 and not now["is_headline"]:
+        return "it is the name of another item, among several links"
+    return None
+
+
 def only_order(trial: Trial) -> str | None:
     """Two new elements of one shape stand side by side, and nothing but their order says which is the field."""
     old, new, query, index = trial.old, trial.new, trial.query, trial.index

@@ -39,6 +39,7 @@ RULES = (
     Rule("recommendations", standins.recommendations),
     Rule("no results", standins.no_results),
     Rule("named otherwise", standins.named_otherwise),
+    Rule("on a card", standins.on_a_card, disowns=True),
     Rule("only order", standins.only_order),
     Rule("swallows the headline", faults.swallows_headline, disowns=True),
     Rule("drops neighbours", faults.drops_neighbours),
