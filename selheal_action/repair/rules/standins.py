@@ -105,7 +105,7 @@ def on_a_card(trial: Trial) -> str | None:
     old, now = trial.old, trial.new.traits
     was_heading = "h1" in old.tags and max(old.counts) == 1 and not old.traits["repeated"] > 0
     is_link = now["wrapped_in_link"] or "a" in trial.new.tags
-    if was_heading and len(trial.values) == 1 and is_link and now["path_share"] <= 1 / 3 and not now["is_headline"]:
+    if was_heading and is_link and len(trial.values) / now["path_share"] > 2 and not now["is_headline"]:
         return "it is the name of another item, among several links"
     return None
 
