@@ -1,10 +1,11 @@
 # One process takes all the staged files, so a selector file that is staged with its baseline is handled once.
+# A Python file stands for the selector files whose `source` names it, and most often for none.
 - id: selheal-lint
   name: selheal lint
   description: Check selector files and their baselines, with no network.
   entry: selheal lint
   language: python
-  files: &selector-files (^|/)selectors/.+\.(ya?ml|lock\.json)$
+  files: &selector-files (^|/)selectors/.+\.(ya?ml|lock\.json)$|\.py$
   require_serial: true
   stages: &stages [pre-commit, pre-merge-commit, pre-push, manual]
   # Warnings don't fail the hook, and pre-commit would hide them.

@@ -38,6 +38,9 @@ inputs:
   sign-commits:
     description: Whether to make commits through GitHub's API, which signs them for a workflow's or an App's token.
     default: "false"
+  verify:
+    description: A command to run with the repairs in place, without the token. If it fails, they are dropped.
+    default: ""
   shard:
     description: This job's part of the selector files, such as 2/4.
     default: ""
@@ -129,6 +132,7 @@ runs:
         HEAL_REVIEWERS: ${{ inputs.reviewers }}
         HEAL_BASE: ${{ inputs.base }}
         HEAL_DRAFT: ${{ inputs.draft }}
+        HEAL_VERIFY: ${{ inputs.verify }}
         HEAL_SIGN_COMMITS: ${{ inputs.sign-commits }}
         HEAL_SHARD: ${{ inputs.shard }}
         HEAL_MEMORY: ${{ inputs.memory == 'true' && steps.install.outputs.memory || '' }}

@@ -80,6 +80,7 @@ class Answer:
     """An accepted list of values, and the elements that they come from."""
 
     def __init__(self, matches, prose):
+        self.matches = matches
         self.elements = [match.element for match in matches]
         self.shown = [tidy(match.value) for match in matches]
         self.values = _plain(self.shown)

@@ -52,7 +52,7 @@ def arguments() -> list[str]:
     if _choice("mode", "pr", "check") == "check":
         command = ["check"]
     else:
-        names += ["chooser", "model", "base", "report-html"]
+        names += ["chooser", "model", "base", "report-html", "verify"]
         command = ["heal", "--pr"]
         command += [f"--{name}" for name in ("draft", "sign-commits") if _choice(name, "true", "false") == "true"]
         if (archive := _input("archive")).lower() not in ("", "false"):

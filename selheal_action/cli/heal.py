@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 import click
@@ -23,6 +24,7 @@ from selheal_action.run.settings import RunSettings
 @click.option("--dry-run", is_flag=True, help="Show the repairs, and write none.")
 @click.option("--interactive", "-i", is_flag=True, help="Pick each repair from the top suggestions.")
 @accept_option
+@click.option("--verify", metavar="COMMAND", help="Run this with the repairs in place, and drop them if it fails.")
 @options.only_option
 @options.page_option
 @click.option(
@@ -48,6 +50,7 @@ def command(
     dry_run: bool,
     interactive: bool,
     accepted: dict[str, int],
+    verify: str | None,
     only: Only,
     saved_pages: dict[str, tuple[Path, ...]],
     known: Path | None,
@@ -74,6 +77,7 @@ def command(
         saved_pages,
         write=not (dry_run or pr),
         known=known,
+        verify=verify,
         archive=archive,
         memory=memory,
         ranker=ranker,
@@ -102,6 +106,7 @@ def _advise(result: RunResult, dry_run: bool, interactive: bool) -> None:
     if dry_run and result.counts["repaired"]:
         say("This was a dry run: no repair was written.")
     if any(file.written for file in result.files):
-        say("Commit each repaired selector file together with its baseline.")
+        code = sorted({os.path.relpath(e.path) for file in result.files if file.rewrite for e in file.rewrite.strings})
+        say(f"Commit each repaired selector file together with {' and '.join(['its baseline', *code])}.")
     if not interactive and any(row.status == "review" and row.suggestions for f in result.files for row in f.fields):
         say("Run `selheal heal --interactive` to pick among the suggestions, or take one with `--accept PAGE.FIELD`.")

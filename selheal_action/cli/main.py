@@ -21,6 +21,7 @@ COMMANDS = {
     "heal": "Repair the broken selectors, in place or as a pull request.",
     "lint": "Check selector files and baselines, offline.",
     "extract": "Print a selector file's records.",
+    "import": "Watch a Python scraper once, and write its selector file.",
     "init": "Write a first selector file from example values.",
     "discover": "Rank selectors for the article body of a feed's pages.",
     "demo": "Watch a site break and heal, offline.",

@@ -28,6 +28,10 @@ def run_and_report(
         result = run(
             files, settings, histories, lambda done, pages: show(f"{done} of {len(files)} files, {pages} pages")
         )
+    if settings.verify:
+        from selheal_action.run.verify import verified
+
+        result = verified(result, settings.verify, keep=settings.write)
     try:
         if json_path:  # first, since a reader such as `head` may end the printing early
             write_json(json_path, json_report.report(result))

@@ -8,7 +8,7 @@ from pathlib import Path
 from selheal_action.errors import UsageError
 from selheal_action.fetch.results import Fetched, FetchError, Unchecked
 from selheal_action.fetch.targets import Target, is_saved
-from selheal_action.files.paths import repository
+from selheal_action.files.paths import project_root
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
 
 
@@ -18,7 +18,7 @@ def read_saved(target: Target) -> Fetched:
         raise FetchError("refused", "a link from a site may not lead to a file")
     try:
         folder = Path(os.path.realpath(target.folder))
-        path, root = Path(os.path.realpath(folder / target.url)), _repository(folder)
+        path, root = Path(os.path.realpath(folder / target.url)), project_root(folder)
     except (OSError, ValueError):
         raise FetchError("refused", "this is not a valid path") from None
     if not path.is_relative_to(root):
@@ -42,14 +42,6 @@ def given(path: Path, target: Target) -> Fetched | Unchecked:
         return Fetched(target, _read(path), None, url)
     except FetchError as error:
         return error.at(str(path))
-
-
-def _repository(folder: Path) -> Path:
-    """The git checkout around a folder. Outside git, the working directory or else the folder stands for it."""
-    if checkout := repository(folder):
-        return checkout
-    here = Path.cwd().resolve()
-    return here if folder.is_relative_to(here) and here != here.parent else folder
 
 
 def _read(path: Path) -> bytes:

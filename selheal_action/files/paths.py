@@ -42,6 +42,14 @@ def repository(folder: Path) -> Path | None:
     return next((parent for parent in (folder, *folder.parents) if (parent / ".git").exists()), None)
 
 
+def project_root(folder: Path) -> Path:
+    """The git checkout around a folder. Outside git, the working directory or else the folder stands for it."""
+    if checkout := repository(folder):
+        return checkout
+    here = Path.cwd().resolve()
+    return here if folder.is_relative_to(here) and here != here.parent else folder
+
+
 def require_own_baseline(selector_file: Path) -> None:
     for suffix in SUFFIXES:
         if suffix != selector_file.suffix.lower() and (twin := selector_file.with_suffix(suffix)).is_file():

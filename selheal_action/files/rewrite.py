@@ -1,8 +1,8 @@
-"""The new bytes of a source and its baseline, and writing those so that a crash loses nothing."""
+"""The new bytes of a source, its baseline and its Python, and writing those so that a crash loses nothing."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline, PageBaseline
 from selheal_action.files.item_repairs import inseparable
 from selheal_action.files.paths import baseline_of
-from selheal_action.files.source import LoadedFile, Source
+from selheal_action.files.python.code import Code, StringEdit, Unwritable, applied
+from selheal_action.files.source import LoadedFile, Source, fields_of
 from selheal_action.files.spec import FieldKey
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
@@ -23,6 +24,12 @@ class FieldChange(NamedTuple):
     """It holds the field's new entry."""
 
 
+class Replaced(NamedTuple):
+    path: Path
+    old: bytes | None
+    new: bytes
+
+
 @dataclass(frozen=True)
 class Rewrite:
     """A source and its baseline, before and after."""
@@ -31,15 +38,41 @@ class Rewrite:
     old_baseline: bytes | None
     content: bytes
     baseline: bytes
+    strings: tuple[StringEdit, ...] = ()
+    """What changes in Python. It is applied as the files stand, since other selector files may share them."""
 
-    def write(self, path: Path) -> None:
-        """The baseline goes first: it names each new selector, so the next run can finish if this one ends here."""
+    def write(self, path: Path) -> list[Replaced]:
+        """All of it or none. The baseline goes first: it names each new selector, so the next run can finish."""
         if disk.read(path) != self.old_content:
             raise FileError(path, None, "the file changed during the run, so nothing was written. Run it again.")
-        if self.baseline != self.old_baseline:
-            disk.replace(baseline_of(path), self.baseline, self.old_baseline)
-        if self.content != self.old_content:
-            disk.replace(path, self.content, self.old_content)
+        steps = [Replaced(baseline_of(path), self.old_baseline, self.baseline), *self._code(path)]
+        done: list[Replaced] = []
+        try:
+            for step in (*steps, Replaced(path, self.old_content, self.content)):
+                if step.new != step.old:
+                    disk.replace(step.path, step.new, step.old)
+                    done.append(step)
+        except FileError:
+            if self.strings:
+                undo(done)
+            raise
+        return done
+
+    def _code(self, path: Path) -> list[Replaced]:
+        old = {each.path: disk.read(each.path) or b"" for each in self.strings}
+        try:
+            return [Replaced(file, old[file], new) for file, new in applied(self.strings, old).items()]
+        except Unwritable as error:
+            raise FileError(path, None, f"{error}, so nothing was written. Run it again.") from None
+
+
+def undo(done: Sequence[Replaced]) -> None:
+    """Last first, so that what is left at any moment is a state that the next run can finish."""
+    for path, old, new in reversed(done):
+        if old is None:
+            path.unlink(missing_ok=True)
+        else:
+            disk.replace(path, old, new)
 
 
 def record_pages(file: LoadedFile, pages: Mapping[str, PageBaseline], *, prune: bool) -> Rewrite | None:
@@ -58,7 +91,7 @@ def apply_repairs(
     file: LoadedFile, changes: Mapping[FieldKey, FieldChange]
 ) -> tuple[Rewrite | None, dict[FieldKey, str]]:
     """Also gives the changes that can't be written, each with its reason. With none left, there is no rewrite."""
-    source, baseline = file.source, file.baseline
+    source, baseline, fields = file.source, file.baseline, fields_of(file.source)
     selectors = {
         (page, name): Selector(change.selector, source.pages[page].all_fields[name].selector.is_xpath)
         for (page, name), change in changes.items()
@@ -67,14 +100,14 @@ def apply_repairs(
     excludes = {key: tuple(Selector(t, t.startswith(XPATH_OPENINGS)) for t in texts) for key, texts in written.items()}
     refused: dict[FieldKey, str] = {}
     while selectors := {key: selector for key, selector in selectors.items() if key not in refused}:
-        fields = {key: source.pages[key[0]].all_fields[key[1]] for key in selectors}
         changed = {key: new for key, new in selectors.items() if new.text != fields[key].selector.text}
         edited = source.edit(changed, {key: excludes[key] for key in selectors if excludes[key]})
-        if not edited.refused:
+        strings, unwritable = Code(source.path, file.code).edits(fields, changed)
+        if not (failed := edited.refused | unwritable):
             for key in selectors:
                 baseline = baseline.with_entry(*key, changes[key].baseline)
-            return _rewrite(file, edited.content, baseline), refused
-        refused |= edited.refused | _refused_with(source, selectors, edited.refused)
+            return replace(_rewrite(file, edited.content, baseline), strings=tuple(strings)), refused
+        refused |= failed | _refused_with(source, selectors, failed)
     return None, refused
 
 

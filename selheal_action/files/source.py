@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +11,8 @@ from selheal_action.errors import FileError
 from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.paths import baseline_of, require_own_baseline
-from selheal_action.files.spec import EditResult, Excludes, FieldKey, PageSpec, Skipped
+from selheal_action.files.python.places import read_code
+from selheal_action.files.spec import CodePlace, EditResult, Excludes, FieldKey, FieldSpec, PageSpec, Skipped
 from selheal_action.files.tools import shapes
 from selheal_action.files.yaml import load as yaml_format
 from selheal_action.page.selector import Selector
@@ -48,6 +49,14 @@ def load_source(path: Path) -> Source:
     return parse_source(content, path)
 
 
+def fields_of(source: Source) -> dict[FieldKey, FieldSpec]:
+    return {(page.name, name): spec for page in source.pages.values() for name, spec in page.all_fields.items()}
+
+
+def places_in(source: Source) -> list[CodePlace]:
+    return [place for spec in fields_of(source).values() for place in spec.source]
+
+
 @dataclass(frozen=True)
 class LoadedFile:
     """A source with its baseline. A baseline that is missing has no content and no pages."""
@@ -55,7 +64,24 @@ class LoadedFile:
     source: Source
     baseline_content: bytes | None
     baseline: Baseline
+    code: Mapping[Path, bytes] = field(default_factory=dict)
+    """The Python files in which its selectors stand."""
+
+    def out_of_step(self) -> dict[FieldKey, str]:
+        """The fields whose selector is not the one in the code, each with the difference."""
+        if not places_in(self.source):
+            return {}
+        from selheal_action.files.python.code import Code
+
+        code, found = Code(self.source.path, self.code), {}
+        for (page, name), spec in fields_of(self.source).items():
+            entry = self.baseline.pages[page].fields.get(name) if page in self.baseline.pages else None
+            unfinished = entry.selector if entry and entry.replaces == spec.selector.text else None
+            if spec.source and (difference := code.difference(spec, unfinished)):
+                found[page, name] = difference
+        return found
 
 
 def load_file(path: Path) -> LoadedFile:
-    return LoadedFile(load_source(path), *baseline_file.read(baseline_of(path)))
+    source = load_source(path)
+    return LoadedFile(source, *baseline_file.read(baseline_of(path)), read_code(path, places_in(source)))

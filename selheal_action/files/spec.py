@@ -30,6 +30,18 @@ class CountRange:
         return str(self.low) if self.low == self.high else f"{self.low}..{'' if self.high is None else self.high}"
 
 
+class CodePlace(NamedTuple):
+    """Where a selector stands in Python."""
+
+    file: str
+    """Relative to the selector file."""
+    name: str
+    """The classes and functions around the string, then what it is assigned to. `#2` is the second of that name."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.name}"
+
+
 @dataclass(frozen=True)
 class FieldSpec:
     name: str
@@ -48,6 +60,8 @@ class FieldSpec:
     """Tried in order where the selector finds nothing. None where the file has no way to say so."""
     contains: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By URL, texts that its value must hold there."""
+    source: tuple[CodePlace, ...] = ()
+    """Where its string stands in Python. A chain of calls has one for each, outermost first."""
     extras: Mapping[str, Any] = field(default_factory=dict)
 
     @property

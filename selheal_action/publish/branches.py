@@ -35,7 +35,10 @@ def branch_name(file: str, other_base: str | None) -> str:
 
 
 def version_at(checkout: Checkout, commit: str, path: Path) -> Version:
-    return Version(path, *(checkout.read(commit, checkout.name(p)) for p in (path, baseline_of(path))))
+    def read(file: Path) -> bytes | None:
+        return checkout.read(commit, checkout.name(file))
+
+    return Version(path, read(path), read(baseline_of(path))).with_code(read)
 
 
 def write_commit(
@@ -49,6 +52,7 @@ def write_commit(
 ) -> str:
     """A commit that `signer` makes is fetched, so that it is pushed like any other: the API has no lease."""
     contents = {base.path: repaired.content, baseline_of(base.path): repaired.baseline_content}
+    contents |= {path: content for path, content in repaired.code.items() if content != base.code[path]}
     files = [checkout.tree_file(parent, checkout.name(path), content or b"") for path, content in contents.items()]
     tree = checkout.write_tree(parent, files)
     # No selector is quoted: it may hold a page's text, and a forge obeys what it reads in a commit message.
@@ -65,7 +69,7 @@ def write_commit(
 
 
 def made_from(checkout: Checkout, commit: str) -> str | None:
-    """The digest of the base's two files when selheal wrote this commit, or None if the commit is a person's.
+    """The digest of the base's files when selheal wrote this commit, or None if the commit is a person's.
 
     The seal covers the tree and the parent, so an amended or rebased commit is a person's too, whatever its author.
     """

@@ -152,6 +152,9 @@ class Publisher:
 
 
 def _local_version(file: FileResult) -> Version:
+    def read(path: Path) -> bytes | None:
+        return path.read_bytes() if path.is_file() else None
+
     if file.rewrite:
-        return Version(file.path, file.rewrite.old_content, file.rewrite.old_baseline)
-    return Version(file.path, *(p.read_bytes() if p.is_file() else None for p in (file.path, baseline_of(file.path))))
+        return Version(file.path, file.rewrite.old_content, file.rewrite.old_baseline).with_code(read)
+    return Version(file.path, read(file.path), read(baseline_of(file.path))).with_code(read)

@@ -59,7 +59,7 @@ class PullRequests:
         repaired: Version,
     ) -> Published:
         others = [field for field in checked.values() if field.status != "repaired"]
-        shown = FileResult(Path(state.name), (*rows, *others))
+        shown = FileResult(Path(state.name), (*rows, *others), has_code=bool(state.base.code))
         owed = state.memo if state.pull else self.settings
         repairs, renewed = frozenset(map(repair_of, rows)), _renewed(checked)
         dropped = [repair for repair in state.memo.dropped if repair not in renewed]
@@ -72,7 +72,7 @@ class PullRequests:
             pull, event = self._open(state.branch, title, body), "Opened"
         else:
             holds_again = pull.body.startswith(WARNING) and any(f.status == "repaired" for f in checked.values())
-            must_edit = holds_again or renewed or repairs != set(map(repair_of, state.memo.rows))
+            must_edit = holds_again or renewed or _claims(rows) != _claims(state.memo.rows)
             if must_edit:
                 self.forge.edit_pull_request(pull, body, title=title)
                 pull = replace(pull, body=body)
@@ -136,6 +136,10 @@ class PullRequests:
         return still_open(state)
 
 
+def _claims(rows: Sequence[FieldResult]) -> set[object]:
+    return {(repair_of(row), row.verified_by) for row in rows}
+
+
 def still_open(state: RemoteState, **said: list[str]) -> Published:
     return Published([state.pull.url] if state.pull else [], None, **said)
 
@@ -168,7 +172,9 @@ def _rows(
             rows[repair] = FieldResult(repair.page, repair.field, 0, "repaired", repair.old, repair.new)
         if repair in rows and not rows[repair].chooser and (facts := committed.get(".".join(key_of(repair)))):
             rows[repair] = replace(rows[repair], confidence=facts.confidence, chooser=facts.chooser)
-    rows |= {repair_of(row): row for row in state.memo.rows if repair_of(row) in rows.keys() - _renewed(checked)}
+    today = {repair: row.verified_by for repair, row in rows.items() if key_of(repair) in judged}
+    listed = {repair_of(row): row for row in state.memo.rows if repair_of(row) in rows.keys() - _renewed(checked)}
+    rows |= {repair: replace(row, verified_by=today.get(repair, row.verified_by)) for repair, row in listed.items()}
     order = list(state.base.fields) if rows else []
     return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]
 

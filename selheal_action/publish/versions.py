@@ -1,9 +1,9 @@
-"""A selector file and its baseline as they stand in one place: the checkout, the base, or a pull request's branch."""
+"""A selector file, its baseline and its Python as they stand in the checkout, the base, or a pull request's branch."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,8 +12,10 @@ from selheal_action.files import baseline_file
 from selheal_action.files.baseline import Baseline, FieldBaseline
 from selheal_action.files.digests import digest
 from selheal_action.files.paths import baseline_of
+from selheal_action.files.python.code import applied
+from selheal_action.files.python.places import code_paths
 from selheal_action.files.rewrite import FieldChange, apply_repairs
-from selheal_action.files.source import LoadedFile, Source, parse_source
+from selheal_action.files.source import LoadedFile, Source, fields_of, parse_source, places_in
 from selheal_action.files.spec import FieldKey, FieldSpec, PageSpec
 from selheal_action.run.results import FieldResult, Repair
 
@@ -29,6 +31,20 @@ class Version:
     path: Path
     content: bytes | None
     baseline_content: bytes | None
+    code: Mapping[Path, bytes] = field(default_factory=dict)
+
+    def with_code(self, read: Callable[[Path], bytes | None]) -> Version:
+        """With the Python files that it names."""
+        if not (self.source and (paths := code_paths(self.path, places_in(self.source)))):
+            return self
+        return replace(self, code={path: content for path in paths.values() if (content := read(path)) is not None})
+
+    @cached_property
+    def out_of_step(self) -> dict[FieldKey, str]:
+        return self._loaded(self.source).out_of_step() if self.source else {}
+
+    def _loaded(self, source: Source) -> LoadedFile:
+        return LoadedFile(source, self.baseline_content, self.baseline, self.code)
 
     @cached_property
     def source(self) -> Source | None:
@@ -54,16 +70,17 @@ class Version:
 
     @cached_property
     def fields(self) -> dict[FieldKey, FieldSpec]:
-        return {(page.name, name): field for page in self.pages.values() for name, field in page.all_fields.items()}
+        return fields_of(self.source) if self.source else {}
 
     @property
     def digest(self) -> str:
-        return digest(self.content, self.baseline_content)
+        return digest(self.content, self.baseline_content, *self.code.values())
 
     def same_text(self, other: Version) -> bool:
         """Line endings aside, which git may change on checkout."""
         pairs = ((self.content, other.content), (self.baseline_content, other.baseline_content))
-        return all((ours or b"").splitlines() == (theirs or b"").splitlines() for ours, theirs in pairs)
+        is_same = all((ours or b"").splitlines() == (theirs or b"").splitlines() for ours, theirs in pairs)
+        return is_same and self.out_of_step.keys() == other.out_of_step.keys()
 
     def same_page(self, other: Version, name: str) -> bool:
         """Whether what was verified on this page of one version holds for the other too."""
@@ -72,6 +89,7 @@ class Version:
             and name in other.pages
             and _placeless(self.pages[name]) == _placeless(other.pages[name])
             and self.baseline.pages.get(name) == other.baseline.pages.get(name)
+            and all(page != name for page, _ in self.out_of_step.keys() ^ other.out_of_step.keys())
         )
 
     def entry(self, key: FieldKey) -> FieldBaseline | None:
@@ -87,11 +105,11 @@ class Version:
 
         `recorded` names the fields that were recorded again, since the files don't show which side changed an entry.
         """
-        olds = {key: field.selector.text for key, field in base.fields.items()}
+        olds = {key: spec.selector.text for key, spec in base.fields.items()}
         newer = {key for key in recorded if self.entry(key) not in (None, base.entry(key))}
         repairs = (
-            Repair(*key, olds[key], field.selector.text, self._new_exclude(key, base))
-            for key, field in self.fields.items()
+            Repair(*key, olds[key], spec.selector.text, self._new_exclude(key, base))
+            for key, spec in self.fields.items()
             if key in olds and (key in newer or self.replaced(key) == olds[key])
         )
         return frozenset(each for each in repairs if each.old != each.new or each.exclude or key_of(each) in newer)
@@ -113,15 +131,16 @@ class Version:
         if self.source is None:
             raise PublishError("it is missing or unusable on the base branch. Run `selheal lint` there.")
         changes = {key_of(r): FieldChange(r.new, version.baseline.pages[r.page]) for r, version in repairs.items()}
-        rewrite, refused = apply_repairs(LoadedFile(self.source, self.baseline_content, self.baseline), changes)
-        for (page, field), reason in refused.items():
-            raise PublishError(f"{page}.{field} can't be edited on the base branch: {reason}")
+        rewrite, refused = apply_repairs(self._loaded(self.source), changes)
+        for (page, name), reason in refused.items():
+            raise PublishError(f"{page}.{name} can't be edited on the base branch: {reason}")
         if self.baseline_content and not self.baseline.pages:
             raise PublishError("its baseline on the base branch is empty or unusable. Run `selheal lint` there.")
         if rewrite is None:
             return self
         newline = b"\r\n" if b"\r\n" in (self.baseline_content or b"") else b"\n"
-        return Version(self.path, rewrite.content, rewrite.baseline.replace(b"\n", newline))
+        code = {**self.code, **applied(rewrite.strings, self.code)}
+        return Version(self.path, rewrite.content, rewrite.baseline.replace(b"\n", newline), code)
 
 
 def _placeless(page: PageSpec) -> tuple[object, ...]:

@@ -36,6 +36,7 @@ def pull_request_body(file: FileResult) -> str:
         part.strip()
         for part in (
             fit(_repairs_table(repaired), 3 * eighth),
+            _verification(repaired),
             fit(map(_evidence, repaired), 2 * eighth),
             fit(["### Still needs a person\n", *remaining], eighth) if remaining else "",
             fit(_instructions(file, repaired), 2 * eighth - 400),
@@ -103,6 +104,12 @@ def _repaired(file: FileResult) -> list[FieldResult]:
     return [field for field in file.fields if field.status == "repaired"]
 
 
+def _verification(repaired: Sequence[FieldResult]) -> str:
+    commands = {field.verified_by for field in repaired}
+    command = commands.pop() if len(commands) == 1 else None
+    return f"{code(abridged(command, SAMPLE_WIDTH, ()))} passed with these repairs in place." if command else ""
+
+
 def _repairs_table(repaired: Sequence[FieldResult]) -> list[str]:
     header = ("Field", "Old selector", "New selector", "Last good", "Broken", "After", "Confidence")
     return table(header, map(_repair_row, repaired), numbers_from=3)
@@ -152,7 +159,8 @@ def described(suggestion: Suggestion, field: FieldResult) -> str:
 def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator[str]:
     yield "<details><summary>How to correct, drop or reject a repair</summary>\n"
     yield (
-        f"To **correct** one, edit its line of {code(file.path.as_posix())} on this branch. "
+        f"To **correct** one, edit its line of {code(file.path.as_posix())} on this branch"
+        f"{', and its string in the Python' * file.has_code}. "
         "Once you commit here, selheal leaves the branch to you.\n"
     )
     yield "To **reject** them all, close this pull request. These same repairs are not offered again.\n"

@@ -13,7 +13,7 @@ from selheal_action.files.spec import FieldKey, PageSpec
 from selheal_action.run.crawler import Crawler, Followed
 from selheal_action.run.heal import resume
 from selheal_action.run.page import run_page
-from selheal_action.run.results import FieldResult, FileResult, History
+from selheal_action.run.results import FieldResult, FileResult, History, Status
 from selheal_action.run.settings import RunSettings
 from selheal_action.run.task import PageResult, PageTask
 from selheal_action.run.threads import Threads
@@ -51,6 +51,9 @@ def _file_result(crawler: Crawler, file: LoadedFile, pages: Sequence[tuple[PageT
     rows = {(row.page, row.field): row for result in results for row in result.rows.values()}
     partial = len(rows) < sum(len(task.page.all_fields) for task, _ in pages)
     rewrite, settings = None, crawler.settings
+    stale = (
+        {} if settings.command == "extract" else {key: why for key, why in file.out_of_step().items() if key in rows}
+    )
     if settings.command == "baseline":
         recorded = {task.page.name: result.baseline for task, result in pages if result.baseline}
         rewrite = crawler.workers.call(record_pages, file, recorded, prune=not settings.only)
@@ -58,6 +61,7 @@ def _file_result(crawler: Crawler, file: LoadedFile, pages: Sequence[tuple[PageT
         rows |= {key: _kept(row, changes[key]) for key, row in rows.items() if key in changes}
         rewrite, refused = crawler.workers.call(apply_repairs, file, changes)
         rows |= {key: rows[key].withdrawn(why) for key, why in refused.items() if key in rows}
+    rows |= {key: _stale(rows[key], why, settings) for key, why in stale.items()}
     return FileResult(
         file.source.path,
         tuple(rows.values()),
@@ -84,6 +88,14 @@ def _changes(task: PageTask, result: PageResult) -> dict[FieldKey, FieldChange]:
         return {}
     page = replace(page, fields=entries)
     return {(task.page.name, name): FieldChange(entry.selector, page) for name, entry in entries.items()}
+
+
+def _stale(row: FieldResult, difference: str, settings: RunSettings) -> FieldResult:
+    """Whatever was found, it is not about the selector that the scraper uses."""
+    status: Status = "review" if settings.command == "heal" else "broken"
+    return replace(
+        row, status=status, kept=False, pickable=(), reasons=(f"{difference}, so run `selheal import` again",)
+    )
 
 
 def _kept(row: FieldResult, change: FieldChange) -> FieldResult:

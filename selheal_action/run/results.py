@@ -80,6 +80,8 @@ class FieldResult:
     """The open pull request's own selector is kept: it still holds, or else the page is `unchecked`."""
     broken_values: tuple[str, ...] = ()
     """What the old selector yields today, when that is wrong."""
+    verified_by: str | None = None
+    """The user's command, when it passed with this repair in place."""
     url: str | None = None
     """A page on which the field broke. None for a private or a saved one, and where the URL holds a secret."""
     pickable: tuple[str, ...] = ()
@@ -148,6 +150,8 @@ class FileResult:
     snapshots: tuple[Snapshot, ...] = ()
     notes: tuple[str, ...] = ()
     """What the user should know that is about no one field, such as a chooser's tokens and cost."""
+    has_code: bool = False
+    """For a pull request: whether a repair is in Python too."""
     missed_urls: bool = False
     """Whether a URL that the user wrote could not be checked, though others of its page were."""
 

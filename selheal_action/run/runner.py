@@ -39,7 +39,7 @@ class _Runner:
     def __init__(self, crawler: Crawler, progress: Progress, *, by_file: bool) -> None:
         """`by_file` says that there are files enough to keep every worker busy with whole ones."""
         self._crawler, self._progress, self._by_file = crawler, progress, by_file
-        self._writing, self._may_write = threading.Lock(), crawler.settings.write
+        self._writing, self._may_write = threading.Lock(), crawler.settings.write and not crawler.settings.verify
         self._files = self._pages = 0
 
     def file(self, path: Path, history: History) -> FileResult:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
 from selheal_action.files.digests import sha256
-from selheal_action.files.paths import repository, selector_files
+from selheal_action.files.paths import DEFAULT_FOLDER, repository, selector_files
 from selheal_action.files.source import Source, load_source
 from selheal_action.files.spec import PageSpec
 from selheal_action.run.tool_secrets import export_secrets
@@ -56,7 +56,15 @@ def path_digest(path: Path) -> str:
 def named_files(
     paths: Sequence[Path], only: Only, saved_pages: Collection[str] = (), accepted: Collection[str] = ()
 ) -> list[Path]:
-    """The selector files that the paths mean. Raises UsageError for a name that none of them has."""
+    """The selector files that the paths mean. A Python file means those that name it.
+
+    Raises UsageError for a name that none of them has.
+    """
+    if code := [path for path in paths if path.suffix == ".py" and not path.is_dir()]:
+        from selheal_action.run.code_files import sources_naming
+
+        owners = [source.path for source in sources_naming(code, DEFAULT_FOLDER)]
+        paths = [*(path for path in paths if path not in code), *owners]
     files = selector_files(paths)
     export_secrets(files)
     if only or saved_pages:

@@ -27,6 +27,8 @@ class RunSettings:
     force: bool = False
     write: bool = True
     """Whether selector files and baselines may be written."""
+    verify: str | None = None
+    """The user's command. With one, the run writes nothing itself, and `run.verify` does."""
     memory: Path | None = None
     ranker: Path | None = None
     chooser: ChooserSettings = field(default_factory=ChooserSettings)

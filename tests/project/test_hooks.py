@@ -78,6 +78,17 @@ def test_lint_sees_each_staged_selector_file_once_and_shows_its_warnings(work):
     assert status == 1 and 'unknown key "knid"' in output
 
 
+def test_lint_runs_when_an_imported_python_file_is_staged(work):
+    headline = newsroom.FRONT_SELECTORS["headline"]
+    (work.root / "scrape.py").write_text(f"headline = page.css({headline!r})\n")
+    work.edit(f"'{headline}'", f"{{selector: '{headline}', source: '../scrape.py:headline'}}")
+    work.commit()
+    install(work, "selheal-lint")
+    (work.root / "scrape.py").write_text("headline = page.css('h6')\n")
+    status, output = commit(work, "--all")
+    assert status == 1 and "the code has h6 at scrape.py:1" in output, output
+
+
 def test_heal_stops_the_commit_with_a_repair_that_then_passes(work):
     work.commit()
     install(work, "selheal-heal")

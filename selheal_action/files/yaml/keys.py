@@ -47,6 +47,7 @@ FIELD = {
     "pattern": Key(values.pattern, "A regular expression that is searched for in each value."),
     "examples": Key(values.examples, "Values on today's page, for a field that has no baseline."),
     "heal": Key(values.flag, "With false, a break is reported and never repaired."),
+    "source": Key(values.several(values.place), "Where the selector stands in Python, as `selheal import` wrote it."),
 }
 SETTINGS = {
     "headers": Key(urls.headers, "Request headers. A value may hold ${SELHEAL_NAME}; null drops an inherited one."),

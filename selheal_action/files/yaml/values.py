@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from w3lib.encoding import resolve_encoding
 
 from selheal_action.files import patterns
-from selheal_action.files.spec import CountRange
+from selheal_action.files.spec import CodePlace, CountRange
 from selheal_action.files.yaml.tree import Node
 from selheal_action.files.yaml.typos import LONGEST_LINE, quoted
 from selheal_action.page.text import tidy
@@ -24,6 +24,7 @@ SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 # YAML 1.1's words too, since the user's scraper may read the file with PyYAML.
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_PLACE = re.compile(r"(?![A-Za-z]:|/)([^\x00-\x1f\\]+\.py):([\w.]*(?:#[1-9][0-9]{0,4})?)")
 _COUNT = re.compile(r"([0-9]{0,9}) *\.\. *([0-9]{0,9})|([0-9]{1,9})")
 # A # with no space after it, up to the line's end or to a comment that is plainly one.
 _CUT = re.compile(r"(?: *:)? +#[^\s#][^\r\n]*?(?= +#[ #]| *(?:[\r\n]|$))")
@@ -87,6 +88,13 @@ def index(node: Node) -> int:
     if not re.fullmatch(r"[0-9]{1,6}", found := required_text.read(node)):
         raise node.mistake("write a whole number. The first match is 0.")
     return int(found)
+
+
+@value(type="string", pattern=r"\.py:")
+def place(node: Node) -> CodePlace:
+    if (found := _PLACE.fullmatch(text.read(node))) is None:
+        raise node.mistake("write FILE.py:NAME, with the path from this file's folder, or run `selheal import` again.")
+    return CodePlace(found[1], found[2])
 
 
 def several(one: ValueType[T]) -> ValueType[tuple[T, ...]]:

@@ -11,6 +11,7 @@ from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import redact
 from selheal_action.files.spec import ITEM
 from selheal_action.page.document import Document
+from selheal_action.page.selector import Selector
 from selheal_action.repair.baseline import record
 from selheal_action.repair.diagnose import diagnose, problems_on
 from selheal_action.repair.results import Proposal
@@ -27,6 +28,7 @@ STILL_HOLDS = "the open pull request's selector still holds"
 UNFINISHED = "an earlier run found this repair, and did not get to write it"
 CARRIED = "its selector works again once the page's other repairs are in place"
 RECORDED = "a person said that today's values are right, so they are its new baseline"
+NOISY = "its value now holds noise, which the code would have to leave out"
 UNCONFIRMED = "it worked on the first of two fetches, so it is not repaired"
 
 
@@ -124,7 +126,9 @@ class PageHealer:
         adopted = {
             n: new for n, new in adopted_selectors(decisions).items() if new != fields[n].selector or excludes[n]
         }
-        self.page, failed = confirm(self.page, adopted, record, excludes)
+        suited, unsuited = self._fitted(adopted, excludes)
+        self.page, failed = confirm(self.page, suited, record, excludes)
+        failed |= unsuited
         for name, decision in decisions.items():
             # Confidence is calibrated on a page as it broke. Half repaired, it looks as if the rest had been removed.
             if name not in adopted and self.rows[name].status == "review" and self.rows[name].new_selector:
@@ -134,10 +138,24 @@ class PageHealer:
                 row = row.withdrawn(failed[name])
             elif name in adopted:
                 row = replace(row, status="repaired", after_count=self.page.diagnoses[name].count)
+                row = replace(row, new_selector=suited[name].text)
             if row.status == "review" and row.suggestions and picks.is_picked(self.task, name):
                 self._spent[name] = "a person's pick for it was not adopted"
             self.rows[name] = row
         return len(failed) < len(adopted)
+
+    def _fitted(
+        self, adopted: dict[str, Selector], excludes: Mapping[str, Sequence[Selector]]
+    ) -> tuple[dict[str, Selector], dict[str, str]]:
+        if not any(self.task.page.all_fields[name].source for name in adopted):
+            return adopted, {}
+        from selheal_action.run.heal.fit import fitted
+
+        unwanted = {each for each in resume.rejected(self.task) if not picks.is_picked(self.task, each[0])}
+        noisy = {name: NOISY for name in adopted if excludes[name] and self.task.page.all_fields[name].source}
+        clean = {name: new for name, new in adopted.items() if name not in noisy}
+        suited, unsuited = fitted(self.task, self.page.visit, clean, unwanted)
+        return suited, unsuited | noisy
 
     def _decide(self, proposals: Mapping[str, Proposal]) -> dict[str, Decision]:
         held = {

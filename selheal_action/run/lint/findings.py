@@ -13,7 +13,7 @@ from selheal_action.fetch.secrets import names
 from selheal_action.fetch.targets import is_saved, written
 from selheal_action.files.baseline import Baseline, FieldBaseline
 from selheal_action.files.paths import BASELINE_SUFFIX, baseline_of, repository
-from selheal_action.files.source import Source, load_file
+from selheal_action.files.source import LoadedFile, Source, load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.accessor import is_computed
 from selheal_action.run.git import ask_git
@@ -61,7 +61,7 @@ def _file(path: Path, only: Only, *, is_untracked: bool) -> tuple[FileResult, li
     fields = [(page, page.all_fields[name]) for page in file.source.pages.values() for name in only.fields_of(page)]
     found = _file_findings(file.source, file.baseline, fields, only, is_untracked=is_untracked) if fields else ()
     skipped = (Finding("warning", f"{each}.", each.line) for each in file.source.skipped if not only)
-    findings = sorted([*found, *skipped], key=lambda finding: finding.line or 0)
+    findings = sorted([*found, *skipped, *_stale(file, only)], key=lambda finding: finding.line or 0)
     return FileResult(path, tuple(_row(page, field, findings) for page, field in fields)), findings
 
 
@@ -89,6 +89,13 @@ def _file_findings(
             known = baseline.pages[page.name].fields if page.name in baseline.pages else {}
             found += _out_of_step(page, field, known.get(field.name))
         yield from (Finding(level, message, field.line, page.name, field.name) for level, message in found)
+
+
+def _stale(file: LoadedFile, only: Only) -> Iterator[Finding]:
+    for (page, name), difference in file.out_of_step().items():
+        if only.includes(page, name):
+            line = file.source.pages[page].all_fields[name].line
+            yield Finding("broken", f"{difference}. Run `selheal import` again.", line, page, name)
 
 
 def _left_over(source: Source, baseline: Baseline) -> list[str]:

@@ -1,0 +1,1 @@
+"""Selectors that stand in Python source: finding their strings, and changing those alone."""

@@ -1,0 +1,178 @@
+"""The scraper's selector calls as a tree, in which each is made on its parent's matches."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from selheal_action.errors import LimitError, SelectorError
+from selheal_action.files.python import usage
+from selheal_action.files.python.module import FINDS, Spot
+from selheal_action.importing.locate import Located, Locator, NotTaken
+from selheal_action.importing.samples import SampledPage
+from selheal_action.importing.trace import WatchedCall
+from selheal_action.page.document import Element
+from selheal_action.page.selector import XPATH_OPENINGS, Selector
+
+FIRST_ONLY = ("find", "findChild", "select_one")
+_METHODS = {"parsel": ("css", "xpath"), "lxml": ("xpath", "cssselect"), "bs4": ("select", "select_one", *FINDS)}
+
+
+class LeftOut(NamedTuple):
+    path: Path
+    line: int
+    code: str
+    reason: str
+
+
+@dataclass(eq=False)
+class CallSite:
+    located: Located
+    selector: Selector
+    parent: CallSite | None
+    pages: dict[SampledPage, None] = field(default_factory=dict)
+    calls: list[WatchedCall] = field(default_factory=list)
+    children: list[CallSite] = field(default_factory=list)
+    problem: str | None = None
+    """Why neither it nor a call on its matches can be taken."""
+    remark: str = "nothing that it leads to was taken"
+
+    @property
+    def chain(self) -> list[CallSite]:
+        return [*(self.parent.chain if self.parent else ()), self]
+
+    @property
+    def reads(self) -> set[str]:
+        _, module, node = self.located.call
+        return {f"@{name}" for name in usage.attributes(module, node)}.union(*(call.reads for call in self.calls))
+
+    @property
+    def picks(self) -> set[int | None]:
+        """Which of its matches further calls were made on. None stands for all at once."""
+        return {call.index for child in self.children for call in child.calls}
+
+    @property
+    def is_loop(self) -> bool:
+        _, module, node = self.located.call
+        rounds = ({call.index for call in child.calls} - {None} for child in self.children)
+        return bool(self.picks - {None}) and (bool(usage.loops(module, node)) or any(len(each) > 1 for each in rounds))
+
+
+class CallTree:
+    def __init__(self, locator: Locator) -> None:
+        self.locator = locator
+        self.sites: dict[tuple[CallSite | None, Spot, Selector], CallSite] = {}
+        self._left: dict[tuple[Path, int, str], str] = {}
+        self._located: dict[object, Located | NotTaken | None] = {}
+        self._seen: set[ast.AST] = set()
+
+    def add(self, page: SampledPage) -> None:
+        """Each call is made again on selheal's own tree, and must find as many matches as it did for the scraper."""
+        made: dict[WatchedCall, tuple[CallSite, list[Element]]] = {}
+        for call in page.calls:
+            try:
+                if located := self._locate(call):
+                    made[call] = self._replay(page, call, located, made)
+            except NotTaken as error:
+                self.leave_out(call, str(error))
+
+    def leave_out(self, call: WatchedCall, reason: str) -> None:
+        nodes = [each.node for each in self.locator.expressions(call)]
+        if nodes or call.stack[0].path not in self.locator.modules:
+            self._seen.update(nodes)
+            code = ast.unparse(nodes[0]) if nodes else call.method
+            self._left.setdefault((call.stack[0].path, call.stack[0].line, code), reason)
+
+    def left_out(self, taken: Iterable[CallSite], parsers: Iterable[str]) -> list[LeftOut]:
+        """A call that is taken for one page is not listed for another."""
+        kept = {link for site in taken for link in site.chain}
+        places, left = {_place(site.located) for site in kept}, dict(self._left)
+        for site in self.sites.values():
+            reason = next((link.problem for link in site.chain[::-1] if link.problem), site.remark)
+            left |= {} if site in kept else {_place(site.located): reason}
+        left |= {place: "it did not run, or ran unseen" for place in self.idle_calls(parsers) if place not in left}
+        codes = {(path, code) for path, _, code in places}
+        return sorted(LeftOut(*place, why) for place, why in left.items() if (place[0], place[2]) not in codes)
+
+    def idle_calls(self, parsers: Iterable[str]) -> Iterator[tuple[Path, int, str]]:
+        """In the files that made a call. Elsewhere, `select` and `find` may be anything's."""
+        methods = {method for parser in parsers for method in _METHODS[parser.split()[0]]}
+        for path, module in self.locator.modules.items():
+            calls = [spot for spot in module.spots.values() if spot.method in methods]
+            if any(spot.node in self._seen for spot in calls):
+                idle = (spot.node for spot in calls if spot.node not in self._seen and _is_selector(spot))
+                yield from ((path, node.lineno, ast.unparse(node)) for node in idle)
+
+    def note(self, calls: Iterable[WatchedCall]) -> None:
+        """That these ran."""
+        self._seen.update(each.node for call in calls for each in self.locator.expressions(call))
+
+    def _locate(self, call: WatchedCall) -> Located | None:
+        if (key := (call.stack, call.method, repr(call.query))) not in self._located:
+            self.note([call])
+            try:
+                self._located[key] = self.locator.locate(call)
+            except NotTaken as error:
+                self._located[key] = error
+        if isinstance(found := self._located[key], NotTaken):
+            raise NotTaken(*found.args)
+        return found
+
+    def _replay(
+        self,
+        page: SampledPage,
+        call: WatchedCall,
+        located: Located,
+        made: dict[WatchedCall, tuple[CallSite, list[Element]]],
+    ) -> tuple[CallSite, list[Element]]:
+        selector = _selector(call, located, page)
+        parent, contexts = None, [page.document.root]
+        if call.parent and not (selector.is_xpath and selector.text.lstrip("( ").startswith("/")):
+            if call.parent not in made:
+                raise NotTaken("it starts from the matches of a call that was left out")
+            parent, contexts = made[call.parent]
+            contexts = contexts if call.index is None else contexts[call.index : call.index + 1]
+        if (site := self.sites.get((parent, located.spot, selector))) is None:
+            site = self.sites[parent, located.spot, selector] = CallSite(located, selector, parent)
+            (parent.children if parent else []).append(site)
+        site.pages[page] = None
+        site.calls.append(call)
+        try:
+            found = [each for context in contexts for each in selector.elements(context)]
+        except (SelectorError, LimitError) as error:
+            raise NotTaken(str(error)) from None
+        found = found[:1] if call.method in FIRST_ONLY else found
+        if len(found) != call.count and not (selector.is_xpath and call.parent and not parent):
+            site.problem = (
+                f"it had {call.count} matches, and selheal finds {len(found)}: does the code change the page?"
+            )
+        return site, found
+
+
+def _selector(call: WatchedCall, located: Located, page: SampledPage) -> Selector:
+    text = " ".join(located.text.split()) if "\n" in located.text else located.text.strip()
+    is_xpath = call.method == "xpath" or (call.method == "compiled" and _is_compiled_xpath(located))
+    try:
+        return Selector.parse(text, xpath=is_xpath, dialect=page.dialect)
+    except SelectorError as error:
+        raise NotTaken(str(error)) from None
+
+
+def _is_compiled_xpath(located: Located) -> bool:
+    maker = located.string.module.parents[located.spot.node]
+    return located.text.startswith(XPATH_OPENINGS) or (
+        isinstance(maker, ast.Call) and "XPath" in ast.unparse(maker.func)
+    )
+
+
+def _is_selector(spot: Spot) -> bool:
+    """A text's own `find` takes one string too."""
+    return spot.method != "find" or bool(spot.text) or len(getattr(spot.node, "keywords", ())) > 0
+
+
+def _place(located: Located) -> tuple[Path, int, str]:
+    path, _, node = located.named_by
+    return path, node.lineno, ast.unparse(node)

@@ -1,0 +1,172 @@
+"""Imported pages as a selector file's text. In a file that exists, only what the code decides is changed."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.scalarstring import SingleQuotedScalarString
+
+from selheal_action.files.source import LoadedFile
+from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
+from selheal_action.files.yaml.scalars import scalar
+from selheal_action.importing.fields import unused
+from selheal_action.importing.pages import ImportedPage
+from selheal_action.page.dialect import DIALECTS
+from selheal_action.page.selector import XPATH_OPENINGS
+
+_OPENING = """\
+# Written by `selheal import`. Each selector stands in your Python, at its `source`:
+#   selheal check    says whether it still yields its field
+#   selheal heal     repairs it, there and here
+# Rename fields and add settings as you like. After editing a selector in Python, import again.
+# Commit the .lock.json beside this file too.
+"""
+
+
+def with_known_names(pages: Sequence[ImportedPage], old: Mapping[str, PageSpec]) -> list[ImportedPage]:
+    """Each page and field under the name that it already has in the file."""
+    free, names = dict(old), dict[str, str]()
+    for page in sorted(pages, key=lambda page: -max((_likeness(page.spec, each) for each in old.values()), default=0)):
+        best = max(free.values(), key=lambda each: _likeness(page.spec, each), default=None)
+        is_known = best is not None and _likeness(page.spec, best) > 0
+        names[page.spec.name] = (
+            free.pop(best.name).name if best and is_known else unused(page.spec.name, {*old, *names.values()})
+        )
+    own = {page.spec.name: _field_names(page.spec, old.get(names[page.spec.name])) for page in pages}
+    renamed = []
+    for page in pages:
+        spec, new = page.spec, own[page.spec.name]
+        follow = spec.follow and (names[spec.follow[0]], own[spec.follow[0]][spec.follow[1]])
+        fields = {new[name]: replace(field, name=new[name]) for name, field in spec.fields.items()}
+        spec = replace(spec, name=names[spec.name], fields=fields, follow=follow)
+        renamed.append(ImportedPage(spec, page.samples, {new.get(name, name): f for name, f in page.fields.items()}))
+    return renamed
+
+
+def selector_file(pages: Sequence[ImportedPage], old: LoadedFile | None, gone: Sequence[tuple[str, str]]) -> bytes:
+    """`gone` has the old fields whose strings are no longer in the code."""
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    data = yaml.load(old.source.content.decode("utf-8-sig")) if old else CommentedMap(pages=CommentedMap())
+    before = _dumped(yaml, data)
+    for page in pages:
+        known = old.source.pages.get(page.spec.name) if old else None
+        _update_page(data["pages"].setdefault(_text(page.spec.name), CommentedMap()), page, known)
+    for name, field in gone:
+        _remove(data["pages"], name, field)
+    text = _dumped(yaml, data)
+    if old is None:
+        return (_OPENING + text).encode()
+    return (
+        old.source.content
+        if text == before
+        else text.replace("\n", "\r\n" if b"\r\n" in old.source.content else "\n").encode()
+    )
+
+
+def _likeness(new: PageSpec, old: PageSpec) -> int:
+    if bool(new.item) != bool(old.item) and any(map(old.in_records, old.fields)) != any(
+        map(new.in_records, new.fields)
+    ):
+        return 0
+    return sum(max(_match(field, each) for each in old.all_fields.values()) for field in new.all_fields.values())
+
+
+def _match(new: FieldSpec, old: FieldSpec) -> int:
+    """A person edits the string or what is around it, and seldom both at once."""
+    if not old.source and old.selector.text != new.selector.text:
+        return 0
+    is_placed, is_written = (
+        bool(new.source) and new.source[-1:] == old.source[-1:],
+        new.selector.text == old.selector.text,
+    )
+    reads_alike = (new.selector.attribute, new.selector.index) == (old.selector.attribute, old.selector.index)
+    return (2 * is_placed + 3 * is_written) * 2 + (reads_alike and (is_placed or is_written))
+
+
+def _field_names(new: PageSpec, old: PageSpec | None) -> dict[str, str]:
+    known = old.fields if old else {}
+    pairs = ((_match(field, each), name, other) for name, field in new.fields.items() for other, each in known.items())
+    names: dict[str, str] = {}
+    for score, name, other in sorted(pairs, key=lambda pair: -pair[0]):
+        if score and name not in names and other not in names.values():
+            names[name] = other
+    for name in new.fields:
+        names.setdefault(name, unused(name, {*known, *names.values()}))
+    return names
+
+
+def _update_page(entry: CommentedMap, page: ImportedPage, old: PageSpec | None) -> None:
+    spec = page.spec
+    if old is None:
+        entry.update(_location(spec))
+    if spec.dialect != (old.dialect if old else DIALECTS["parsel"]):
+        entry["dialect"] = next(name for name, dialect in DIALECTS.items() if dialect == spec.dialect)
+    for name, field in spec.all_fields.items():
+        owner = entry if name == ITEM else entry.setdefault("fields", CommentedMap())
+        known = old.all_fields.get(name) if old else None
+        if known is None or _decided(known) != _decided(field):
+            kept = owner.get(name)
+            owner[_text(name)] = own = kept.copy() if isinstance(kept, CommentedMap) else CommentedMap()
+            _update_field(own, field, known, page.fields[name].remark)
+
+
+def _location(spec: PageSpec) -> Iterator[tuple[str, Any]]:
+    if spec.follow:
+        yield "follow", _text(".".join(spec.follow))
+    else:
+        yield ("url", _text(spec.urls[0])) if len(spec.urls) == 1 else ("urls", list(map(_text, spec.urls)))
+    if spec.settings.headers:
+        yield "headers", {name: _text(value) for name, value in spec.settings.headers.items()}
+    if spec.settings.render:
+        yield "render", True
+
+
+def _decided(field: FieldSpec) -> dict[str, Any]:
+    """The keys that follow from the code. None stands for one that is left out."""
+    selector, places = field.selector, list(map(str, field.source))
+    needs_key = selector.is_xpath and not selector.text.startswith(XPATH_OPENINGS)
+    return {
+        "selector": None if needs_key else _text(selector.text),
+        "xpath": _text(selector.text) if needs_key else None,
+        "index": selector.index,
+        "many": field.many or None,
+        "scope": "page" if field.scope == "page" else None,
+        "source": places[0] if len(places) == 1 else places or None,
+    }
+
+
+def _update_field(entry: CommentedMap, field: FieldSpec, old: FieldSpec | None, remark: str) -> None:
+    for key, value in _decided(field).items():
+        if value is None:
+            entry.pop(key, None)
+        elif entry.get(key) != value:
+            entry[key] = value
+    if field.optional and old is None:
+        entry["optional"] = True
+    if remark and "heal" not in entry:
+        entry["heal"] = False
+        entry.yaml_add_eol_comment(remark, "heal", column=0)
+
+
+def _remove(pages: CommentedMap, name: str, field: str) -> None:
+    """Without its item, or its last field, a page goes."""
+    if name in pages:
+        pages[name]["fields"].pop(field, None)
+        if field == ITEM or not pages[name]["fields"]:
+            del pages[name]
+
+
+def _text(text: str) -> str:
+    return text if scalar(text) == text or not text.isprintable() else SingleQuotedScalarString(text)
+
+
+def _dumped(yaml: YAML, data: Any) -> str:
+    yaml.dump(data, text := io.StringIO())
+    return text.getvalue()

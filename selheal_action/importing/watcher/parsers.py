@@ -1,0 +1,181 @@
+"""The patches that tell the recorder what parsel, Beautiful Soup and lxml.html are asked."""
+
+from __future__ import annotations
+
+import functools
+import io
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .clients import after, scrapy_download
+from .recorder import Recorder
+
+TEXT, OWN_TEXT, FIRST = "text", "own", "first"
+_SOUP_TEXT = "get_text getText text string strings stripped_strings decode decode_contents".split()
+
+
+def patches(recorder: Recorder) -> dict[str, Callable[[Any], None]]:
+    found = {"parsel": _parsel, "bs4": _soup, "lxml.etree": _etree, "lxml.html": _html}
+    return {name: functools.partial(patch, recorder) for name, patch in found.items()}
+
+
+def _parsel(recorder: Recorder, parsel: Any) -> None:
+    create = parsel.Selector.__init__
+
+    @functools.wraps(create)
+    def created(selector: Any, *arguments: Any, **keywords: Any) -> None:
+        create(selector, *arguments, **keywords)
+        if markup := arguments[0] if arguments else keywords.get("text") or keywords.get("body"):
+            response = getattr(selector, "response", None)
+            with suppress(Exception):
+                if response is not None and response.url != "about:blank":
+                    recorder.parsed(selector, response.body, "parsel", scrapy_download(response))
+                else:
+                    recorder.parsed(selector, markup, "parsel")
+
+    parsel.Selector.__init__ = created
+    for owner in (parsel.Selector, parsel.SelectorList):
+        for name in ("css", "xpath"):
+            _watch_call(recorder, owner, name, _first_argument)
+    for name in ("get", "extract_first", "re_first", "attrib"):
+        _watch_read(recorder, parsel.SelectorList, name, FIRST)
+    for name in ("get", "extract"):
+        _watch_read(recorder, parsel.Selector, name, TEXT)
+
+
+def _soup(recorder: Recorder, bs4: Any) -> None:
+    create = bs4.BeautifulSoup.__init__
+
+    @functools.wraps(create)
+    def created(soup: Any, markup: Any = "", *arguments: Any, **keywords: Any) -> None:
+        markup = markup.read() if hasattr(markup, "read") else markup
+        create(soup, markup, *arguments, **keywords)
+        with suppress(Exception):
+            recorder.parsed(soup, markup, f"bs4 {soup.builder.NAME}")
+
+    bs4.BeautifulSoup.__init__ = created
+    for name in ("select", "select_one"):
+        _watch_call(recorder, bs4.Tag, name, _first_argument)
+    for name in ("find", "find_all", "findAll", "findChild", "findChildren", "__call__"):
+        _watch_call(recorder, bs4.Tag, name, _all_arguments)
+    for name in _SOUP_TEXT:
+        _watch_read(recorder, bs4.Tag, name, TEXT)
+    for name in ("__getitem__", "get"):
+        _watch_read(recorder, bs4.Tag, name, None)
+
+
+def _etree(recorder: Recorder, etree: Any) -> None:
+    """The class of a compiled XPath can't be patched, so the scraper's own get a subclass."""
+    compiled = etree.XPath
+
+    class XPath(compiled):  # type: ignore[misc,valid-type]
+        pass
+
+    call = _watched(recorder, compiled.__call__, "compiled", _compiled_text, on=1)
+    XPath.__call__ = call
+    etree.XPath = XPath
+
+
+def _html(recorder: Recorder, html: Any) -> None:
+    class Tree(html.etree._ElementTree):  # type: ignore[misc]
+        pass
+
+    parse = html.parse
+
+    @functools.wraps(parse)
+    def parsed(source: Any, *arguments: Any, **keywords: Any) -> Any:
+        if hasattr(source, "read"):
+            markup, url = source.read(), getattr(source, "url", None)
+            keywords = keywords if len(arguments) > 1 else {"base_url": url, **keywords}
+            source = io.StringIO(markup) if isinstance(markup, str) else io.BytesIO(markup)
+        tree = parse(source, *arguments, **keywords)
+        with suppress(Exception):
+            markup = source.getvalue() if hasattr(source, "read") else Path(source).read_bytes()
+            watched = Tree()
+            watched._setroot(tree.getroot())
+            recorder.parsed(watched, markup, "lxml")
+            recorder.hold(tree.getroot(), recorder.known[id(watched)])
+            return watched
+        return tree
+
+    html.parse = parsed
+    after(html, "document_fromstring", lambda root, html, *_, **__: recorder.parsed(root, html, "lxml"))
+    _watch_call(recorder, Tree, "xpath", _first_argument)
+    for name in ("xpath", "cssselect"):
+        _watch_call(recorder, html.HtmlElement, name, _first_argument)
+    for name, how in (("text_content", TEXT), ("itertext", TEXT), ("text", OWN_TEXT), ("get", None)):
+        _watch_read(recorder, html.HtmlElement, name, how)
+
+
+def _first_argument(arguments: Any, keywords: Any) -> Any:
+    return arguments[1] if len(arguments) > 1 else next(iter(keywords.values()))
+
+
+def _all_arguments(arguments: Any, keywords: Any) -> Any:
+    return [arguments[1:], keywords]
+
+
+def _compiled_text(arguments: Any, _: Any) -> Any:
+    return getattr(arguments[0], "css", arguments[0].path)
+
+
+def _watch_call(recorder: Recorder, owner: Any, name: str, query: Callable[..., Any]) -> None:
+    if hasattr(owner, name):
+        setattr(owner, name, _watched(recorder, getattr(owner, name), name, query))
+
+
+def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., Any], on: int = 0) -> Any:
+    """`on` is the number of the argument that is searched. What a library calls meanwhile is its own affair."""
+    state, known = recorder.state, recorder.known
+
+    @functools.wraps(original)
+    def watched(*arguments: Any, **keywords: Any) -> Any:
+        if state.inside:
+            return original(*arguments, **keywords)
+        state.inside = True
+        try:
+            result = original(*arguments, **keywords)
+            try:
+                context = arguments[on] if id(arguments[on]) in known else _searched(recorder, arguments[on])
+                recorder.called(sys._getframe(1), context, name, query(arguments, keywords), result)
+            except Exception:
+                pass
+            return result
+        finally:
+            state.inside = False
+
+    return watched
+
+
+def _searched(recorder: Recorder, context: Any) -> Any:
+    """A search in `soup.body` is one in the page."""
+    while id(context) not in recorder.known:
+        is_soup = hasattr(type(context), "find_all")
+        if (context.name if is_soup else getattr(context, "tag", None)) not in ("html", "body"):
+            break
+        context = context.parent if is_soup else context.getparent()
+    return context
+
+
+def _watch_read(recorder: Recorder, owner: Any, name: str, how: str | None) -> None:
+    """With no `how`, the first argument names an attribute."""
+    original, known, state = getattr(owner, name, None), recorder.known, recorder.state
+    if original is None:
+        return
+    read = original if callable(original) else original.__get__
+
+    def watched(thing: Any, *arguments: Any, **keywords: Any) -> Any:
+        if id(thing) not in known or state.inside:
+            return read(thing, *arguments, **keywords)
+        with suppress(Exception):
+            recorder.read(thing, how or f"@{arguments[0]}")
+        state.inside = how != FIRST
+        try:
+            return read(thing, *arguments, **keywords)
+        finally:
+            state.inside = False
+
+    setattr(owner, name, watched if callable(original) else property(watched, original.__set__, original.__delete__))

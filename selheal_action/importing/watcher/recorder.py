@@ -1,0 +1,222 @@
+"""Which call gave which elements, and what was read from them. Only a few pages of each kind are written down."""
+
+from __future__ import annotations
+
+import _thread
+import itertools
+import json
+import os
+import signal
+import sys
+import threading
+from collections import Counter, deque
+from collections.abc import Sequence
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+from .clients import Download, Traffic
+
+ROOT_FILE, STOP_FILE = "root", "stop"
+# Pages for each call. A selector file keeps three, and the others show which fields may be absent.
+SAMPLES = 5
+# Of one call on one page: enough to tell a loop, and on a sample to check its matches.
+_ROUNDS, _ROUNDS_ON_A_SAMPLE = 3, 12
+_ELEMENTS_OF_A_CALL = 200
+_OPEN_PAGES = 32
+_FRAMES = 4
+_WINDING_DOWN_SECONDS = 10
+_STANDARD = str(Path(os.__file__).parent)
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+class ParsedMarkup:
+    def __init__(self, number: int, markup: str | bytes, parser: str, download: Download | None) -> None:
+        self.number, self.markup, self.parser, self.download = number, markup, parser, download
+        self.calls: set[Any] = set()
+        self.rounds: dict[Any, int] = {}
+        self.most_rounds = _ROUNDS
+        self.reads: set[Any] = set()
+        self.held: list[Any] = []
+        """The objects that are known by their id, which must not be given to another."""
+        self.waiting: list[tuple[str, dict[str, Any]]] | None = []
+        """None once the page is a sample."""
+
+
+class ThreadState(threading.local):
+    inside = False
+    """Whether a watched call is under way."""
+
+
+class Recorder:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._root = folder, Path(os.fsdecode((folder / ROOT_FILE).read_bytes()))
+        self.traffic = Traffic(self.write)
+        self.known: dict[int, tuple[ParsedMarkup, int | None, int | None]] = {}
+        """By an object's id: its page, the call that gave it, and its number among the results (None for them all)."""
+        self.state = ThreadState()
+        self._lock = threading.RLock()
+        self._numbers = itertools.count()
+        self._pages: deque[ParsedMarkup] = deque()
+        self._samples: Counter[Any] = Counter()
+        self._own: dict[str, str | None] = {}
+        self._said: set[Any] = set()
+        self._files: dict[int, int] = {}
+        self._stopping = False
+
+    def write(self, kind: str, **entry: Any) -> None:
+        """Unbuffered, and a file for each process: a scraper may fork, or end abruptly."""
+        pid = os.getpid()
+        with self._lock:
+            if pid not in self._files:
+                self._files[pid] = os.open(self._folder / f"{pid}.jsonl", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+            os.write(self._files[pid], json.dumps([kind, entry], default=_as_json).encode() + b"\n")
+
+    def parsed(self, root: Any, markup: str | bytes, parser: str, download: Download | None = None) -> None:
+        with self._lock:
+            again = (page for page in self._pages if download and page.download and page.markup is markup)
+            page = next(again, None) or self._open(ParsedMarkup(next(self._numbers), markup, parser, download))
+            self.hold(root, (page, None, None))
+        self._stop_if_asked()
+
+    def hold(self, thing: Any, origin: tuple[ParsedMarkup, int | None, int | None]) -> None:
+        origin[0].held.append(thing)
+        self.known[id(thing)] = origin
+
+    def called(self, frame: FrameType, context: Any, method: str, query: Any, result: Any) -> None:
+        """Most calls are a loop's later rounds, which must cost next to nothing."""
+        found = result if isinstance(result, list) else () if result is None else (result,)
+        origin = self.known.get(id(context))
+        place = (id(frame.f_code), frame.f_lasti, query if type(query) is str else None, len(found) > 0)
+        if origin and origin[0].rounds.get(place, 0) >= origin[0].most_rounds:
+            return
+        if origin or place not in self._said:
+            with self._lock:
+                self._said.add(place)
+                self._record(frame, place, context, method, query, result, found)
+
+    def _record(
+        self, frame: FrameType, place: Any, context: Any, method: str, query: Any, result: Any, found: Sequence[Any]
+    ) -> None:
+        stack = self.stack(frame)
+        is_direct = self.own_file(frame.f_code.co_filename) is not None
+        if not stack or not (is_direct or isinstance(query, str)):
+            return
+        if id(context) not in self.known:
+            if is_direct:
+                self.write("stray", stack=_places(stack), method=method)
+            return
+        page, parent, index = self.known[id(context)]
+        caller = tuple((path, line, instruction) for path, _, instruction, line in stack)
+        self._consider(page, (caller, place[2]), place[3])
+        page.rounds[place] = page.rounds.get(place, 0) + 1
+        number = next(self._numbers)
+        entry = {"number": number, "parent": parent, "index": index, "count": len(found), "query": query}
+        self._note(page, "call", {**entry, "stack": (caller, stack), "method": method, "is_direct": is_direct})
+        if isinstance(result, list):
+            self.hold(result, (page, number, None))
+        for position, element in enumerate(found[:_ELEMENTS_OF_A_CALL]):
+            self.hold(element, (page, number, position))
+            # Scrapy's `follow` reads a link from the lxml element behind one of parsel's selectors.
+            if page.parser == "parsel" and getattr(element.root, "tag", None) in ("a", "link"):
+                self.hold(element.root, (page, number, position))
+
+    def read(self, thing: Any, how: str) -> None:
+        with self._lock:
+            page, call, _ = self.known[id(thing)]
+            if call is not None and (call, how) not in page.reads:
+                page.reads.add((call, how))
+                self._note(page, "read", {"call": call, "how": how})
+
+    def stack(self, frame: FrameType | None) -> tuple[tuple[str, CodeType, int, int], ...]:
+        """The scraper's own frames, innermost first."""
+        found: list[tuple[str, CodeType, int, int]] = []
+        # Past the first of them, a library's frame is the engine that called back.
+        while frame and len(found) < _FRAMES:
+            path = self.own_file(frame.f_code.co_filename)
+            if path:
+                found.append((path, frame.f_code, frame.f_lasti, frame.f_lineno))
+            elif found:
+                break
+            frame = frame.f_back
+        return tuple(found)
+
+    def own_file(self, name: str) -> str | None:
+        if name not in self._own:
+            path = Path(name).resolve()
+            inside = path.parts[len(self._root.parts) :] if self._root in path.parents else ()
+            is_own = name.endswith(".py") and inside and not any(p in _INSTALLED or p[0] == "." for p in inside)
+            self._own[name] = str(path) if is_own and self._folder not in path.parents else None
+        return self._own[name]
+
+    def _open(self, page: ParsedMarkup) -> ParsedMarkup:
+        self._pages.append(page)
+        if len(self._pages) > _OPEN_PAGES:
+            for thing in self._pages.popleft().held:
+                self.known.pop(id(thing), None)
+        return page
+
+    def _consider(self, page: ParsedMarkup, key: Any, matched: bool) -> None:
+        """One page on which a call matches nothing is enough to show that it may."""
+        if (key, matched) in page.calls:
+            return
+        if not page.calls:
+            self.write("seen")
+        page.calls.add((key, matched))
+        if self._samples[key, matched] < (SAMPLES if matched else 1):
+            self._samples[key, matched] += 1
+            if page.waiting is not None:
+                self._write_page(page, page.waiting)
+
+    def _write_page(self, page: ParsedMarkup, waiting: list[tuple[str, dict[str, Any]]]) -> None:
+        page.waiting, page.most_rounds = None, _ROUNDS_ON_A_SAMPLE
+        name = f"{os.getpid()}-{page.number}.page"
+        download = page.download or self.traffic.origin(page.markup)
+        body = download.body if download else page.markup
+        (self._folder / name).write_bytes(body.encode("utf-8", "replace") if isinstance(body, str) else body)
+        names = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+        near = (name for name in names if isinstance(name, str) and "-packages" not in name and _STANDARD not in name)
+        self.write("modules", files=list(filter(None, map(self.own_file, near))))
+        self.write("page", page=page.number, file=name, parser=page.parser, download=download and download.describe())
+        for kind, entry in waiting:
+            self._note(page, kind, entry)
+
+    def _note(self, page: ParsedMarkup, kind: str, entry: dict[str, Any]) -> None:
+        if page.waiting is not None:
+            page.waiting.append((kind, entry))
+            return
+        if "stack" in entry:  # A loop's stack is written once.
+            (caller, stack), pid = entry["stack"], os.getpid()
+            entry["stack"] = hash(caller)
+            if (pid, caller) not in self._said:
+                self._said.add((pid, caller))
+                self.write("stack", number=hash(caller), frames=_places(stack))
+        self.write(kind, page=page.number, **entry)
+
+    def _stop_if_asked(self) -> None:
+        """As Ctrl-C would, so that the scraper can clean up. One that carries on is ended."""
+        if self._stopping or not (self._folder / STOP_FILE).exists():
+            return
+        self._stopping, report = True, sys.excepthook
+        sys.excepthook = lambda kind, *rest: None if kind is KeyboardInterrupt else report(kind, *rest)
+        timer = threading.Timer(_WINDING_DOWN_SECONDS, os._exit, [0])
+        timer.daemon = True
+        timer.start()
+        if not callable(signal.getsignal(signal.SIGINT)):
+            raise KeyboardInterrupt
+        _thread.interrupt_main()
+
+
+def _as_json(argument: Any) -> Any:
+    """A pattern or a function becomes something that no `find` takes."""
+    return sorted(argument, key=str) if isinstance(argument, set) else {"": [None]}
+
+
+def _places(stack: Sequence[tuple[str, CodeType, int, int]]) -> list[tuple[str, int, Any]]:
+    """Each frame's file and line, and from Python 3.11 on, where its call ends."""
+    places = []
+    for path, code, instruction, line in stack:
+        positions: Any = getattr(code, "co_positions", tuple)()
+        position = next(itertools.islice(positions, instruction // 2, None), None)
+        places.append((path, line, position and (position[1], position[3])))
+    return places
