@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from selheal_action.errors import BrokenFieldError, OddPageError, WallError
 from selheal_action.fetch.content import data_kind
-from selheal_action.fetch.results import wall_before
+from selheal_action.fetch.results import base_url, wall_before
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.source import load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
@@ -40,6 +40,9 @@ class Field:
     optional: bool
     extras: Mapping[str, Any]
     """The `x-` keys."""
+    json: str | None = None
+    regex: str | None = None
+    type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,10 @@ class Page:
     _spec: PageSpec = field(repr=False)
     _baseline: PageBaseline | None = field(repr=False)
 
-    def extract(self, html: str | bytes, content_type: str | None = None) -> list[Record]:
+    def extract(self, html: str | bytes, content_type: str | None = None, *, url: str | None = None) -> list[Record]:
         """The records in one page's HTML or XML. `content_type` is the response's header, if it had one.
+
+        `url` is where it was found, for `type: url`. A page with one URL in the selector file needs none.
 
         Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
         That is an OddPageError for a page which the commands would leave out among others that work.
@@ -63,6 +68,7 @@ class Page:
         if kind := data_kind(text):
             raise WallError(f"{self.name}: this is {kind}, not a web page")
         document = parse(html, "", content_type, self._spec.settings.encoding, self._spec.dialect.parser)
+        document = replace(document, url=base_url(url or (self.urls[0] if len(self.urls) == 1 else "")))
         usual = self._baseline.outline if self._baseline else None
         if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):
             raise WallError(f"{self.name}: {found.message}")
@@ -71,7 +77,8 @@ class Page:
             return records(visit.samples[0], kind_of(visit), diagnose(visit), list(self.fields))
         except BrokenFieldError as error:
             if visit.is_sampled and is_odd(visit.samples[0]):
-                raise OddPageError(f"{self.name}: this is another kind of page, on which\n{error}") from None
+                message = f"{self.name}: this is another kind of page, on which\n{error}"
+                raise OddPageError(message, error.fields, error.records) from None
             raise
 
 
@@ -89,4 +96,5 @@ def _page(spec: PageSpec, baseline: PageBaseline | None) -> Page:
 def _field(spec: FieldSpec) -> Field:
     selector = spec.selector
     css = None if selector.is_xpath else _SUFFIX.sub("", selector.text).strip() or "*"
-    return Field(selector.text, selector.is_xpath, css, selector.attribute, spec.many, spec.optional, spec.extras)
+    keys = spec.many, spec.optional, spec.extras, spec.json, spec.regex, spec.type
+    return Field(selector.text, selector.is_xpath, css, selector.attribute, *keys)

@@ -15,7 +15,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 
 class SelhealError(Exception):
@@ -46,7 +48,15 @@ class LimitError(SelhealError):
 
 
 class BrokenFieldError(SelhealError):
-    """A required field yields nothing, or fails the user's own checks."""
+    """A required field yields nothing, or fails the user's own checks.
+
+    `fields` gives the reason for each. `records` has them as None, and is empty when the item itself is broken.
+    """
+
+    def __init__(self, message: str, fields: Mapping[str, str] | None = None, records: Sequence[Any] = ()) -> None:
+        super().__init__(message)
+        self.fields = dict(fields or {})
+        self.records: list[dict[str, Any]] = list(records)
 
 
 class OddPageError(BrokenFieldError):

@@ -18,11 +18,17 @@ from selheal_action.run.settings import RunSettings
 @click.command("extract")
 @options.paths_argument
 @click.option("--format", "form", type=click.Choice(get_args(Format)), default="json", show_default=True)
+@click.option("--keep-going", is_flag=True, help="Print records with a broken field as null. The status is still 1.")
 @options.only_option
 @options.page_option
 @options.json_option
 def command(
-    paths: tuple[Path, ...], form: Format, only: Only, saved_pages: dict[str, tuple[Path, ...]], json_path: Path | None
+    paths: tuple[Path, ...],
+    form: Format,
+    only: Only,
+    saved_pages: dict[str, tuple[Path, ...]],
+    json_path: Path | None,
+    keep_going: bool,
 ) -> int:
     """Print the records of each page on standard output.
 
@@ -32,7 +38,9 @@ def command(
     from selheal_action.run.extract.pages import extract
     from selheal_action.run.scope import named_files
 
-    found = extract(named_files(paths, only, saved_pages), RunSettings("extract", only, saved_pages))
+    found = extract(
+        named_files(paths, only, saved_pages), RunSettings("extract", only, saved_pages, keep_going=keep_going)
+    )
     records = [record for page in found.pages for record in page.records]
     # As bytes: the output is UTF-8, with its own line ends, whatever the console's settings are.
     click.echo(render(records, found.columns, form).encode(), nl=False)

@@ -132,6 +132,6 @@ def _preview(draft: Draft, *, whole_file: bool) -> None:
     say(counted(len(draft.records), "record") + ("" if shown else ", not shown since the page is private"), bold=True)
     for record in shown:
         for name, value in record.items():
-            text = " | ".join(value) if isinstance(value, list) else value or "(none)"
+            text = " | ".join(map(str, value)) if isinstance(value, list) else "(none)" if value is None else str(value)
             say(f"  {name:<{width}}  {shortened(text, VALUE_LENGTH)}")
         say()

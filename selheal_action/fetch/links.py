@@ -11,20 +11,20 @@ from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 from selheal_action.fetch.results import Fetched
 from selheal_action.fetch.secrets import redact, restore
 from selheal_action.fetch.targets import Origin, Target, is_saved
-from selheal_action.files.spec import Settings
+from selheal_action.files.patterns import capture
+from selheal_action.files.spec import FieldSpec, Settings
 from selheal_action.page.document import Document
-from selheal_action.page.selector import Match, Selector
+from selheal_action.page.selector import Match
 
 _LOOKS_LIKE_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)\S+")
 
 
 def links(
-    source: Fetched, document: Document, selector: Selector, matches: Iterable[Match], settings: Settings
+    source: Fetched, document: Document, field: FieldSpec, matches: Iterable[Match], settings: Settings
 ) -> list[Target]:
     """The distinct pages that a field's matches lead to, in order, to be fetched with the following page's settings."""
     base = next((href for element in document.root.iter("base") if (href := element.get("href"))), "")
-    hrefs = (match.value if selector.reads_strings else _href(match) for match in matches)
-    found = (link(source, href, settings, base) for href in hrefs)
+    found = (link(source, _link_in(field, match), settings, base) for match in matches)
     return list({target.address: target for target in found if target}.values())
 
 
@@ -66,6 +66,12 @@ def _resolve(page: str, base: str, href: str) -> str | None:
     folder = posixpath.dirname(posixpath.join(posixpath.dirname(page.replace("\\", "/")), base))
     path = unquote(urlsplit(href).path)
     return posixpath.normpath(posixpath.join(folder, path)) if path else None
+
+
+def _link_in(field: FieldSpec, match: Match) -> str:
+    if field.regex:
+        return capture(field.regex, match.value)
+    return match.value if field.json or field.selector.reads_strings else _href(match)
 
 
 def _href(match: Match) -> str:

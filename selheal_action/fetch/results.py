@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 from urllib.parse import urlsplit
 
@@ -75,7 +75,14 @@ class Fetched:
         content: bytes | str = self.content
         if replacements := self.target.settings.replacements:
             content = replaced(decode(self.content, self.content_type, encoding)[1], replacements)
-        return parse(content, self.address, self.content_type, encoding, parser)
+        document = parse(content, self.address, self.content_type, encoding, parser)
+        return replace(document, url=base_url(redact(self.url, self.target.secret_names)))
+
+
+def base_url(url: str) -> str:
+    """What a page's relative links start from. Its query and its `user:password@` are no part of them."""
+    found = re.match(r"(https?://)(?:[^/?#]*@)?([^?#]*)", url, re.IGNORECASE)
+    return found[1] + found[2] if found else ""
 
 
 def as_served(document: Document) -> Document:

@@ -1,4 +1,4 @@
-"""A field's `pattern`: a regular expression that can't take a run hostage."""
+"""A field's `pattern` or `regex`: a regular expression that can't take a run hostage."""
 
 from __future__ import annotations
 
@@ -20,8 +20,18 @@ _COUNTED = re.compile(r"(\)\s*)?\{\s*(\d+)")
 
 
 def search(pattern: str, value: str) -> bool:
+    return _first(pattern, value) is not None
+
+
+def capture(pattern: str, value: str) -> str:
+    """The first group, or with no group the whole match. Empty when there is none."""
+    found = _first(pattern, value)
+    return (found[min(found.re.groups, 1)] or "").strip() if found else ""
+
+
+def _first(pattern: str, value: str) -> regex.Match[str] | None:
     try:
-        return compiled(pattern).search(value, timeout=MAX_SECONDS) is not None
+        return compiled(pattern).search(value, timeout=MAX_SECONDS)
     except (TimeoutError, MemoryError):
         raise LimitError(
             f"the pattern {pattern!r} took more than the limit of {MAX_SECONDS:g} s on one value. "

@@ -22,7 +22,7 @@ class Profile:
     counts: list[int] = field(default_factory=list)
     """Values on each sampled page."""
     way: str = "text"
-    """Its accessor: `text`, `own` (its own text nodes) or `@attribute`."""
+    """Its accessor: `text`, `own` (its own text nodes) or `@attribute`. For a field with a path, `json`."""
     values: list[list[str]] = field(default_factory=list)
     """A few shortened values from each sampled page."""
     addresses: list[str] = field(default_factory=list)

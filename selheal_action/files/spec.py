@@ -56,6 +56,9 @@ class FieldSpec:
     pattern: str | None = None
     examples: tuple[str, ...] = ()
     heal: bool = True
+    json: str | None = None
+    regex: str | None = None
+    type: Literal["number", "price", "date", "url"] | None = None
     fallbacks: tuple[Selector, ...] | None = None
     """Tried in order where the selector finds nothing. None where the file has no way to say so."""
     contains: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -95,6 +98,7 @@ class Settings:
     robots: bool = True
     private: bool = False
     min_confidence: float | None = None
+    locale: str | None = None
     replacements: tuple[tuple[str, str], ...] = ()
     """Texts that the scraper replaces in a page before it parses it."""
 

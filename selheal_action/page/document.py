@@ -43,6 +43,8 @@ class Document:
     """The HTML that it was parsed from, as UTF-8. Empty for XML."""
     memo: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     """What later stages work out once for a document."""
+    url: str = field(default="", repr=False)
+    """Where it was found after any redirects, without credentials. Empty for a page that is only a file."""
 
 
 def parse(

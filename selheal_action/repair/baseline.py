@@ -21,6 +21,7 @@ from selheal_action.files.spec import Kind
 from selheal_action.page.accessor import accessor_of, is_computed
 from selheal_action.page.outline import outline
 from selheal_action.repair.computed import with_inputs
+from selheal_action.repair.json_fields import json_profile
 from selheal_action.repair.noise import with_noise
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Visit
@@ -42,6 +43,9 @@ def record(visit: Visit) -> PageBaseline:
     kind = kind_of(visit)
     fields = {}
     for name, field in page.all_fields.items():
+        if field.json:
+            fields[name] = FieldBaseline(field.selector.text, json_profile(visit, name))
+            continue
         profiles = [
             profile_of(sample.profiler, name, sample.current, private=page.settings.private)
             for sample in visit.samples

@@ -11,6 +11,7 @@ from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
 from selheal_action.repair.familiar import has_usual_markup, has_usual_tags
+from selheal_action.repair.json_fields import json_problem
 from selheal_action.repair.noise import leaking
 from selheal_action.repair.page_kind import is_another_kind
 from selheal_action.repair.reading import Row, item_elements, violation
@@ -81,6 +82,8 @@ def problems_on(sample: Sample) -> Problems:
 
 
 def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
+    if sample.page.fields[name].json:
+        return tuple(filter(None, [json_problem(sample, name)]))
     if not sample.reading.matches[name]:
         return _absence(sample, name)
     trial = Trial(sample, name)

@@ -83,6 +83,8 @@ class _Proposer:
 
     def _field(self, name: str, visit: Visit) -> Proposal:
         known = name in visit.profiles
+        if visit.page.fields[name].json:
+            return Proposal((), self.threshold, ("a field with a json path has to be mended by hand",))
         if is_computed(visit.page.fields[name].selector):
             return Proposal((), self.threshold, (COMPUTED,))
         if mended := self._evident(name, visit):

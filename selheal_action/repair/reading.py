@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from selheal_action.convert.fields import captured, converted
+from selheal_action.convert.json_data import json_matches
+from selheal_action.convert.locales import Unreadable
 from selheal_action.elements.shapes import squash
 from selheal_action.files.patterns import search
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
@@ -59,7 +62,17 @@ def _elements(document: Document, selector: Selector, exclude: tuple[Selector, .
 
 def _column(field: FieldSpec, item: FieldSpec | None, document: Document) -> list[list[Match]]:
     within = (item.selector, item.exclude) if item else None
-    return _matches(document, field.selector, field.exclude, within, field.many)
+    column = _matches(document, field.selector, field.exclude, within, field.many or bool(field.json))
+    if field.json is None:
+        return column
+    most = 1 if item and not field.many else None
+    return [json_matches(document, field.json, found)[:most] for found in column]
+
+
+def holders(page: PageSpec, name: str, document: Document) -> list[Match]:
+    """What a field's selector matches, before its `json` is applied."""
+    field, item = replace(page.fields[name], json=None, many=True), page.item if page.in_records(name) else None
+    return [match for found in _column(field, item, document) for match in found]
 
 
 @memoized
@@ -80,6 +93,19 @@ def _summary(record: Row, item: FieldSpec) -> str:
     if item.pattern or not record.fields:
         return visible_text(record.element)
     return next(found[0].value for found in record.fields.values() if found)
+
+
+def failed_check(page: PageSpec, name: str, matches: Sequence[Match], document: Document) -> str | None:
+    """How a field's matches fail its `regex`, its checks or its `type`, if they do. It never quotes a value."""
+    field = page.all_fields[name]
+    try:
+        if failed := violation(field, [match.value for match in captured(field, matches)], document.address):
+            return failed
+        if field.type:
+            converted(field, matches, document, page.settings.locale)
+    except Unreadable as why:
+        return str(why)
+    return None
 
 
 def violation(field: FieldSpec, values: Sequence[str], url: str = "") -> str | None:

@@ -58,7 +58,8 @@ class Visit:
         usable = {name: p for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
         if self.page.settings.private:
             usable = {name: _as_private(profile) for name, profile in usable.items()}
-        return {name: _complete(profile) for name, profile in {**self.known, **usable}.items()}
+        in_json = {name for name, field in self.page.fields.items() if field.json}  # the ranker knows only elements
+        return {name: _complete(profile) for name, profile in {**self.known, **usable}.items() if name not in in_json}
 
     @property
     def is_sampled(self) -> bool:
@@ -112,7 +113,8 @@ class Sample:
         reading = self.reading if unchanged else read(self.page.with_selectors(whole), self.document)
         found = {}
         for name, matches in reading.matches.items():
-            if (accessor := accessor_of(fields[name].selector)) == OWN and not is_computed(fields[name].selector):
+            accessor = TEXT if fields[name].json else accessor_of(fields[name].selector)
+            if accessor == OWN and not is_computed(fields[name].selector):
                 owners = dict.fromkeys(match.element for match in matches)
                 valued = {element: value for element in owners if (value := accessor.read(element))}
                 found[name] = list(valued), list(valued.values())
@@ -132,7 +134,7 @@ class Sample:
         for name, field in self.page.all_fields.items():
             accessor = accessor_of(field.selector)
             members = tuple(i for i in index.members(self.found[name][0]) if index.value(i, accessor))
-            if members and not is_computed(field.selector):
+            if members and not is_computed(field.selector) and not field.json:
                 current[name] = Candidate(members, accessor)
         return current
 

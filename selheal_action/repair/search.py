@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.shapes import shape_distance
 from selheal_action.files.spec import ITEM
 from selheal_action.page.accessor import TEXT, accessor_of
 from selheal_action.page.memo import memoized
+from selheal_action.page.selector import Match, Selector
 from selheal_action.ranking.model import load_ranker
 from selheal_action.ranking.rank import Ranking
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.rerank import nearly_the_same
-from selheal_action.repair.reading import violation
+from selheal_action.repair.reading import failed_check
 from selheal_action.repair.rules.table import objection, rules_out
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample
@@ -89,9 +91,16 @@ def from_examples(sample: Sample, name: str) -> list[Ranked]:
     )
     bare = accessor_of(field.selector) == TEXT
     found = options(profiler, wanted, lambda accessor: (accessor == TEXT) == bare)
-    allowed = (each for each in found if not violation(field, profiler.values(each.candidate)))
+    allowed = (each for each in found if _passes_checks(sample, name, each.candidate))
     return [
         each
         for each in rank(profiler, [each._replace(doubt=each.doubt or teaser(each)) for each in allowed])
         if old is None or not shape_distance(old.traits, profiler.describe(each.candidate).traits) >= _SAME_KIND
     ]
+
+
+def _passes_checks(sample: Sample, name: str, candidate: Candidate) -> bool:
+    index, accessor = sample.profiler.index, candidate.accessor
+    matches = [Match(index.elements[i], index.value(i, accessor)) for i in candidate.members]
+    reads_alike = Selector(f"*::attr({accessor.attribute})" if accessor.attribute else "*", is_xpath=False)
+    return not failed_check(sample.page.with_selectors({name: reads_alike}), name, matches, sample.document)

@@ -49,5 +49,6 @@ def _csv(records: Sequence[Record], columns: Sequence[str]) -> str:
 
 
 def _cell(value: FieldValue) -> str:
-    text = _STRETCH.sub(lambda found: inert(found[0]), "\n".join(value) if isinstance(value, list) else value or "")
+    values = value if isinstance(value, list) else [] if value is None else [value]
+    text = _STRETCH.sub(lambda found: inert(found[0]), "\n".join(map(str, values)))
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

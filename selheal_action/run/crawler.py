@@ -142,11 +142,11 @@ def open_page(page: PageSpec, baseline: PageBaseline | None, results: Downloads,
 def follow(visit: Visit, fetched: Sequence[Fetched], follower: PageSpec) -> list[Target]:
     """The follower's sample of this page's links."""
     name = follower.follow[1] if follower.follow else ""
-    selector = visit.page.all_fields[name].selector
+    field = visit.page.all_fields[name]
     found = {
         target.address: target
         for download, document, reading in zip(fetched, visit.documents, visit.readings, strict=True)
-        for target in links(download, document, selector, reading.matches[name], follower.settings)
+        for target in links(download, document, field, reading.matches[name], follower.settings)
     }
     return sample(list(found.values()), follower.sample)
 

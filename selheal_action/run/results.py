@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from selheal_action.convert.fields import Value
 from selheal_action.errors import FileError
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.digests import digest
@@ -16,7 +17,7 @@ from selheal_action.files.spec import FieldKey, PageSpec
 from selheal_action.repair.results import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
-FieldValue = str | list[str] | None
+FieldValue = Value | list[Value] | None
 Record = dict[str, FieldValue]
 # The keys under which `extract` says where a record came from.
 ORIGIN = ("_page", "_url")

@@ -42,6 +42,8 @@ class RunSettings:
     """The URL of the archive that may be asked for old pages."""
     accepted: Mapping[str, int] = field(default_factory=dict)
     """By PAGE.FIELD, the suggestion to adopt, counted from 1."""
+    keep_going: bool = False
+    """Whether `extract` gives a URL's records though a field is broken there."""
     dashboard: bool = False
     """Whether suggestions go on the dashboard, for a person to pick from."""
 

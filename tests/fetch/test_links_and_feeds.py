@@ -4,7 +4,7 @@ from selheal_action.fetch.feeds import entries
 from selheal_action.fetch.links import links, sample
 from selheal_action.fetch.results import Fetched
 from selheal_action.fetch.targets import Target
-from selheal_action.files.spec import Settings
+from selheal_action.files.spec import FieldSpec, Settings
 from selheal_action.page.selector import Selector
 
 RSS = """<?xml version="1.0" encoding="{}"?><rss version="2.0"><channel>
@@ -23,7 +23,10 @@ def fetched(content):
 def followed(html, css):
     source, selector = fetched(html.encode()), Selector.parse(css)
     document = source.document()
-    return [target.address for target in links(source, document, selector, selector.matches(document.root), Settings())]
+    return [
+        target.address
+        for target in links(source, document, FieldSpec("link", selector), selector.matches(document.root), Settings())
+    ]
 
 
 def test_links_start_from_where_the_page_was_found_and_skip_what_is_no_other_page():

@@ -45,6 +45,9 @@ FIELD = {
     "optional": Key(values.flag, "Absence is normal."),
     "count": Key(values.count, "Matches on a page: 13, 10..30 or 1.."),
     "pattern": Key(values.pattern, "A regular expression that is searched for in each value."),
+    "json": Key(values.json_path, "A JMESPath into the JSON that the selected script or attribute holds."),
+    "regex": Key(values.pattern, "A regular expression. Its first group, or else its whole match, is the value."),
+    "type": Key(values.choice("number", "price", "date", "url"), "What extract turns the value into."),
     "examples": Key(values.examples, "Values on today's page, for a field that has no baseline."),
     "heal": Key(values.flag, "With false, a break is reported and never repaired."),
     "source": Key(values.several(values.place), "Where the selector stands in Python, as `selheal import` wrote it."),
@@ -52,6 +55,7 @@ FIELD = {
 SETTINGS = {
     "headers": Key(urls.headers, "Request headers. A value may hold ${SELHEAL_NAME}; null drops an inherited one."),
     "encoding": Key(values.encoding, "The page's encoding, where it declares none or a wrong one."),
+    "locale": Key(values.locale, "How numbers and dates are written, such as de or en-GB. By default, as lang says."),
     "render": Key(values.flag, "Load the page in Chromium."),
     "robots": Key(values.flag, "With false, robots.txt is not consulted."),
     "private": Key(values.flag, "Keep the page's text out of baselines, reports and remote requests."),
@@ -72,8 +76,17 @@ PAGE = {
 FILE = {"pages": Key(_named_parts("page"), "Each page's name, and its keys."), **SETTINGS}
 
 _HOMES = (("a field", FIELD), ("a page", PAGE), ("a selector file", FILE))
+# Two swapped letters in a word of four leave it this alike. Less alike, it is another word.
+_MISSPELT = 0.75
 # Words from other tools, which no comparison of spellings would find.
-_SYNONYMS = {"css": "selector", "regex": "pattern", "required": "optional", "multiple": "many", "type": "kind"}
+_SYNONYMS = {
+    "css": "selector",
+    "re": "regex",
+    "jmespath": "json",
+    "required": "optional",
+    "multiple": "many",
+    "type": "kind",
+}
 
 
 @cache
@@ -128,7 +141,12 @@ def _unknown(name: str, entry: Node, parent: Node, keys: Mapping[str, Key]) -> s
         if re.match(rf"(?:{'|'.join(keys)}):", name):
             return f"{opening} Put a space after the colon."
         return f"{opening} Between {{ and }}, a comma ends an unquoted value: put the value in quotes."
+    synonym = _SYNONYMS.get(name)
     if home := next((home for home, table in _HOMES if name in table), None):
-        return f"{opening} It belongs to {home}: check its indentation."
-    meant = _SYNONYMS[name] if _SYNONYMS.get(name) in keys else nearest(name, list(keys))
-    return f'{opening} The nearest known key is "{meant}". Start a key of your own with {USERS_OWN}.'
+        otherwise = f' Here, you may mean "{synonym}".' if synonym in keys else ""
+        return f"{opening} It belongs to {home}: check its indentation.{otherwise}"
+    from difflib import get_close_matches
+
+    meant = [synonym] if synonym in keys else get_close_matches(name.lower(), keys, n=1, cutoff=_MISSPELT)
+    hint = f'The nearest known key is "{meant[0]}".' if meant else f"The keys here are {', '.join(keys)}."
+    return f"{opening} {hint} Start a key of your own with {USERS_OWN}."

@@ -113,8 +113,16 @@ def _check_page(node: Node, given: Mapping[str, Any]) -> None:
         raise entries[key].mistake(f"{key} is empty. Fill it in.")
     if "sample" in given and key not in ("feed", "follow"):
         raise entries["sample"].mistake(f"sample goes with feed or follow, and this page has {key}. Remove it.")
+    if ITEM in given:
+        _check_item(given[ITEM])
     if ITEM in given and given.get("kind") == "detail":
         raise entries["kind"].mistake("a page with an item is a list. Write kind: list, or remove the item.")
+
+
+def _check_item(node: Node) -> None:
+    for key in ("json", "regex", "type"):
+        if isinstance(node.value, dict) and key in node.entries:
+            raise node.entries[key].mistake(f"{ITEM}: an item has no value, so it takes no {key}. Move it to a field.")
 
 
 def _field(dialect: Dialect, name: str, node: Node) -> FieldSpec:

@@ -163,6 +163,34 @@ def pattern(node: Node) -> str:
     return expression
 
 
+@value(type="string")
+def json_path(node: Node) -> str:
+    import jmespath
+
+    path = required_text.read(node)
+    try:
+        jmespath.search(path, {})
+    except jmespath.exceptions.JMESPathTypeError:
+        pass  # only this empty data is of the wrong type
+    except (ValueError, RecursionError) as error:
+        cause = str(error).partition("\n")[0].removesuffix(", for expression:").rstrip(":.")
+        advice = """Start it with no $, and put a key with @ or - in double quotes, as in '"@graph"[0].name'."""
+        raise node.mistake(f"{quoted(path)} is not valid JMESPath: {cause}. {advice}") from None
+    return path
+
+
+@value(type="string", pattern="^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$")
+def locale(node: Node) -> str:
+    from babel import Locale, UnknownLocaleError
+
+    tag = required_text.read(node)
+    try:
+        Locale.parse(tag.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        raise node.mistake(f'"{tag}" is not a known locale. Write one such as de, en-GB or pt-BR.') from None
+    return tag
+
+
 _texts = several(required_text)
 
 

@@ -12,7 +12,7 @@ from selheal_action.elements.visibility import STRIKING_TAGS, takes_struck
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import OWN
 from selheal_action.repair.computed import lost_input
-from selheal_action.repair.reading import violation
+from selheal_action.repair.reading import failed_check
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.wording import counted
 
@@ -29,10 +29,9 @@ _NEIGHBOURS = 2
 
 
 def fails_checks(trial: Trial) -> str | None:
-    if trial.run is None:
+    if (run := trial.run) is None:
         return None
-    values = [match.value for match in trial.run.reading.matches[trial.name]]
-    return violation(trial.query.field, values, trial.run.document.address)
+    return failed_check(run.page, trial.name, run.reading.matches[trial.name], run.document)
 
 
 def lost_inputs(trial: Trial) -> str | None:

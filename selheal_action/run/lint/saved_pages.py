@@ -11,7 +11,8 @@ from selheal_action.fetch.targets import Target
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.document import Document
-from selheal_action.repair.reading import Reading, read, violation
+from selheal_action.repair.json_fields import no_json
+from selheal_action.repair.reading import Reading, failed_check, read
 
 
 def try_selectors(page: PageSpec, targets: Sequence[Target]) -> tuple[list[str], dict[str, str]]:
@@ -33,9 +34,11 @@ def try_selectors(page: PageSpec, targets: Sequence[Target]) -> tuple[list[str],
 
 
 def _failure(page: PageSpec, name: str, document: Document, reading: Reading) -> str | None:
-    field, values = page.all_fields[name], [match.value for match in reading.matches[name]]
-    if values or field.optional:
-        return violation(field, values)
+    field, matches = page.all_fields[name], reading.matches[name]
+    if matches or field.optional:
+        return failed_check(page, name, matches, document)
     if page.item and page.in_records(name) and not page.item.selector.elements(document.root):
         return None  # with no records there is nothing to read in, and the item's own row says so
+    if field.json:
+        return no_json(page, name, document)
     return advice(field.selector, document) or "the selector yields nothing"

@@ -1,0 +1,1 @@
+"""What `json`, `regex` and `type` make of the text that a selector yields."""

@@ -1,0 +1,114 @@
+"""A field with a `json` path: what a baseline keeps of it, and whether it still works."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from selheal_action.convert.json_data import data_in, results
+from selheal_action.convert.leaves import Leaf, leaves
+from selheal_action.elements.privacy import label_digest
+from selheal_action.elements.shapes import spread
+from selheal_action.files.profile import Profile
+from selheal_action.files.spec import PageSpec
+from selheal_action.page.advice import advice
+from selheal_action.page.document import Document
+from selheal_action.page.memo import memoized
+from selheal_action.repair.reading import failed_check, holders, item_elements
+from selheal_action.repair.sample import Sample, Visit
+from selheal_action.scrub import scrub
+from selheal_action.wording import SAMPLE_LENGTH
+
+WAY = "json"
+_VALUES, _PAGES, _KEYS = 16, 3, 24
+_SHAPES = {
+    "objects or lists": re.compile(r'\{(?:".*)?\}|\[(?:[\[{"\d].*)?\]', re.DOTALL),
+    "true or false": re.compile(r"true|false"),
+    "URLs": re.compile(r"(?:https?:/)?/\S+"),
+    "dates": re.compile(r"\d{4}-\d\d-\d\d.*"),
+    "numbers": re.compile(r"-?\d[\d.,]*"),
+}
+_TEXT = "text"
+
+
+def shape(value: str) -> str:
+    return next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(value.strip())), _TEXT)
+
+
+def recorded(visit: Visit, name: str) -> Profile | None:
+    """None too when the field was recorded before it had a path."""
+    entry = visit.baseline.fields.get(name) if visit.baseline else None
+    return entry.profile if entry and entry.profile.way == WAY and any(entry.profile.counts) else None
+
+
+def json_profile(visit: Visit, name: str) -> Profile:
+    """`masks` has the shapes, `tags` the owners' types, `names` all types above, and `ancestry` the keys above."""
+    samples = [sample for sample in visit.samples if sample.found[name][1]]
+    found = [leaf for sample in samples for leaf in read_leaves(sample, name)]
+    shown = [] if visit.page.settings.private else samples[:_PAGES]
+    return Profile(
+        counts=[len(sample.found[name][1]) for sample in visit.samples],
+        way=WAY,
+        values=[[scrub(v)[:SAMPLE_LENGTH] for v in spread(sample.found[name][1], _VALUES)] for sample in shown],
+        addresses=[scrub(sample.document.address) for sample in shown],
+        masks=sorted({shape(value) for sample in samples for value in sample.found[name][1]}),
+        tags=sorted(stored(visit, {kind for leaf in found for kind in leaf.types[-1:]})),
+        names=stored(visit, found[0].types) if found else [],
+        ancestry=stored(visit, found[0].keys[::-1]) if found else [],
+        keys=sorted(stored(visit, found[0].siblings[:_KEYS])) if found else [],
+    )
+
+
+def stored(visit: Visit, texts: Iterable[str]) -> list[str]:
+    """Keys may be data too, as in a map by customer."""
+    hide = label_digest if visit.page.settings.private else str
+    return [hide(scrub(text)[:60]) for text in texts]
+
+
+@memoized
+def read_leaves(sample: Sample, name: str) -> list[Leaf]:
+    """Where in the data the field's values stand. JMESPath does not say, but it hands back the very objects."""
+    path, document, found = sample.page.fields[name].json or "", sample.document, list[Leaf]()
+    for holder in holders(sample.page, name, document):
+        if wanted := {id(each) for each in results(document, path, holder)}:
+            same = [leaf for leaf in leaves(data_in(document, holder)) if id(leaf.value) in wanted]
+            # Python has one object for each small number, so the path's own words decide among those.
+            named = [sum(1 if key in path else -1 for key in leaf.keys) for leaf in same]
+            most = max(named, default=0)
+            found += (leaf for leaf, count in zip(same, named, strict=True) if count == most)
+    return found
+
+
+def json_problem(sample: Sample, name: str) -> str | None:
+    page, old = sample.page, recorded(sample.visit, name)
+    if matches := sample.reading.matches[name]:
+        failed = failed_check(page, name, matches, sample.document)
+        return failed or (unlike(sample, name, old, [match.value for match in matches]) if old else None)
+    if page.item and page.in_records(name) and not item_elements(page.item, sample.document):
+        return None if page.item.optional else "the item matches nothing"
+    return None if page.fields[name].optional else no_json(page, name, sample.document)
+
+
+def no_json(page: PageSpec, name: str, document: Document) -> str:
+    if not (found := holders(page, name, document)):
+        return "; ".join(filter(None, ["it matches nothing", advice(page.fields[name].selector, document)]))
+    if all(data_in(document, holder) is None for holder in found):
+        return "it matches nothing that is JSON"
+    return "the json path finds nothing"
+
+
+def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> str | None:
+    """How values that pass the checks differ in kind from the baseline's. A title or a code may be all digits."""
+    shapes, usual = {shape(value) for value in values}, set(old.masks)
+    if shapes.isdisjoint(usual) and not shapes | usual <= {_TEXT, "numbers"}:
+        return f"it yields {' and '.join(sorted(shapes))}, where there were {' and '.join(old.masks)}"
+    found = read_leaves(sample, name)
+    types = set(stored(sample.visit, {kind for leaf in found for kind in leaf.types[-1:]}))
+    if types and old.tags and types.isdisjoint(old.tags):
+        keys = set(stored(sample.visit, found[0].siblings[:_KEYS]))
+        if len(keys.intersection(old.keys)) * 3 < len(keys.union(old.keys)) * 2:
+            return "the json path now leads into another type of object"
+    is_single = max(old.counts) == 1 and not sample.page.fields[name].many and not sample.page.in_records(name)
+    if is_single and len(set(values)) > 1:
+        return f"it yields {len(set(values))} different values, where there was one"
+    return None
