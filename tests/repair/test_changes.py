@@ -195,6 +195,11 @@ def test_a_repair_is_held_to_the_old_baseline(change):
     assert name not in mend(spec, before, renamed).adopted
 
 
+@pytest.mark.parametrize("value", ["Ask at the counter on floor $added", "https://shop.example$link"])
+def test_a_text_that_only_has_a_digit_is_no_price(value):
+    assert statuses(*listed("price", "$price", value)[:3])["price"] == "broken"
+
+
 def test_records_that_the_item_now_misses_make_it_broken():
     spec, before, after, _ = FAULTS["rows left"]
 

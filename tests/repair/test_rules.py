@@ -1,5 +1,6 @@
 """Each rule stops something that no other rule does."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -64,6 +65,7 @@ CASES = {
         "added",
         ".added",
     ),
+    "out of step": (LIST, shop.listing(), re.sub(r"2026[-\d]+", "", shop.listing(), count=6), "added", ".added"),
     "nested": (LIST, shop.listing(), cards(NAME, "<b><b>$name</b> new</b>"), "name", "main b"),
     "placeholder URLs": (
         LIST,

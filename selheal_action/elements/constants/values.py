@@ -16,6 +16,7 @@ _SAMPLED = 48
 _SHORT = 200
 _FEW = 3
 _KEYS = 24
+_WORDS = 5
 
 # What template engines and scripts leave where a value was not filled in.
 _UNFILLED = re.compile(
@@ -45,7 +46,7 @@ def value_measures(values: Sequence[str]) -> dict[str, float]:
     return {
         "unfilled": share(lambda value: len(value) < _SHORT and _UNFILLED.search(value)),
         "blank": 1 - share(_ALPHANUMERIC.search),
-        "digitless": 1 - digits,
+        "digitless": 1 - share(_is_figure),
         "zero": digits and digits - share(_NONZERO.search),
         "whole": 1 - (digits and share(DECIMALS.search)),
         "not_email": 1 - share(lambda value: "@" in value and _EMAIL.search(value)),
@@ -81,6 +82,12 @@ def json_keys(value: str) -> list[str]:
         if isinstance(data, dict):
             return sorted(f"{key}={data[key]}"[:60] if key == "@type" else key[:60] for key in data)[:_KEYS]
     return []
+
+
+def _is_figure(value: str) -> bool:
+    """A number with its unit or a word or two, and not a sentence or a URL that has one."""
+    is_short = len(value.split()) <= _WORDS or AMOUNT.search(value) is not None
+    return bool(_DIGIT.search(value)) and is_short and not value.startswith(("http", "/"))
 
 
 def _is_garbled(value: str) -> bool:

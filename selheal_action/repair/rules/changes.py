@@ -323,7 +323,7 @@ CHANGES = (
     # The values together.
     Change("unfilled", _rise("unfilled", 0.05, "it yields a template's placeholder, not a value")),
     Change("blank", _rise("blank", 0.75, "its values are only marks, with no letter or digit")),
-    Change("digitless", _rise("digitless", 0.75, "its values were numbers, and now have no digit", _was_number)),
+    Change("digitless", _rise("digitless", 0.75, "its values were numbers, and are not now", _was_number)),
     Change("zero", _rise("zero", 0.9, "its values are all zero", lambda trial: trial.observed.is_price)),
     Change("whole", _rise("whole", 0.9, "all of its prices have lost their decimals", _same_currency)),
     Change("not email", _rise("not_email", 0.5, "its values are no longer e-mail addresses")),

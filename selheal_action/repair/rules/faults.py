@@ -50,6 +50,18 @@ def underfilled(trial: Trial) -> str | None:
     return None
 
 
+def out_of_step(trial: Trial) -> str | None:
+    """The same for a list with no item, whose rows are counted by the fields that filled them all too."""
+    sample, counts, filled = trial.sample, trial.old.counts, len(trial.values)
+    if sample.page.item or trial.query.field.optional or min(counts, default=0) <= _FEW:
+        return None
+    in_step = (name for name in sample.familiar - {trial.name} if sample.visit.profiles[name].counts == counts)
+    rows = min((len(sample.found[name][0]) for name in in_step), default=0)
+    if rows - filled > _FEW and filled < _ALWAYS_FILLED * rows:
+        return f"it fills {filled} of the list's {rows} rows, and filled them all"
+    return None
+
+
 def nested(trial: Trial) -> str | None:
     if trial.new.traits["nested"] and not trial.old.traits["nested"] > 0:
         return "its matches lie inside one another, so values come twice"

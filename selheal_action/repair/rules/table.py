@@ -25,6 +25,7 @@ RULES = (
     Rule("lost input", faults.lost_inputs, quick=True),
     Rule("changed", changes.changed, quick=True),
     Rule("underfilled", faults.underfilled, quick=True),
+    Rule("out of step", faults.out_of_step, quick=True),
     Rule("nested", faults.nested, disowns=True),
     Rule("placeholder URLs", faults.placeholder_urls, disowns=True),
     Rule("struck out", faults.struck_out, quick=True, disowns=True),
