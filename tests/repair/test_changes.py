@@ -1,6 +1,7 @@
 """A selector that still matches is `ok` only if what was constant about its field still is."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -120,6 +121,13 @@ FAULTS = {
     "new label": bought(".buy b", facts(("Width", 120)), facts(("Depth", 120), day=3)),
     "newcomer": bought(".buy b", "<b>$19.50</b>", "<p><b>$16.25</b> ilman veroa</p><p><i>$19.50</i></p>"),
     "another item": bought(".buy b", "<b>$19.50</b>", '<div><a href="/p/2">Steel kettle</a> <b>$12.00</b></div>'),
+    "contradicted": (page({"price": ".buy b"}, kind="detail"), priced("$19.50"), priced("$24.00"), "price"),
+    "badge": (
+        page({"name": "li.product h3 > :first-child"}),
+        shop.listing(shop.CARD.replace("$name", "<b>$name</b>")),
+        shop.listing(shop.CARD.replace("$name", "$badge<b>$name</b>"), day=3),
+        "name",
+    ),
     "introduced": introduced("<p>Haulla ei löytynyt mitään.</p><h2>Katso myös</h2>"),
     "rows left": rows("name", '<li class="product">', '<li class="ware">', 3),
     "numbers left": rows("price", 'span class="price"', 'span class="offer"', 2),
@@ -136,10 +144,14 @@ FAULTS = {
 }
 # These happen to healthy sites too often to decide alone.
 HINTS = {
-    "repeated": listed("name", "$name", "$badge$name", spec=page({"name": "h3 > :first-child, h3:not(:has(*))"})),
+    "repeated": (
+        RECORDS,
+        shop.listing(),
+        re.sub(r'name">[^<]+', 'name">Gift card', shop.listing(day=3), count=3),
+        "name",
+    ),
     "new heading": introduced("<h2>Autumn</h2>"),
     "new line": introduced("<p>Delivery is free this week.</p>"),
-    "contradicted": (page({"price": ".buy b"}, kind="detail"), priced("$19.50"), priced("$24.00"), "price"),
 }
 ORDINARY = {
     "other products": listed("price", "", ""),

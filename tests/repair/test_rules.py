@@ -35,6 +35,10 @@ def detail(selector, before, after, new, name="field"):
     return page({name: selector}, kind="detail"), shop.frame(before), shop.frame(after), name, new
 
 
+def names(day):
+    return "".join(f"<li>{name}</li>" for name in shop.column("name", day=day))
+
+
 def rows(*pairs):
     return "".join(f"<p><b>{label}:</b> <i>{value}</i></p>" for label, value in pairs)
 
@@ -105,6 +109,13 @@ CASES = {
     ),
     "in a sidebar": held("<aside><ul>$rows</ul></aside>"),
     "recommendations": held("<h2>You may also like</h2><ul>$rows</ul>"),
+    "another list": (
+        page({"name": "#new li"}, kind="list"),
+        shop.frame(f"<h2>Tents</h2><ul>{names(1)}</ul><h2>Stoves</h2><ul id='new'>{names(2)}</ul>"),
+        shop.frame(f"<h2>Tents</h2><ul>{names(3)}</ul><h2>Stoves</h2>"),
+        "name",
+        "main li",
+    ),
     "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
     "on a card": (page({"title": "h1"}, kind="detail"), shop.frame(""), shop.listing(), "title", "li:first-child h3"),

@@ -20,6 +20,7 @@ from selheal_action.vocabulary.regions import ASIDE_TAGS
 
 _LEFT_OVER = ("same_left", "numbers_left", "texts_left")
 _LOOKED_AT = 12
+_RECORD_TEXTS = 3
 _ROW_ELEMENTS = 300
 _PARAGRAPH, _LINE = 60, 8
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
@@ -46,6 +47,8 @@ def row_measures(
     numeric = sum(map(_has_digit, values)) * 2 > len(values) and not accessor.attribute
     filled = {row for row, value in zip(rows, values, strict=True) if not numeric or _has_digit(value)}
     lacking = [row for row in neighbours(rows) if row not in filled]
+    if lacking and _texts_in(rows[len(rows) // 2]) >= _RECORD_TEXTS:
+        lacking = [row for row in lacking[:_ROW_ELEMENTS] if _texts_in(row) > 1]  # the rest are headings
     # The row itself may be of another class. Whatever a whole row has too is another column, and not this field.
     model = len(elements) // 2
     own = _steps(elements[model], rows[model])
@@ -124,7 +127,7 @@ def _odd_rows(rows: Sequence[Element]) -> dict[str, float]:
     usual, *rare = (kinds[kind] for kind, _ in counts.most_common(_LOOKED_AT))
     size, hosts = median_low(map(_texts_in, spread(rows, 5))), _hosts(usual)
     return {
-        "bare_rows": size >= 3 and any(_texts_in(row) == 1 for row in rare),
+        "bare_rows": size >= _RECORD_TEXTS and any(_texts_in(row) == 1 for row in rare),
         "offsite_rows": len(hosts) == 1 and any((own := _hosts(row)) and hosts.isdisjoint(own) for row in rare),
     }
 

@@ -21,6 +21,7 @@ RATES: dict[str, tuple[float, float]] = {
     "twice": (0.0005, 0.0004),
     "list twice": (0.0005, 0.0008),
     "one value": (0.0013, 0.0008),
+    "badge": (0.0005, 0.0004),
     "repeated": (0.0033, 0.0027),
     "same everywhere": (0.0005, 0.0004),
     "other JSON": (0.0005, 0.0004),

@@ -20,6 +20,7 @@ from selheal_action.elements.shapes import mask, spread, squash
 from selheal_action.page.memo import memoized
 from selheal_action.page.text import tidy, visible_text
 from selheal_action.ranking.query import key
+from selheal_action.repair.familiar import has_usual_markup
 from selheal_action.repair.rules.change_rates import RATES
 from selheal_action.repair.rules.trial import Trial
 
@@ -32,6 +33,7 @@ _MOST_REASONS = 2
 # Recommendations come in a row or two.
 A_FEW = 12
 _INTRODUCED = "new text leads up to the list, as it does to recommendations"
+_REPEATS = "one value now comes in many rows"
 _CUT_SHORT = "its values are now cut short with an ellipsis"
 _NAMES = {"before": "label", "after": "unit or note", "column": "column header"}
 
@@ -125,6 +127,17 @@ def _is_one_value(trial: Trial) -> bool:
 
 def _partly_repeats(trial: Trial) -> bool:
     return _was_varied(trial) and not _is_one_value(trial)
+
+
+def _repeats_in_new_markup(trial: Trial) -> bool:
+    """A badge has come before the value in some rows, and the others are as they were."""
+    if not _partly_repeats(trial):
+        return False
+    commonest = max(trial.values[:200], key=trial.values[:200].count)
+    private, pairs = trial.sample.page.settings.private, list(zip(trial.elements, trial.values, strict=True))
+    same, rest = ([each for each, value in pairs if (value == commonest) == wanted] for wanted in (True, False))
+    as_before = (bool(each) and has_usual_markup(trial.old, each, private=private) for each in (same, rest))
+    return list(as_before) == [False, True]
 
 
 def _has_whole_text(trial: Trial) -> bool:
@@ -338,7 +351,8 @@ CHANGES = (
     Change("twice", _rise("twice", 0.5, "each value comes twice in its element"), disowns=True),
     Change("list twice", _rise("list_twice", 1, "its list of values comes twice"), disowns=True),
     Change("one value", _rise("repeated", 0.5, "its values were different, and are now all one", _is_one_value)),
-    Change("repeated", _rise("repeated", 0.15, "one value now comes in many rows", _partly_repeats)),
+    Change("badge", _rise("repeated", 0.05, _REPEATS, _repeats_in_new_markup)),
+    Change("repeated", _rise("repeated", 0.15, _REPEATS, _partly_repeats)),
     Change("same everywhere", _same_everywhere),
     Change("other JSON", _other_json),
     Change("same text cut", _same_text_cut),

@@ -64,6 +64,21 @@ def recommendations(trial: Trial) -> str | None:
     return "it lies under a new heading of recommendations" if is_new and RECOMMENDATIONS.search(heading) else None
 
 
+def another_list(trial: Trial) -> str | None:
+    """The field's heading is still on the page, and this is under one that was there too, for something else."""
+    if not _is_new_list(trial) or trial.is_redesigned:
+        return None
+    index, marks, last = trial.index, trial.sample.profiler.landmarks, trial.candidate.members[-1]
+    above = marks.heading_above(row := _first_row(trial))
+    if above is None or above != marks.heading_above(trial.candidate.members[0]):
+        return None  # its rows have headings of their own
+    heading, before = index.value(above), trial.old.heading
+    elsewhere = (i for i in marks.headings if not row <= i <= last and index.tags[i] == index.tags[above])
+    if heading != before and trial.query.backdrop.showed(heading) and before in map(index.value, elsewhere):
+        return "it is another list, which the page had before, under its own heading"
+    return None
+
+
 def no_results(trial: Trial) -> str | None:
     if not _may_be_suggestions(trial):
         return None

@@ -38,6 +38,7 @@ RULES = (
     Rule("opposite", standins.opposite),
     Rule("in a sidebar", standins.in_a_sidebar),
     Rule("recommendations", standins.recommendations),
+    Rule("another list", standins.another_list),
     Rule("no results", standins.no_results),
     Rule("named otherwise", standins.named_otherwise),
     Rule("on a card", standins.on_a_card, disowns=True),
