@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
+from selheal_action.fetch.targets import Origin
 from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline, PageBaseline
-from selheal_action.files.paths import baseline_of, project_root
+from selheal_action.files.paths import DEFAULT_FOLDER, baseline_of, project_root
 from selheal_action.files.python.code import Code, Missing, Unwritable
 from selheal_action.files.rewrite import Rewrite
 from selheal_action.files.source import LoadedFile, fields_of, load_file, parse_source
-from selheal_action.files.spec import FieldKey, PageSpec
+from selheal_action.files.spec import ITEM, FieldKey, PageSpec
 from selheal_action.importing import merge
 from selheal_action.importing.calls import CallTree, LeftOut
 from selheal_action.importing.credentials import Credentials
@@ -26,6 +27,7 @@ from selheal_action.importing.trace import Trace, watch
 from selheal_action.repair.baseline import record
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.sample import Visit
+from selheal_action.run.code_files import sources_naming
 from selheal_action.run.init.draft import default_path
 from selheal_action.run.init.new_files import require_free
 
@@ -55,7 +57,7 @@ def import_scraper(command: Sequence[str], path: Path | None, patience: int) -> 
         pages, left_out = _read(trace, root, Path(os.path.realpath(path.parent)), credentials)
         result = Imported(path, trace, left_out=left_out)
         if pages:
-            _save(result, merge.with_known_names(pages, old.source.pages if old else {}), old)
+            _save(result, merge.with_known_names(pages, old) if old else pages, old)
         return result
 
 
@@ -75,8 +77,14 @@ def _enough(patience: int) -> Callable[[Trace], bool]:
 
 
 def _default_path(trace: Trace) -> Path:
+    """The file that this code was imported to for this site, or else one that is named for the site."""
     urls = [page.request.url for page in trace.pages if page.request and page.request.url.startswith("http")]
     scripts = [call.stack[0].path.name for page in trace.pages for call in page.calls[:1]]
+    files = {call.stack[0].path for page in trace.pages for call in page.calls}
+    for source in sources_naming(files, DEFAULT_FOLDER):
+        origins = {Origin.of(url) for page in source.pages.values() for url in page.urls}
+        if origins & (set(map(Origin.of, urls)) or {None}):
+            return source.path
     return default_path(next(iter(urls + scripts), "site"))
 
 
@@ -147,7 +155,8 @@ def _gone(pages: Sequence[ImportedPage], old: LoadedFile) -> list[FieldKey]:
                 Code(old.source.path, old.code).binding(spec)
         except Unwritable as error:
             gone += [key] * isinstance(error, Missing)
-    return gone
+    inside = (key for key in fields_of(old.source) if (key[0], ITEM) in gone and key not in seen)
+    return list(dict.fromkeys([*gone, *(key for key in inside if old.source.pages[key[0]].in_records(key[1]))]))
 
 
 def _baseline(visit: Visit, seen: Sequence[str], notes: list[str]) -> PageBaseline:

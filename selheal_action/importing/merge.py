@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -14,6 +15,7 @@ from ruamel.yaml.scalarstring import SingleQuotedScalarString
 from selheal_action.files.source import LoadedFile
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.files.yaml.scalars import scalar
+from selheal_action.files.yaml.urls import holds_secret
 from selheal_action.importing.fields import unused
 from selheal_action.importing.pages import ImportedPage
 from selheal_action.page.dialect import DIALECTS
@@ -28,21 +30,26 @@ _OPENING = """\
 """
 
 
-def with_known_names(pages: Sequence[ImportedPage], old: Mapping[str, PageSpec]) -> list[ImportedPage]:
+def with_known_names(pages: Sequence[ImportedPage], file: LoadedFile) -> list[ImportedPage]:
     """Each page and field under the name that it already has in the file."""
-    free, names = dict(old), dict[str, str]()
-    for page in sorted(pages, key=lambda page: -max((_likeness(page.spec, each) for each in old.values()), default=0)):
-        best = max(free.values(), key=lambda each: _likeness(page.spec, each), default=None)
-        is_known = best is not None and _likeness(page.spec, best) > 0
-        names[page.spec.name] = (
-            free.pop(best.name).name if best and is_known else unused(page.spec.name, {*old, *names.values()})
-        )
-    own = {page.spec.name: _field_names(page.spec, old.get(names[page.spec.name])) for page in pages}
+    old, stale = file.source.pages, file.out_of_step()
+
+    def scores(new: PageSpec, known: PageSpec) -> dict[tuple[str, str], int]:
+        pairs = product(new.all_fields.values(), known.all_fields.values())
+        return {(a.name, b.name): _match(a, b, (known.name, b.name) in stale) for a, b in pairs}
+
+    specs = {page.spec.name: page.spec for page in pages}
+    names = _paired(specs, old, {(a, b): sum(scores(specs[a], old[b]).values()) for a, b in product(specs, old)})
+    own = {name: {field: field for field in spec.fields} for name, spec in specs.items()}
+    for name, known in ((name, old[other]) for name, other in names.items() if other in old):
+        own[name] = _paired(specs[name].fields, known.fields, scores(specs[name], known))
     renamed = []
     for page in pages:
         spec, new = page.spec, own[page.spec.name]
         follow = spec.follow and (names[spec.follow[0]], own[spec.follow[0]][spec.follow[1]])
         fields = {new[name]: replace(field, name=new[name]) for name, field in spec.fields.items()}
+        if not spec.item and names[spec.name] in old and old[names[spec.name]].item:  # The list is broken today.
+            fields = {name: replace(field, scope="page") for name, field in fields.items()}
         spec = replace(spec, name=names[spec.name], fields=fields, follow=follow)
         renamed.append(ImportedPage(spec, page.samples, {new.get(name, name): f for name, f in page.fields.items()}))
     return renamed
@@ -70,35 +77,23 @@ def selector_file(pages: Sequence[ImportedPage], old: LoadedFile | None, gone: S
     )
 
 
-def _likeness(new: PageSpec, old: PageSpec) -> int:
-    if bool(new.item) != bool(old.item) and any(map(old.in_records, old.fields)) != any(
-        map(new.in_records, new.fields)
-    ):
-        return 0
-    return sum(max(_match(field, each) for each in old.all_fields.values()) for field in new.all_fields.values())
-
-
-def _match(new: FieldSpec, old: FieldSpec) -> int:
+def _match(new: FieldSpec, old: FieldSpec, is_stale: bool) -> int:
     """A person edits the string or what is around it, and seldom both at once."""
-    if not old.source and old.selector.text != new.selector.text:
-        return 0
-    is_placed, is_written = (
-        bool(new.source) and new.source[-1:] == old.source[-1:],
-        new.selector.text == old.selector.text,
-    )
+    is_placed = bool(new.source) and new.source[-1:] == old.source[-1:]
+    # While the old place still has its string, the same one elsewhere is another call's.
+    is_written = new.selector.text == old.selector.text and (is_placed or is_stale or not old.source)
     reads_alike = (new.selector.attribute, new.selector.index) == (old.selector.attribute, old.selector.index)
-    return (2 * is_placed + 3 * is_written) * 2 + (reads_alike and (is_placed or is_written))
+    return 4 * is_placed + 6 * is_written + (reads_alike and (is_placed or is_written))
 
 
-def _field_names(new: PageSpec, old: PageSpec | None) -> dict[str, str]:
-    known = old.fields if old else {}
-    pairs = ((_match(field, each), name, other) for name, field in new.fields.items() for other, each in known.items())
+def _paired(new: Collection[str], old: Collection[str], scores: Mapping[tuple[str, str], int]) -> dict[str, str]:
+    """For each new name, the old one that suits it best, or else one that is free."""
     names: dict[str, str] = {}
-    for score, name, other in sorted(pairs, key=lambda pair: -pair[0]):
-        if score and name not in names and other not in names.values():
+    for name, other in sorted(filter(scores.get, scores), key=lambda pair: -scores[pair]):
+        if name in new and other in old and name not in names and other not in names.values():
             names[name] = other
-    for name in new.fields:
-        names.setdefault(name, unused(name, {*known, *names.values()}))
+    for name in new:
+        names.setdefault(name, unused(name, {*old, *names.values()}))
     return names
 
 
@@ -106,15 +101,25 @@ def _update_page(entry: CommentedMap, page: ImportedPage, old: PageSpec | None) 
     spec = page.spec
     if old is None:
         entry.update(_location(spec))
+    elif holds_secret(list(spec.urls), dict(spec.settings.headers)) and not old.settings.private:
+        entry.setdefault("private", True)
+    if old and spec.item and not old.item:
+        for name in old.fields.keys() - spec.fields.keys():
+            _update_field(_own(entry["fields"], name), replace(old.fields[name], scope="page"), old.fields[name], "")
     if spec.dialect != (old.dialect if old else DIALECTS["parsel"]):
         entry["dialect"] = next(name for name, dialect in DIALECTS.items() if dialect == spec.dialect)
     for name, field in spec.all_fields.items():
         owner = entry if name == ITEM else entry.setdefault("fields", CommentedMap())
         known = old.all_fields.get(name) if old else None
         if known is None or _decided(known) != _decided(field):
-            kept = owner.get(name)
-            owner[_text(name)] = own = kept.copy() if isinstance(kept, CommentedMap) else CommentedMap()
-            _update_field(own, field, known, page.fields[name].remark)
+            _update_field(_own(owner, name), field, known, page.fields[name].remark)
+
+
+def _own(owner: CommentedMap, name: str) -> CommentedMap:
+    """A field's long form, which no alias shares."""
+    kept = owner.get(name)
+    owner[_text(name)] = own = kept.copy() if isinstance(kept, CommentedMap) else CommentedMap()
+    return own
 
 
 def _location(spec: PageSpec) -> Iterator[tuple[str, Any]]:
@@ -156,10 +161,10 @@ def _update_field(entry: CommentedMap, field: FieldSpec, old: FieldSpec | None, 
 
 
 def _remove(pages: CommentedMap, name: str, field: str) -> None:
-    """Without its item, or its last field, a page goes."""
+    """With its last field, a page goes."""
     if name in pages:
-        pages[name]["fields"].pop(field, None)
-        if field == ITEM or not pages[name]["fields"]:
+        (pages[name] if field == ITEM else pages[name]["fields"]).pop(field, None)
+        if not pages[name]["fields"]:
             del pages[name]
 
 

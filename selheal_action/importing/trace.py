@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -146,6 +146,9 @@ class _ProcessLog:
                 trace.strays.append(WatchedCall(_frames(entry["stack"]), entry["method"]))
             case "page":
                 request = entry["download"] and SentRequest(**entry["download"])
+                # Scrapy gives the first URL of a redirect, and does not say that a form was sent to it.
+                if request and any(each.url == request.url and each.method != "GET" for each in trace.requests):
+                    request = replace(request, url=request.final_url or request.url)
                 page = WatchedPage(self._path.with_name(entry["file"]).read_bytes(), entry["parser"], request)
                 self._pages[entry["page"]], trace.idle_pages = page, 0
                 trace.pages.append(page)

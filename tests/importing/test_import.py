@@ -2,12 +2,16 @@
 
 import ast
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from selheal_action.cli.main import main
 from selheal_action.files.source import load_source
 from selheal_action.importing import watcher
+from selheal_action.page.dialect import LXML, PARSEL, SOUP
 from tests.support.scrapers import OLD, lamp_page, list_page, stock, write_files
 from tests.support.server import Reply
 
@@ -150,6 +154,41 @@ def test_importing_again_keeps_a_broken_field_and_drops_a_deleted_one(project):
     assert "Removed main.maker" in project.watch().output
     assert project.entries("main") == {name: entries[name] for name in ("name", "blurb")}
     assert project.run("heal").statuses == {"main.name": "ok", "main.blurb": "repaired"}
+
+
+def test_importing_again_while_the_list_is_broken_changes_nothing(project):
+    loop = 'for card in soup.select("li.product"):\n name = card.h3 and card.select_one(".price").text\n'
+    project.imported(OPENING.replace("/lamps/1", "/lamps") + loop + 'heading = soup.find("h1").text')
+    before = project.contents()
+    stock(project.site, "card")
+    with chdir(project.root):
+        result = CliRunner().invoke(main, ["import", sys.executable, "-B", "scrape.py"])
+    assert (result.exit_code, project.contents()) == (0, before), result.output
+
+
+def test_another_scrapers_equal_selector_does_not_take_a_fields_place(project):
+    project.imported(LAMP, other=LAMP)
+    assert project.watch(command=(sys.executable, "-B", "other.py")).status == 0
+    files = [page.fields["name"].source[0].file for page in load_source(project.file).pages.values()]
+    assert files == ["../scrape.py", "../other.py"]
+
+
+def test_scrapys_follow_all_a_compiled_css_selector_and_html5lib(project):
+    outcome = project.imported("""
+        import bs4, lxml.html, requests
+        from lxml.cssselect import CSSSelector
+        from scrapy.http import HtmlResponse
+        MAKER = CSSSelector("span.maker")
+        links = list(HtmlResponse("SITE/lamps", body=requests.get("SITE/lamps").content).follow_all(css="a.more"))
+        maker = MAKER(lxml.html.fromstring(requests.get("SITE/lamps/1").text))[0].text_content()
+        name = bs4.BeautifulSoup(requests.get("SITE/lamps/2").text, "html5lib").body.find("h1").text
+    """)
+    pages = load_source(project.file).pages.values()
+    assert [(page.dialect, name, field.selector.text) for page in pages for name, field in page.fields.items()] == [
+        (PARSEL, "links", "a.more::attr(href)"),
+        (LXML, "maker", "span.maker"),
+        (SOUP["html5lib"], "name", "h1"),
+    ], outcome.output
 
 
 def test_a_python_file_that_no_selector_file_names_is_passed_over(project):

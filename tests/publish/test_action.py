@@ -123,6 +123,12 @@ def test_no_two_jobs_share_an_attachment_and_no_two_bases_a_memory(tmp_path, mon
     assert "HEAL_BASE" in steps[1]["env"] and steps[-1]["with"]["name"] == "${{ steps.install.outputs.artifact }}"
 
 
+def test_the_verify_input_is_one_command(monkeypatch):
+    for name, value in {"MODE": "pr", "DRAFT": "false", "SIGN_COMMITS": "false", "VERIFY": "pytest -x && ls"}.items():
+        monkeypatch.setenv(f"HEAL_{name}", value)
+    assert "--verify=pytest -x && ls" in arguments()
+
+
 def test_inputs_become_options_and_nothing_else(monkeypatch):
     inputs = {"MODE": "pr", "DRAFT": "True", "LABELS": "a b, $(id)\n--x\n", "PATHS": "my files\n--dry-run", "BASE": ""}
     for name, value in (inputs | {"SIGN_COMMITS": "true"}).items():
