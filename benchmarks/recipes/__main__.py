@@ -36,13 +36,15 @@ OUTCOMES = ("right", "wrong", "left")
 @click.argument("wheels", type=FOLDER)
 @click.option("--python", default=sys.executable, help="A Python that has what those releases need.")
 @click.option("--rankers", type=FOLDER, help="A folder of fold-N.npz: the ranker that saw no site of fold N.")
-@click.option("--only", default="", help="Just the cases with this in their name, and keep their files.")
+@click.option("--only", default="", help="Just the cases whose name this pattern is found in, and keep their files.")
 def main(folder, wheels, python, rankers, only):
     releases, totals = list(map(zipfile.ZipFile, sorted(wheels.glob("*.whl")))), Counter()
     for case in corpus.load(folder):
         old = json.loads((folder / case.id / "case.json").read_bytes())["before"][0]
         found = (
-            only in case.id and old.get("repo", "").endswith("/recipe-scrapers") and scraper_for(case, old, releases)
+            re.search(only, case.id)
+            and old.get("repo", "").endswith("/recipe-scrapers")
+            and scraper_for(case, old, releases)
         )
         if not found:
             continue
@@ -94,7 +96,11 @@ class Trial:
         if not self.fields:
             return
         show(self.case.after)
-        unbroken, old = self.scrape(), self.methods()
+        try:
+            unbroken, old = self.scrape(), self.methods()
+        except subprocess.CalledProcessError:
+            click.echo(f"{self.case.id:<32}left out: its class can't be made on the new page, whatever its selectors")
+            return
         run("heal", str(FILE), *self.options)
         new = self.methods()
         right = unbroken if new == old else self.scrape()
@@ -106,7 +112,9 @@ class Trial:
                 yield name, "needless", ""
 
     def scrape(self):
-        subprocess.run([*self.command, *self.fields], check=True, env={"PYTHONDONTWRITEBYTECODE": "1"})
+        subprocess.run(
+            [*self.command, *self.fields], check=True, capture_output=True, env={"PYTHONDONTWRITEBYTECODE": "1"}
+        )
         return self.right(self.case.after)
 
     def right(self, side):
