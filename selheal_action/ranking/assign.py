@@ -23,7 +23,7 @@ _ROUNDS = 4
 _PARTNERS = 12
 
 
-class Choices(NamedTuple):
+class _Alternatives(NamedTuple):
     """A field's likeliest values, each with its first element, its count and its probability."""
 
     fingerprints: NDArray[np.int64]
@@ -33,7 +33,7 @@ class Choices(NamedTuple):
     """With one more, for none of them."""
 
     @classmethod
-    def of(cls, listed: Shortlist) -> Choices:
+    def of(cls, listed: Shortlist) -> _Alternatives:
         rows = listed.finalists(_CHOICES)
         marks = [listed.fingerprints[row] for row in rows]
         members = [listed.candidates[row].members for row in rows]
@@ -45,7 +45,7 @@ class Choices(NamedTuple):
 
 def assign(shortlists: Mapping[str, Shortlist]) -> dict[str, dict[int, float]]:
     """For each field, the probability of each fingerprint, by belief propagation between pairs of fields."""
-    choices = {name: Choices.of(listed) for name, listed in shortlists.items()}
+    choices = {name: _Alternatives.of(listed) for name, listed in shortlists.items()}
     fits = {}
     for one, other in permutations(shortlists, 2):
         old, others_old = shortlists[one].query.profile, shortlists[other].query.profile
@@ -65,7 +65,7 @@ def assign(shortlists: Mapping[str, Shortlist]) -> dict[str, dict[int, float]]:
     }
 
 
-def _fit(one: Choices, other: Choices, was: Relation, in_step: bool) -> NDArray[np.float64]:
+def _fit(one: _Alternatives, other: _Alternatives, was: Relation, in_step: bool) -> NDArray[np.float64]:
     """How well each of one field's choices goes with each of the other's."""
     cost = np.zeros((len(one.shares), len(other.shares)))
     same = one.fingerprints[:, None] == other.fingerprints

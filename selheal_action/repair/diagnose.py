@@ -65,6 +65,7 @@ def is_odd(sample: Sample) -> bool:
 # Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
 STILL_RIGHT = 0.4
 _LIKELIER = 0.5
+_ROWS_LEFT = {"rows left", "many rows left"}
 _NOTHING = "it matches nothing"
 
 Problems = dict[str, tuple[str, ...]]
@@ -206,7 +207,7 @@ def _overlap(one: Row, two: Row, name: str) -> bool:
 
 def _missed_records(sample: Sample, item: FieldSpec, failing: Sequence[str]) -> int:
     name = next(
-        (each for each in failing if sample.found[each][0] and "rows left" in changes(Trial(sample, each))), None
+        (each for each in failing if sample.found[each][0] and _ROWS_LEFT & changes(Trial(sample, each)).keys()), None
     )
     if name is None:
         return 0

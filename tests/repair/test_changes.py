@@ -129,6 +129,7 @@ FAULTS = {
         "name",
     ),
     "introduced": introduced("<p>Haulla ei löytynyt mitään.</p><h2>Katso myös</h2>"),
+    "many rows left": rows("name", '<li class="product">', '<li class="ware">', 6),
     "rows left": rows("name", '<li class="product">', '<li class="ware">', 3),
     "numbers left": rows("price", 'span class="price"', 'span class="offer"', 2),
     "texts left": rows("name", 'h3 class="product-name"', 'h3 class="headline"', 2),

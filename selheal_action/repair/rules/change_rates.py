@@ -41,6 +41,7 @@ RATES: dict[str, tuple[float, float]] = {
     "new heading": (0.0077, 0.0381),
     "new line": (0.0144, 0.0259),
     "contradicted": (0.0022, 0.0018),
+    "many rows left": (0.0005, 0.0004),
     "rows left": (0.0010, 0.0043),
     "numbers left": (0.0010, 0.0047),
     "texts left": (0.0024, 0.0075),

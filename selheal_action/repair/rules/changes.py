@@ -34,6 +34,7 @@ _MOST_REASONS = 2
 A_FEW = 12
 _INTRODUCED = "new text leads up to the list, as it does to recommendations"
 _REPEATS = "one value now comes in many rows"
+_ROWS_LEFT = "it misses values in its own markup, in other rows"
 _CUT_SHORT = "its values are now cut short with an ellipsis"
 _NAMES = {"before": "label", "after": "unit or note", "column": "column header"}
 
@@ -374,9 +375,8 @@ CHANGES = (
     Change("new line", _rise("lines", 1, _INTRODUCED, _is_list)),
     Change("contradicted", _contradicted),
     # What is left over, or should be.
-    Change(
-        "rows left", _rise("same_left", 0.04, "it misses values in its own markup, in other rows", _left_none), True
-    ),
+    Change("many rows left", _rise("same_left", 0.3, _ROWS_LEFT, _left_none), disowns=True),
+    Change("rows left", _rise("same_left", 0.04, _ROWS_LEFT, _left_none), disowns=True),
     Change("numbers left", _rise("numbers_left", 0.04, "other rows have such numbers in other markup", _left_none)),
     Change("texts left", _rise("texts_left", 0.04, "other rows have a text in its place, in other markup", _is_needed)),
     Change("prose left", _rise("prose_left", 0.3, "more paragraphs follow, which it does not match", _had_more)),

@@ -53,7 +53,8 @@ def underfilled(trial: Trial) -> str | None:
 def out_of_step(trial: Trial) -> str | None:
     """The same for a list with no item, whose rows are counted by the fields that filled them all too."""
     sample, counts, filled = trial.sample, trial.old.counts, len(trial.values)
-    if sample.page.item or trial.query.field.optional or min(counts, default=0) <= _FEW:
+    is_list = sample.visit.baseline is not None and sample.visit.baseline.kind == "list" and not sample.page.item
+    if not is_list or trial.query.field.optional or min(counts, default=0) <= _FEW:
         return None
     in_step = (name for name in sample.familiar - {trial.name} if sample.visit.profiles[name].counts == counts)
     rows = min((len(sample.found[name][0]) for name in in_step), default=0)
@@ -71,7 +72,9 @@ def nested(trial: Trial) -> str | None:
 def placeholder_urls(trial: Trial) -> str | None:
     before, now = trial.old.traits, trial.new.traits
     repeats = now["distinct"] <= _PLACEHOLDER or (now["icon"] - before["icon"] > 0.4 and now["distinct"] < 0.7)
-    if before["address"] > 0.5 and before["distinct"] > 0.5 and repeats:
+    # Some rows may always have had a placeholder, but not all of them.
+    all_one = len(trial.values) > 2 * _FEW and len(set(trial.values)) == 1 and before["distinct"] > _PLACEHOLDER
+    if before["address"] > 0.5 and ((before["distinct"] > 0.5 and repeats) or all_one):
         return "many of its URLs are the same one, as placeholders are"
     return None
 
