@@ -44,6 +44,8 @@ class FetchLimits:
     back_off: float = 0.5
     longest_wait: float = 30
     """The longest `Retry-After` that is waited for."""
+    crawl_delay: float = 10
+    """The longest `Crawl-delay` that is kept. Some sites ask for minutes, meaning crawlers, not a check."""
     render: float = 20
     """For a page's scripts to finish."""
 

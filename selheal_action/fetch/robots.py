@@ -15,8 +15,6 @@ from selheal_action.fetch.targets import Origin
 NAME = "selheal"
 # The RFC asks for at least 500 KiB to be read.
 MAX_ROBOTS_BYTES = 512 * 1024
-# Some sites ask for minutes, meaning crawlers. A run reads a few pages.
-LONGEST_CRAWL_DELAY = 10
 
 
 class Robots:
@@ -45,5 +43,5 @@ class Robots:
         if not reply.response.is_success:
             return None
         rules = Protego.parse(reply.content[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
-        self._client.throttle(request.url).gap = min(LONGEST_CRAWL_DELAY, rules.crawl_delay(NAME) or 0)
+        self._client.throttle(request.url).gap = min(self._client.limits.crawl_delay, rules.crawl_delay(NAME) or 0)
         return rules

@@ -115,6 +115,8 @@ class PageSpec:
     feed: str | None = None
     follow: tuple[str, str] | None = None
     sample: int = 3
+    next: str | None = None
+    """The field that links to the list's next page."""
     settings: Settings = field(default_factory=Settings)
     line: int = 0
     extras: Mapping[str, Any] = field(default_factory=dict)

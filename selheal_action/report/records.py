@@ -26,25 +26,43 @@ _STRETCH = re.compile(r"[^\r\n\u061c\u200e\u200f]+")
 _ACTIVE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|#(?=#(?:vso)?\[)")
 
 
+class RecordWriter:
+    """The text piece by piece, so that no record need be kept."""
+
+    def __init__(self, columns: Iterable[str], form: Format) -> None:
+        self._columns, self._form = list(dict.fromkeys((*ORIGIN, *columns))), form
+        self.count = 0
+
+    def opening(self) -> str:
+        """The mark stands before `_page`, bare, so that a reader that does not expect it still finds every field."""
+        if self._form == "csv":
+            return f"{BYTE_ORDER_MARK}{self._columns[0]},{_line(self._columns[1:])}"
+        return "[" if self._form == "json" else ""
+
+    def add(self, record: Record) -> str:
+        self.count += 1
+        if self._form == "csv":
+            return _line(map(record.get, self._columns))
+        if self._form == "jsonl":
+            return f"{_json(record)}\n"
+        return "," * (self.count > 1) + _json([record], indent=2).removeprefix("[").removesuffix("\n]")
+
+    def closing(self) -> str:
+        return "\n" * bool(self.count) + "]\n" if self._form == "json" else ""
+
+
 def render(records: Sequence[Record], columns: Iterable[str], form: Format) -> str:
-    if form == "csv":
-        return _csv(records, list(dict.fromkeys((*ORIGIN, *columns))))
-    if form == "jsonl":
-        return "".join(f"{_json(record)}\n" for record in records)
-    return _json(records, indent=2) + "\n"
+    writer = RecordWriter(columns, form)
+    return "".join([writer.opening(), *map(writer.add, records)]) + writer.closing()
 
 
 def _json(data: object, indent: int | None = None) -> str:
     return escaped(_ACTIVE, json.dumps(data, ensure_ascii=False, indent=indent))
 
 
-def _csv(records: Sequence[Record], columns: Sequence[str]) -> str:
-    """The mark stands before `_page`, bare, so that a reader that does not expect it still finds every field."""
+def _line(values: Iterable[FieldValue]) -> str:
     out = io.StringIO()
-    out.write(f"{BYTE_ORDER_MARK}{columns[0]},")
-    writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    writer.writerow(map(_cell, columns[1:]))
-    writer.writerows([_cell(record.get(column)) for column in columns] for record in records)
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerow(map(_cell, values))
     return out.getvalue()
 
 

@@ -53,8 +53,8 @@ class Crawler:
                 known.get(name),
                 self.settings,
                 history,
-                _followers(source, page),
-                _leaders(source, page),
+                followers_of(source, page),
+                leaders_of(source, page),
             )
             for name, page in source.pages.items()
         }
@@ -173,12 +173,12 @@ def _levels(tasks: dict[str, PageTask]) -> list[list[PageSpec]]:
     return [_interleaved([tasks[name].page for name in depths if depths[name] == level]) for level in levels]
 
 
-def _followers(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
+def followers_of(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
     return tuple(other for other in source.pages.values() if other.follow and other.follow[0] == page.name)
 
 
-def _leaders(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
-    return (leader := source.pages[page.follow[0]], *_leaders(source, leader)) if page.follow else ()
+def leaders_of(source: Source, page: PageSpec) -> tuple[PageSpec, ...]:
+    return (leader := source.pages[page.follow[0]], *leaders_of(source, leader)) if page.follow else ()
 
 
 def _interleaved(pages: list[PageSpec]) -> list[PageSpec]:

@@ -8,7 +8,7 @@ import pytest
 PACKAGE = Path(__file__).parents[2] / "selheal_action"
 LAYERS = (
     "errors vocabulary scrub wording page files convert fetch old_pages elements writer ranking repair choosers "
-    "discover run importing api report publish demo cli"
+    "discover run importing api report spider publish demo cli"
 ).split()
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_bytes())

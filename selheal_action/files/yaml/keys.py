@@ -67,6 +67,7 @@ PAGE = {
     "feed": Key(urls.url, "An RSS or Atom feed whose entries are sampled."),
     "follow": Key(ValueType(values.text.read, {"type": "string"}), "PAGE.FIELD: the field whose links are sampled."),
     "sample": Key(values.sample, "How many addresses feed or follow takes."),
+    "next": Key(values.required_text, "The field that links to a list's next page, for extract --crawl."),
     "kind": Key(values.choice("list", "detail"), "Rows of records, or one item an address. Inferred when left out."),
     "dialect": Key(values.choice(*DIALECTS), "The library, and its parser, under whose rules the selectors are read."),
     "item": Key(_part(allOf=[{"$ref": "#/definitions/field"}]), "The records of a list. Fields are read inside each."),

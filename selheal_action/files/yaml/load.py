@@ -100,8 +100,10 @@ def _page(name: str, node: Node) -> ParsedPage:
         line=node.key_line,
         extras=extras | among_fields,
         dialect=dialect,
-        **{key: given[key] for key in ("kind", "feed", "sample") if key in given},
+        **{key: given[key] for key in ("kind", "feed", "sample", "next") if key in given},
     )
+    if page.next:
+        _check_next(page, page.next, node.entries["next"])
     return ParsedPage(page, {key: given[key] for key in keys.SETTINGS if key in given}, node.entries.get("follow"))
 
 
@@ -117,6 +119,16 @@ def _check_page(node: Node, given: Mapping[str, Any]) -> None:
         _check_item(given[ITEM])
     if ITEM in given and given.get("kind") == "detail":
         raise entries["kind"].mistake("a page with an item is a list. Write kind: list, or remove the item.")
+
+
+def _check_next(page: PageSpec, name: str, node: Node) -> None:
+    if name not in page.fields:
+        nearest = keys.nearest(name, list(page.fields))
+        raise node.mistake(
+            f'{page.name}: next names a field, and the page has no "{name}". The nearest is "{nearest}".'
+        )
+    if page.in_records(name):
+        raise node.mistake(f"{page.name}: the next page's link is outside the records. Give {name} scope: page.")
 
 
 def _check_item(node: Node) -> None:

@@ -1,0 +1,214 @@
+"""A whole site, one URL at a time: its records, and where it leads. Scrapy does the scheduling."""
+
+from __future__ import annotations
+
+import gc
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from selheal_action.fetch import feeds
+from selheal_action.fetch.links import links, sample, site
+from selheal_action.fetch.results import Fetched, Unchecked
+from selheal_action.fetch.targets import Target, written
+from selheal_action.files.digests import digest
+from selheal_action.files.source import LoadedFile
+from selheal_action.files.spec import ITEM, CountRange, PageSpec
+from selheal_action.page.selector import Match
+from selheal_action.repair.baseline import kind_of
+from selheal_action.repair.diagnose import diagnose, is_odd
+from selheal_action.repair.reading import read
+from selheal_action.repair.sample import Sample, Visit
+from selheal_action.run.crawler import followers_of, leaders_of, open_page
+from selheal_action.run.extract.records import Cells, complaints, placed_records
+from selheal_action.run.failures import explain
+from selheal_action.run.results import ORIGIN, Record
+from selheal_action.run.scope import Only
+from selheal_action.scrub import scrub
+
+# A page's tree is held by cycles, and Python's collector does not see its size. So it is run after this much HTML.
+_COLLECT_BYTES = 4_000_000
+
+
+@dataclass(frozen=True)
+class CrawlStep:
+    page: str
+    target: Target
+    row: Record = field(default_factory=dict)
+    """The record whose link led here, which this URL's records are joined to."""
+    trail: int = 0
+    """The same for all pages of one list."""
+    again: bool = False
+
+
+@dataclass
+class Harvest:
+    records: list[Record] = field(default_factory=list)
+    steps: list[CrawlStep] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    is_unread: bool = False
+
+
+class Crawl:
+    """One selector file. It keeps no page and no record: only counts, and a digest for each page of a list."""
+
+    def __init__(self, file: LoadedFile, only: Only, *, keep_going: bool = False) -> None:
+        self.file, self.keep_going = file, keep_going
+        self._pages = file.source.pages
+        self._names = {name: [f for f in only.fields_of(p) if f in p.fields] for name, p in self._pages.items()}
+        self._trails = count(1)
+        self._seen: set[str] = set()
+        self._read, self._odd = Counter[str](), Counter[str]()
+        self._broken = self._unread = False
+        self._uncollected = 0
+
+    @property
+    def columns(self) -> list[str]:
+        return [key for page in self._pages.values() for key in self._keys(page).values()]
+
+    def exit_status(self) -> int:
+        """When most of a page's URLs are of another kind, that is a redesign."""
+        is_redesigned = any(odd * 2 > self._read[name] for name, odd in self._odd.items())
+        return 1 if self._broken or is_redesigned else 3 if self._unread else 0
+
+    def first_steps(self) -> Iterator[CrawlStep]:
+        for page in filter(self._is_wanted, self._pages.values()):
+            yield from (CrawlStep(page.name, target) for target in written(page, self.file.source.path))
+
+    def depth(self, step: CrawlStep) -> int:
+        return len(leaders_of(self.file.source, self._pages[step.page]))
+
+    def take(self, step: CrawlStep, result: Fetched | Unchecked) -> Harvest:
+        """Whatever goes wrong with one URL, the crawl goes on."""
+        self._uncollected += len(result.content) if isinstance(result, Fetched) else 0
+        if self._uncollected > _COLLECT_BYTES:
+            self._uncollected = 0
+            gc.collect()
+        try:
+            return self._entries(step, result) if step.target.is_feed else self._take(step, result)
+        except Exception as error:
+            return self._missed(step, [f"{self._where(step)}: {explain(error)}"])
+
+    def _entries(self, step: CrawlStep, result: Fetched | Unchecked) -> Harvest:
+        if isinstance(entries := feeds.entries(result), Unchecked):
+            return self._missed(step, [str(entries)])
+        targets = sample([entry.target for entry in entries], len(entries))
+        return Harvest(steps=[CrawlStep(step.page, target) for target in targets])
+
+    def _take(self, step: CrawlStep, result: Fetched | Unchecked) -> Harvest:
+        page = self._pages[step.page]
+        opened = open_page(page, self.file.baseline.pages.get(page.name), [result])
+        if opened.visit is None or isinstance(result, Unchecked):
+            return self._missed(step, opened.problems)
+        visit = _at_the_end(opened.visit, step)
+        seen, followers = visit.samples[0], self._followers(page)
+        leads = [*(each.follow[1] for each in followers if each.follow), *filter(None, [page.next])]
+        names = [name for name in page.fields if name in self._names[page.name] or name in leads] or list(page.fields)
+        rows, broken = placed_records(seen, kind_of(visit), diagnose(visit), names)
+        if broken and not step.again:
+            return Harvest(steps=[replace(step, again=True)])
+        self._read[page.name] += 1
+        if broken and visit.is_sampled and is_odd(seen):
+            self._odd[page.name] += 1
+            note = f"{page.name}: left out {self._where(step)}: it is another kind of page"
+            return Harvest(self._unjoined(page, step.row), notes=[note])
+        if page.next and not broken and self._is_repeat(step, seen):
+            return Harvest()
+        self._broken |= bool(broken)
+        harvest = Harvest(notes=[f"{line} ({self._where(step)})" for line in complaints(page, broken)])
+        if rows and (self.keep_going or not broken):
+            self._join(step, result, seen, rows, harvest)
+        elif self.keep_going or not broken:
+            harvest.records += self._unjoined(page, step.row)
+        if page.next and page.next not in broken:
+            self._turn_page(step, result, seen, page.next, harvest)
+        return harvest
+
+    def _join(
+        self, step: CrawlStep, result: Fetched, seen: Sample, rows: Sequence[tuple[Record, Cells]], harvest: Harvest
+    ) -> None:
+        page, address = self._pages[step.page], step.target.address
+        origin: Record = dict(
+            zip(ORIGIN, (page.name, scrub(address) if address in page.urls else address), strict=True)
+        )
+        keys = self._keys(page)
+        joined = [step.row | origin | {keys[name]: record[name] for name in keys} for record, _ in rows]
+        if not (followers := self._followers(page)):
+            harvest.records += joined
+        for follower in followers:
+            name = follower.follow[1] if follower.follow else ""
+            cells = [cell.get(name, []) for _, cell in rows]
+            if page.item and name == ITEM:
+                cells = [[match] for match in seen.reading.matches[ITEM]]
+            found = [_links(result, seen, name, cell, follower) for cell in cells]
+            every = [target for targets in found for target in targets]
+            kept = {target.address for target in sample(every, len(every))}
+            if elsewhere := sum(target.address not in kept for target in every):
+                harvest.notes.append(f"{page.name}.{name}: links to other sites left out: {elsewhere}")
+            for row, targets in zip(joined, found, strict=True):
+                own = [CrawlStep(follower.name, t, row, next(self._trails)) for t in targets if t.address in kept]
+                harvest.steps += own
+                harvest.records += [] if own else self._unjoined(follower, row)
+
+    def _turn_page(self, step: CrawlStep, result: Fetched, seen: Sample, name: str, harvest: Harvest) -> None:
+        homes = {site(result.url), site(step.target.url)}
+        for target in _links(result, seen, name, seen.reading.matches[name], seen.page):
+            if site(target.url) in homes:
+                harvest.steps.append(replace(step, target=target, again=False))
+            else:
+                self._unread = True
+                harvest.notes.append(f"{step.page}.{name} leads to another site, and is not followed")
+
+    def _is_repeat(self, step: CrawlStep, seen: Sample) -> bool:
+        """Many a list has its first page under two URLs, or gives its last for any number past the end."""
+        values = [[m.value for m in found] for name, found in seen.reading.matches.items() if name != seen.page.next]
+        mark = digest(step.page, str(step.trail), repr(values))
+        is_repeat = mark in self._seen
+        self._seen.add(mark)
+        return is_repeat
+
+    def _missed(self, step: CrawlStep, problems: Sequence[str]) -> Harvest:
+        self._unread = True
+        records = self._unjoined(self._pages[step.page], step.row) if self.keep_going else []
+        return Harvest(records, notes=[f"{step.page} was not read: {problem}" for problem in problems], is_unread=True)
+
+    def _unjoined(self, page: PageSpec, row: Record) -> list[Record]:
+        """A row that has no record on this page is still a record."""
+        keys = (key for each in self._onward(page) for key in self._keys(each).values())
+        return [row | dict.fromkeys(keys)] if row else []
+
+    def _keys(self, page: PageSpec) -> Mapping[str, str]:
+        """Each field's key in a record: PAGE.FIELD where the row that it is joined to has that name already."""
+        taken = {name for leader in leaders_of(self.file.source, page) for name in self._names[leader.name]}
+        return {name: f"{page.name}.{name}" if name in taken else name for name in self._names[page.name]}
+
+    def _followers(self, page: PageSpec) -> list[PageSpec]:
+        return list(filter(self._is_wanted, followers_of(self.file.source, page)))
+
+    def _onward(self, page: PageSpec) -> list[PageSpec]:
+        return [page, *(each for follower in self._followers(page) for each in self._onward(follower))]
+
+    def _is_wanted(self, page: PageSpec) -> bool:
+        return bool(self._names[page.name] or self._followers(page))
+
+    def _where(self, step: CrawlStep) -> str:
+        page, address = self._pages[step.page], step.target.address
+        return "one of its links" if page.settings.private and address not in page.urls else address
+
+
+def _links(result: Fetched, seen: Sample, name: str, matches: Sequence[Match], page: PageSpec) -> list[Target]:
+    return links(result, seen.document, seen.page.all_fields[name], matches, page.settings)
+
+
+def _at_the_end(visit: Visit, step: CrawlStep) -> Visit:
+    """A list's last page has no next link, and may be short. On a URL that the user wrote, the file's word stands."""
+    page, baseline = visit.page, visit.baseline
+    if not page.next or step.target.via is None or read(page, visit.documents[0]).matches[page.next]:
+        return visit
+    fields = {name: replace(f, count=f.count and CountRange(0, f.count.high)) for name, f in page.all_fields.items()}
+    fields[page.next] = replace(fields[page.next], optional=True)
+    if baseline:
+        baseline = replace(baseline, fields={name: e for name, e in baseline.fields.items() if name != page.next})
+    item = fields.pop(ITEM) if page.item else None
+    return replace(visit, page=replace(page, item=item, fields=fields), baseline=baseline)
