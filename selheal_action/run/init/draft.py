@@ -25,6 +25,7 @@ from selheal_action.repair.sample import Visit
 from selheal_action.run.extract.records import records
 from selheal_action.run.init import new_files
 from selheal_action.run.init.choose import SURE, Choices, choose, quoted
+from selheal_action.run.init.hints import next_hint, type_hints
 from selheal_action.run.results import Record
 
 # Out of 100: text this like an example is what its user meant, with a slip of the keys.
@@ -91,7 +92,9 @@ def _from_document(request: InitRequest, page: PageSpec, document: Document) -> 
     doubts = dict(_doubts(drawn, choices))
     comments = {name: list(_comments(profiler, drawn, name, doubts, private)) for name in drawn.fields}
     page = replace(page, kind=kind, item=FieldSpec(ITEM, drawn.item) if drawn.item else None, fields=drawn.fields)
+    comments |= {name: [*comments.get(name, ()), hint] for name, hint in type_hints(page, document).items()}
     content, visit = new_files.draft(page, comments, [document], request.path)
+    content += next_hint(page, document)
     return Draft(
         content, visit, records(visit.samples[0], kind, diagnose(visit), list(page.fields)), doubts, choices.notes
     )
