@@ -16,13 +16,17 @@ from selheal_action.choosers.settings import ChooserName, ChooserSettings
 from selheal_action.errors import UsageError
 from selheal_action.files import disk
 from selheal_action.files.paths import BASELINE_SUFFIX, DEFAULT_FOLDER, SUFFIXES
-from selheal_action.files.tools.shapes import TEXT_SUFFIX, belongs_to_a_tool
 from selheal_action.run.scope import Only, Shard
 
 INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 WAYBACK_MACHINE = "https://web.archive.org"
 SDKS = {"jev": ("typesafe_sdk", "typesafe-sdk"), "ollama": ("ollama", "ollama")}
+_OPENING = 4096
+_REPORT = re.compile(
+    rb'\s*\Z|\{\s*"fields":\s*\[\s*(?:\]|\{\s*"file":)|\{\s*"candidates":\s*\[|<.*<title>selheal review</title>',
+    re.DOTALL,
+)
 
 
 def report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
@@ -32,18 +36,17 @@ def report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -
     real = Path(os.path.realpath(path))
     if str(path) == "-" or any(each.name.lower().endswith((*SUFFIXES, BASELINE_SUFFIX)) for each in (path, real)):
         raise click.BadParameter(f"it takes the name of a file to write the report to, which {path} can't be.")
-    if path.is_file() and path.suffix.lower() == TEXT_SUFFIX and belongs_to_a_tool(path.read_bytes(), path):
-        raise click.BadParameter(f"it takes the name of a file to write the report to, and {path} is a site config.")
-    if path.is_file() and _may_be_a_page(path.read_bytes()):
-        raise click.BadParameter(f"{path} is no earlier report, and may be a saved page. Remove it, or name another.")
+    if path.is_file() and not _is_a_report(path):
+        raise click.BadParameter(f"{path} is no earlier report, so it is not written over. Remove it, or name another.")
     if ctx.meta.setdefault(f"selheal.report.{real}", param) is not param:
         raise click.BadParameter(f"the other report goes to {path}. Give each its own file.")
     return path
 
 
-def _may_be_a_page(content: bytes) -> bool:
-    """Judged by content, since which saved pages a run reads is known only once it has followed their links."""
-    return b"<" in content and not content.startswith(b"{") and b"<title>selheal review</title>" not in content
+def _is_a_report(path: Path) -> bool:
+    """Or empty. Judged by content, since which files a run reads is known only once it has followed their links."""
+    with path.open("rb") as file:
+        return _REPORT.match(file.read(_OPENING)) is not None
 
 
 def _saved_pages(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, tuple[Path, ...]]:

@@ -51,3 +51,25 @@ def test_a_full_disk_leaves_the_earlier_report_whole(tmp_path):
 def test_a_report_can_go_to_a_pipe(tmp_path):
     output = Workspace.recorded(tmp_path).start("check", "--json", "/dev/stdout").communicate()[0]
     assert json.JSONDecoder().raw_decode(output)[0]["errors"] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "content"),
+    [
+        ("heal --known old --json old", "headline\nThe harbour wall\n"),
+        ("heal --known old --report-html old", '[{"headline": "The harbour wall"}]'),
+        ("baseline --from old --json old", '{"log": {"entries": []}}'),
+        ("check --json old", "print('a scraper')"),
+    ],
+)
+def test_a_report_replaces_no_file_of_another_kind(tmp_path, command, content):
+    work = Workspace.recorded(tmp_path)
+    (work.root / "old").write_text(content)
+    before = work.contents()
+    assert (run(work, command), work.contents()) == (2, before)
+
+
+def test_a_report_may_go_to_an_empty_file(tmp_path):
+    work = Workspace.recorded(tmp_path)
+    (work.root / "out").touch()
+    assert run(work, "check --json out") == 0
