@@ -17,9 +17,13 @@ _DIGEST_BITS = 0xFF
 _DIGEST = re.compile(r"#[0-9a-f]{2}")
 
 
+def is_digest(text: str) -> bool:
+    return _DIGEST.fullmatch(text) is not None
+
+
 def label_digest(text: str) -> str:
     """A digest stays as it is."""
-    if _DIGEST.fullmatch(text):
+    if is_digest(text):
         return text
     return f"#{zlib.crc32(squash(text).rstrip(':：').encode('utf-8', 'replace')) & _DIGEST_BITS:02x}"
 

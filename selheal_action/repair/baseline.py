@@ -74,12 +74,13 @@ def _with_constants(profile: Profile, visit: Visit, name: str) -> Profile:
     template = class_sample(visit.documents[0])
     if name not in visit.page.fields:
         return replace(profile, template=template)
-    first, measures = shown[0], {measure for each in shown for measure in each.measures}
+    measures = {measure for each in shown for measure in each.measures}
+    labels, keys = [each.labels_to_store for each in shown], [each.keys_to_store for each in shown]
     return replace(
         profile,
         constants={m: float(f"{max(each.measures.get(m, 0) for each in shown):.2g}") for m in sorted(measures)},
-        labels={place: text for place, text in first.labels.items() if all(text == s.labels.get(place) for s in shown)},
-        keys=[key for key in first.keys if all(key in each.keys for each in shown)],
+        labels={place: text for place, text in labels[0].items() if all(text == each.get(place) for each in labels)},
+        keys=[key for key in keys[0] if all(key in each for each in keys)],
         template=template,
     )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from selheal_action.convert.json_data import data_in, results
 from selheal_action.convert.leaves import Leaf, leaves
-from selheal_action.elements.privacy import label_digest
+from selheal_action.elements.privacy import is_digest, label_digest
 from selheal_action.elements.shapes import spread
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import PageSpec
@@ -103,10 +103,12 @@ def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> st
     if shapes.isdisjoint(usual) and not shapes | usual <= {_TEXT, "numbers"}:
         return f"it yields {' and '.join(sorted(shapes))}, where there were {' and '.join(old.masks)}"
     found = read_leaves(sample, name)
-    types = set(stored(sample.visit, {kind for leaf in found for kind in leaf.types[-1:]}))
-    if types and old.tags and types.isdisjoint(old.tags):
-        keys = set(stored(sample.visit, found[0].siblings[:_KEYS]))
-        if len(keys.intersection(old.keys)) * 3 < len(keys.union(old.keys)) * 2:
+    # The page may have become private, or public, since it was recorded.
+    form = label_digest if sample.page.settings.private or any(map(is_digest, old.tags)) else str
+    types = set(map(form, stored(sample.visit, {kind for leaf in found for kind in leaf.types[-1:]})))
+    if types and old.tags and types.isdisjoint(map(form, old.tags)):
+        keys, before = (set(map(form, each)) for each in (stored(sample.visit, found[0].siblings[:_KEYS]), old.keys))
+        if len(keys & before) * 3 < len(keys | before) * 2:
             return "the json path now leads into another type of object"
     is_single = max(old.counts) == 1 and not sample.page.fields[name].many and not sample.page.in_records(name)
     if is_single and len(set(values)) > 1:

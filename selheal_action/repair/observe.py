@@ -13,6 +13,7 @@ from selheal_action.elements.constants.values import json_keys, url_measures, va
 from selheal_action.elements.labels import column, paired
 from selheal_action.elements.privacy import label_digest
 from selheal_action.elements.shapes import is_url, spread
+from selheal_action.files.profile import UNKNOWN_FIELD, Profile
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Element
 from selheal_action.repair.sample import Sample
@@ -74,6 +75,20 @@ class Observation:
 
     @cached_property
     def labels(self) -> dict[str, str]:
+        """To compare with the baseline's."""
+        old = self._old.labels
+        return {place: _in_form_of([old.get(place, "")], text) for place, text in self.labels_to_store.items()}
+
+    @property
+    def keys(self) -> list[str]:
+        return [_in_form_of(self._old.keys, key) for key in self.keys_to_store]
+
+    @property
+    def _old(self) -> Profile:
+        return self.sample.visit.profiles.get(self.name, UNKNOWN_FIELD)
+
+    @cached_property
+    def labels_to_store(self) -> dict[str, str]:
         """Those that most of the values share. What another field reads is content, and no label."""
         if self.accessor.attribute or self.is_prose:
             return {}
@@ -87,7 +102,7 @@ class Observation:
         return {place: self.stored(text) for place, text in found.items() if text}
 
     @property
-    def keys(self) -> list[str]:
+    def keys_to_store(self) -> list[str]:
         return [self.stored(key) for key in json_keys(self.values[0])]
 
     def stored(self, text: str) -> str:
@@ -107,6 +122,11 @@ class Observation:
             measured = markup.element_measures(self.elements[places[kind]], self.values[places[kind]])
             shares.update({name: value * count / total for name, value in measured.items()})
         return dict(shares)
+
+
+def _in_form_of(old: Sequence[str], text: str) -> str:
+    """A page that was private when it was recorded has only digests."""
+    return digest if old and (digest := label_digest(text)) in old else text
 
 
 def _kind(element: Element) -> tuple[object, ...]:

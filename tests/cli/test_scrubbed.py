@@ -123,3 +123,32 @@ def test_a_page_that_became_private_is_not_quoted_while_its_old_baseline_lasts(t
     assert re.findall("Balance|Overdraft|Account|12.50", shown) == []
     work.save(page)
     assert (work.run("baseline").status, work.run("lint").status, "12.50" in work.baseline.read_text()) == (0, 0, False)
+
+
+PRODUCT = (
+    "<dl><dt>Maker:</dt><dd>AB-1234</dd><dt>Stockcode:</dt><dd>CD-5678</dd></dl><p>Only <b class=n>4</b> left</p>"
+    '<script type="application/ld+json">'
+    '{"@type":"Product","offers":{"@type":"Offer","price":"12.00","shelf":2}}</script>'
+)
+SWITCHED = """pages:
+  front:
+    url: front.html
+    private: {}
+    fields:
+      code: dd:nth-of-type(2)
+      left: .n
+      data: script::text
+      price: {{selector: script, json: offers.price}}
+"""
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_a_change_of_private_breaks_no_field_and_hides_no_break(tmp_path, private):
+    work = Workspace.recorded(tmp_path, SWITCHED.format(not private), shop.frame(PRODUCT))
+    work.write(SWITCHED.format(private))
+    assert work.run("check").status == 0
+    work.save(shop.frame(PRODUCT.replace("<dl>", "<dl><dt>Batch:</dt><dd>EF-9012</dd>")))
+    assert work.run("check").statuses["front.code"] == "broken"
+    work.save(shop.frame(PRODUCT))
+    assert work.run("baseline").status == 0
+    assert [word in work.baseline.read_text() for word in ("Stockcode", "shelf")] == [not private] * 2
