@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import shop
 from tests.support.workspace import Workspace
 
 STORIES = ("Rain at last in the north", "A bridge opens", "Prices fall again", "The library stays open late")
@@ -178,3 +179,14 @@ def test_a_released_baseline_gets_one_warning_until_it_is_recorded_again(tmp_pat
 def test_a_new_baseline_lacks_nothing_for_an_absent_or_computed_field(tmp_path):
     more = "      badge: {selector: .badge, optional: true}\n      links: {xpath: count(.//a)}\n"
     assert "0 warnings" in Workspace.recorded(tmp_path, SOURCE + more, PAGE).run("lint").output
+
+
+def test_the_warning_goes_though_an_optional_field_is_absent_that_day(tmp_path):
+    source = "pages: {front: {url: front.html, fields: {price: .price, badge: {selector: .badge, optional: true}}}}"
+    work = Workspace.recorded(tmp_path, source, shop.listing(count=9).replace('class="badge"', "", 4))
+    work.baseline.write_text(work.baseline.read_text().replace('"template"', '"unknown"'))
+    assert "lacks newer evidence" in work.run("lint").output
+    work.save(shop.listing(shop.CARD.replace("$badge", "")))
+    assert work.run("baseline").status == 0
+    assert "lacks newer evidence" not in work.run("lint").output
+    assert "Only a few left" in work.baseline.read_text()

@@ -77,7 +77,10 @@ def _file_findings(
         yield Finding(
             "warning", f"the baseline still has {', '.join(left)}. Run `selheal baseline` to drop what is gone."
         )
-    if outdated := sum(_lacks_evidence(baseline, page, field) for page, field in fields):
+    # `baseline` keeps the old entry of an optional field that is absent, so running it again would not help.
+    is_renewed = any(entry.profile.template for page in baseline.pages.values() for entry in page.fields.values())
+    renewable = [(page, field) for page, field in fields if not (is_renewed and _may_be_absent(page, field))]
+    if outdated := sum(_lacks_evidence(baseline, page, field) for page, field in renewable):
         lack = f"the baseline lacks newer evidence for {counted(outdated, 'field')}, so some wrong values could pass"
         yield Finding("warning", f"{lack}. The next `selheal baseline` adds it.")
     for page in {page.name: page for page, _ in fields}.values():
@@ -102,6 +105,10 @@ def _left_over(source: Source, baseline: Baseline) -> list[str]:
     current = {(page.name, name) for page in source.pages.values() for name in page.all_fields}
     recorded = ((name, field) for name, page in baseline.pages.items() for field in page.fields)
     return [f"{page}.{field}" for page, field in recorded if (page, field) not in current]
+
+
+def _may_be_absent(page: PageSpec, field: FieldSpec) -> bool:
+    return field.optional or bool(page.item and page.item.optional and page.in_records(field.name))
 
 
 def _lacks_evidence(baseline: Baseline, page: PageSpec, field: FieldSpec) -> bool:
