@@ -66,12 +66,12 @@ class DashboardUpdate:
         for row in repairs:
             text = waiting(row, why)
             if self.was_ticked(file, row):
-                self._postponed.add(ticks.tick_for(file, row, row.new_selector or ""))
+                self._postponed.add(ticks.tick_for(file, row, row.new_shown))
                 text += "\n" + ticks.own_box(file, row)
             self.entries.append(DashboardEntry(file, *key_of(row), text, text))
 
     def was_ticked(self, file: str, repair: FieldResult) -> bool:
-        return ticks.tick_for(file, repair, repair.new_selector or "") in self.ticked
+        return ticks.tick_for(file, repair, repair.new_shown) in self.ticked
 
     @property
     def answered(self) -> set[Tick]:

@@ -16,7 +16,7 @@ from selheal_action.files.digests import digest
 from selheal_action.publish.forges.base import Forge, Issue
 from selheal_action.report.markdown import described, suggested, worth_showing
 from selheal_action.report.markdown_text import code
-from selheal_action.run.results import FieldResult, repair_key
+from selheal_action.run.results import FieldResult, choice_of, repair_key
 
 RECORD = "Today's values are right: keep the selector, and record them"
 # A page's text never starts a line, and `code` breaks up a `<!--` in it, so it can't pass for a box.
@@ -39,8 +39,8 @@ def tick_for(file: str, row: FieldResult, selector: str) -> Tick:
 def boxes(file: str, row: FieldResult) -> list[str]:
     """List items to go under a field. A suggestion that a person can't pick has no box."""
     lines = [
-        _box(file, row, each.selector.text, f"Use {described(each, row)}")
-        if each.selector.text in row.pickable
+        _box(file, row, choice_of(each), f"Use {described(each, row)}")
+        if choice_of(each) in row.pickable and choice_of(each) != row.old_selector
         else suggested(each, row)
         for each in worth_showing(row)
     ]
@@ -49,7 +49,7 @@ def boxes(file: str, row: FieldResult) -> list[str]:
 
 def own_box(file: str, repair: FieldResult) -> str:
     """The box that picked this repair."""
-    selector = repair.new_selector or ""
+    selector = repair.new_shown
     return _box(file, repair, selector, RECORD if repair.is_recorded_again else f"Use {code(selector)}")
 
 

@@ -86,7 +86,7 @@ class FieldResult:
     url: str | None = None
     """A page on which the field broke. None for a private or a saved one, and where the URL holds a secret."""
     pickable: tuple[str, ...] = ()
-    """In review, the selectors that a person may pick. The old one is among them if its values could be recorded."""
+    """In review, the `choice_of` each suggestion that a person may pick, and the old selector if it may be recorded."""
     old_exclude: tuple[str, ...] = ()
     new_exclude: tuple[str, ...] = ()
     """Empty unless the repair, or the best suggestion, changes it."""
@@ -121,6 +121,11 @@ class FieldResult:
     def withdrawn(self, reason: str) -> FieldResult:
         """Sent to review. If it had a repair, that stays as a suggestion, and what spoke for it did not decide."""
         return replace(self, status="review", kept=False, reasons=(reason, *self.reasons[:1]))
+
+
+def choice_of(suggestion: Suggestion) -> str:
+    """What a tick picks. With a new `exclude`, that is another thing than the selector alone."""
+    return _shown(suggestion.selector.text, tuple(each.text for each in suggestion.exclude))
 
 
 def _shown(selector: str, exclude: tuple[str, ...]) -> str:

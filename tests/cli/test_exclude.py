@@ -108,3 +108,11 @@ def test_a_pull_request_shows_the_new_exclude_and_can_carry_it_to_another_base(t
     assert version().repairs_to(base, ()) == {repair_of(row)}
     assert base.with_repairs({repair_of(row): version()}).content == version().content
     assert "div.body (exclude: .promo)" in pull_request_body(FileResult(work.file, (row,)))
+
+
+def test_an_accepted_suggestion_brings_its_exclude(tmp_path):
+    work = recorded(tmp_path)
+    work.save(article('<div class="box">Tickets für den Zoo im Mai</div>'))
+
+    assert work.run("heal", "--accept", "front.body").status == 0
+    assert work.file.read_text("utf-8") == SOURCE.format(exclude=".box")

@@ -21,6 +21,7 @@ from selheal_action.repair.results import Suggestion
 from selheal_action.report.markdown import troubles
 from selheal_action.report.markdown_text import link
 from selheal_action.run.results import FieldResult
+from tests.cli.test_exclude import AD, SOURCE, article
 from tests.support.forges import BASELINE, DOWN, FILE, HOSTILE, shop_page
 from tests.support.gitea import REVIEWER
 
@@ -331,3 +332,18 @@ def test_gitea_draws_a_box_for_each_choice_and_for_no_pages_text(on_gitea):
     assert len(shown.cssselect("input[type=checkbox]")) == len(offered(issue["body"])) > 0
     assert shown.xpath(".//a[not(@class='anchor')]/@href") == [on_gitea.site.url("/books")]
     assert "pick " not in shown.text_content()
+
+
+@pytest.mark.parametrize(("label", "exclude"), [("Use `div.body`", ".box"), (RECORD, ".ad")])
+def test_a_new_exclude_and_todays_values_are_two_choices(on_github, label, exclude):
+    on_github.site["/books"] = article(AD)
+    on_github.add_file(FILE, SOURCE.format(exclude=".ad").replace("front.html", "{site}/books"))
+    on_github.clone()
+    dashboard = in_review(on_github, article('<div class="box">Tickets für den Zoo im Mai</div>'))
+    assert len(offered(dashboard["body"])) == 2
+    tick(on_github, label)
+    on_github.heal()
+    assert f"exclude: {exclude}  # noise" in on_github.show()
+    on_github.forge.merge(on_github.pull["number"])
+    on_github.clone()
+    assert on_github.selheal("check").exit_code == 0

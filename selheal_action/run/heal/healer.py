@@ -19,7 +19,7 @@ from selheal_action.run.failures import explain
 from selheal_action.run.heal import picks, resume
 from selheal_action.run.heal.confirm import confirm
 from selheal_action.run.heal.protect import protected
-from selheal_action.run.results import PERSON, FieldResult
+from selheal_action.run.results import PERSON, FieldResult, choice_of
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
 from selheal_action.scrub import scrub
 from selheal_action.wording import with_subject
@@ -111,7 +111,7 @@ class PageHealer:
         recordable = self._recordable()
         for name in self._open():
             row = self.rows[name]
-            verified = [each.selector.text for each in row.suggestions if each.objection is None]
+            verified = [choice_of(each) for each in row.suggestions if each.objection is None]
             own = [row.old_selector] * (name in recordable)
             self.rows[name] = replace(row, pickable=(*(text for text in verified if text != row.old_selector), *own))
 

@@ -8,7 +8,7 @@ from selheal_action.choosers.decision import Decision, adopted_selectors
 from selheal_action.files.item_repairs import orphans
 from selheal_action.files.spec import ITEM
 from selheal_action.repair.results import Proposal, Suggestion
-from selheal_action.run.results import PERSON, WORTH_SHOWING, FieldResult, repair_key
+from selheal_action.run.results import PERSON, WORTH_SHOWING, FieldResult, choice_of, repair_key
 from selheal_action.run.task import PageTask
 
 Describe = Callable[[str, Proposal, Decision], FieldResult]
@@ -61,7 +61,7 @@ def _picked_before(task: PageTask, row: FieldResult) -> Suggestion | str:
         found = [each for each in row.suggestions[number - 1 : number] if each.confidence >= WORTH_SHOWING]
         missing = f"--accept found no suggestion {number} with a confidence of {WORTH_SHOWING} or more"
     else:
-        found = [each for each in row.suggestions if is_ticked(task, row.field, each.selector.text)]
+        found = [each for each in row.suggestions if is_ticked(task, row.field, choice_of(each))]
         missing = SEVERAL if len(task.ticks(row.field)) > 1 else STALE
     if not found:
         return missing
