@@ -122,6 +122,20 @@ def test_python_agrees_with_the_commands_on_one_page(work, html, status):
     assert check.status == extract.status == from_python(selheal.load(work.file)["article"], html) == status
 
 
+def test_a_wall_among_written_urls_gives_one_exit_status(tmp_path, site):
+    urls = ", ".join(site.url(f"/articles/{n}") for n in range(100, 103))
+    work = Workspace.recorded(tmp_path, f"pages: {{article: {{urls: [{urls}], fields: {{title: article h1}}}}}}")
+    site[ODD] = CHALLENGE
+    check, extract = agreed(work)
+    assert (check.status, extract.status, articles(extract)) == (3, 3, ["100", "102"])
+
+
+@pytest.mark.parametrize("data", ['{"stories": []}', b"[1, 2]", b"%PDF-1.4"])
+def test_python_takes_no_data_for_a_page(work, data):
+    with pytest.raises(selheal.WallError, match="not a web page"):
+        selheal.load(work.file)["front"].extract(data)
+
+
 def test_a_shell_whose_data_the_selectors_read_is_a_wall_for_none(tmp_path):
     shell = '<meta name="price" content="12.50"><div id="root"></div><script src="/app.js"></script>'
     source = "pages:\n  front:\n    url: front.html\n    fields:\n      price: meta[name=price]::attr(content)\n"
