@@ -7,6 +7,8 @@ from typing import Literal
 
 from selheal_action.page.selector import Selector
 
+ONLY_ORDER = "the element beside it looks just the same, and only their order tells them apart"
+
 
 @dataclass(frozen=True)
 class Diagnosis:
@@ -31,6 +33,11 @@ class Suggestion:
     """Why it failed verification. No chooser may adopt a suggestion that has one."""
     exclude: tuple[Selector, ...] = ()
     """The field's whole `exclude`, if that is to change too."""
+
+    @property
+    def is_pickable(self) -> bool:
+        """Which of two look-alikes is the field is just what a person can say, and a chooser can't."""
+        return self.objection in (None, ONLY_ORDER)
 
 
 @dataclass(frozen=True)

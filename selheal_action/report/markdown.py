@@ -152,7 +152,7 @@ def suggested(suggestion: Suggestion, field: FieldResult) -> str:
 def described(suggestion: Suggestion, field: FieldResult) -> str:
     facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
     facts += "".join(f", exclude {code(each.text)}" for each in suggestion.exclude)
-    facts += ", failed verification" if suggestion.objection else ""
+    facts += "" if suggestion.is_pickable else ", failed verification"
     return f"{code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
 
 

@@ -111,7 +111,7 @@ class PageHealer:
         recordable = self._recordable()
         for name in self._open():
             row = self.rows[name]
-            verified = [choice_of(each) for each in row.suggestions if each.objection is None]
+            verified = [choice_of(each) for each in row.suggestions if each.is_pickable]
             own = [row.old_selector] * (name in recordable)
             self.rows[name] = replace(row, pickable=(*(text for text in verified if text != row.old_selector), *own))
 

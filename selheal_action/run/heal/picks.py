@@ -65,4 +65,4 @@ def _picked_before(task: PageTask, row: FieldResult) -> Suggestion | str:
         missing = SEVERAL if len(task.ticks(row.field)) > 1 else STALE
     if not found:
         return missing
-    return f"the picked suggestion failed verification: {found[0].objection}" if found[0].objection else found[0]
+    return found[0] if found[0].is_pickable else f"the picked suggestion failed verification: {found[0].objection}"
