@@ -42,14 +42,20 @@ class Observation:
         if self.is_prose:
             found |= leftovers.prose_measures(elements, values) | {"brevity": 1 / sum(map(len, values))}
         elif len(elements) > 1:
-            taken = {e for name in self.sample.page.fields if name != self.name for e in self.sample.found[name][0]}
-            found |= leftovers.row_measures(self.rows, elements, values, self.accessor, taken - set(elements))
+            found |= leftovers.row_measures(
+                self.rows, elements, values, self.accessor, lambda each: each in self._taken
+            )
             found |= leftovers.lead_measures(self.rows)
         if self.is_price:
             found["amounts"] = min(map(markup.amounts_in, self.boxes))
         if len(elements) == 1 and not self.is_prose:
             found["follows_link"] = markup.follows_link(elements[0])
         return found
+
+    @cached_property
+    def _taken(self) -> set[Element]:
+        others = (self.sample.found[name][0] for name in self.sample.page.fields if name != self.name)
+        return {element for found in others for element in found} - set(self.elements)
 
     @cached_property
     def is_prose(self) -> bool:

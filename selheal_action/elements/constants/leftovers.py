@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from itertools import islice, takewhile
 from statistics import median_low
 
@@ -41,9 +42,13 @@ def rows_of(elements: Sequence[Element]) -> list[Element]:
 
 
 def row_measures(
-    rows: Sequence[Element], elements: Sequence[Element], values: Sequence[str], accessor: Accessor, taken: set[Element]
+    rows: Sequence[Element],
+    elements: Sequence[Element],
+    values: Sequence[str],
+    accessor: Accessor,
+    is_taken: Callable[[Element], bool],
 ) -> dict[str, float]:
-    """`rows` has each element's row, and `taken` the elements of the page's other fields."""
+    """`rows` has each element's row, and `is_taken` knows the elements of the page's other fields."""
     numeric = sum(map(_has_digit, values)) * 2 > len(values) and not accessor.attribute
     filled = {row for row, value in zip(rows, values, strict=True) if not numeric or _has_digit(value)}
     lacking = [row for row in neighbours(rows) if row not in filled]
@@ -54,11 +59,16 @@ def row_measures(
     own = _steps(elements[model], rows[model])
     kinds = {_kind(value) for value in spread(values, _LOOKED_AT) if _has_digit(value)} if numeric else None
     missed: Counter[str | None] = Counter()
+
+    @cache
+    def columns() -> set[tuple[_Step, ...]]:
+        """Seldom needed, and dear in a wide table."""
+        return {tuple(_steps(each, row)) for row in spread(rows, 4) for each in _parts(row) if each not in elements}
+
     if lacking and own:
-        columns = {tuple(_steps(each, row)) for row in spread(rows, 4) for each in _parts(row) if each not in elements}
         looked_at = spread(lacking, _LOOKED_AT)
         for row in looked_at:
-            missed[next(_look_alikes(row, own, kinds, accessor, columns, taken), None)] += len(lacking) // len(
+            missed[next(_look_alikes(row, own, kinds, accessor, columns, is_taken), None)] += len(lacking) // len(
                 looked_at
             )
     return {name: missed[name] / (missed[name] + len(filled) or 1) for name in _LEFT_OVER} | _odd_rows(rows)
@@ -80,19 +90,19 @@ def _look_alikes(
     own: list[_Step],
     kinds: Collection[str] | None,
     accessor: Accessor,
-    columns: Collection[tuple[_Step, ...]],
-    taken: set[Element],
+    columns: Callable[[], Collection[tuple[_Step, ...]]],
+    is_taken: Callable[[Element], bool],
 ) -> Iterator[str]:
     """A number is known by its form. A text needs the field's own class, or its place among the same tags."""
     for each in () if is_hidden(row) else _parts(row):
-        if each in taken or (kinds is None and each.tag != own[0][0]) or not (value := accessor.read(each)):
+        if (kinds is None and each.tag != own[0][0]) or not (value := accessor.read(each)):
+            continue
+        if (kinds is not None and (len(each) > 2 or _kind(value) not in kinds or is_struck(each))) or is_taken(each):
             continue
         steps = _steps(each, row)
-        if kinds is not None and (len(each) > 2 or _kind(value) not in kinds or is_struck(each)):
-            continue
         if steps == own:
             yield "same_left"
-        elif tuple(steps) not in columns and (kinds or [s[0] for s in steps] == [s[0] for s in own]):
+        elif tuple(steps) not in columns() and (kinds or [s[0] for s in steps] == [s[0] for s in own]):
             yield "numbers_left" if kinds else "texts_left"
 
 
