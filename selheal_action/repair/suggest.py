@@ -29,7 +29,7 @@ from selheal_action.wording import counted, preview
 from selheal_action.writer.write import Selection
 
 # The confidence on a page where the selector finds something that the ranker did not make a finalist.
-_UNRANKED = 0.05
+UNRANKED = 0.05
 # Another document's best candidate is worth writing for when it is more likely right than not.
 _LIKELY = 0.5
 _SURE = 0.9
@@ -164,13 +164,13 @@ class Suggester:
         if (
             knows_values
             and others
-            and self._confidence(model, [ranked]) > _pooled(confidences)
+            and self._confidence(model, [ranked]) > pooled(confidences)
             and self._alike(model, others)
         ):
             where = "a page that the baseline remembers" if surest in self.revisited else "one page"
             return ranked.confidence, [f"it was found on {where}, and holds on {counted(len(others), 'other')}"]
         agreed = len(judged) > 1 and min(confidences) > _LIKELY
-        return _pooled(confidences), [f"it holds on {counted(len(judged), 'sampled page')}"] * agreed
+        return pooled(confidences), [f"it holds on {counted(len(judged), 'sampled page')}"] * agreed
 
     def _may_lack(self, sample: Sample, found: Rankings) -> bool:
         """An optional field may be absent from a page, and so may any from one odd page among several sampled."""
@@ -185,7 +185,7 @@ class Suggester:
     def _confidence(self, tried: Sample, found: Sequence[Ranked]) -> float:
         mark = fingerprint(tried.profiler, tried.current[self.name]) if self.name in tried.current else None
         return next(
-            (ranked.confidence for ranked in found if fingerprint(tried.profiler, ranked.candidate) == mark), _UNRANKED
+            (ranked.confidence for ranked in found if fingerprint(tried.profiler, ranked.candidate) == mark), UNRANKED
         )
 
     def _alike(self, model: Sample, others: Sequence[Sample]) -> bool:
@@ -214,7 +214,7 @@ def _read_from(accessor: Accessor) -> str:
     return f"the {accessor.attribute} attribute" if accessor.attribute else "the text"
 
 
-def _pooled(confidences: Sequence[float]) -> float:
+def pooled(confidences: Sequence[float]) -> float:
     """Pages of one site err together, so their odds are averaged, not multiplied."""
     bounded = [min(max(confidence, 1e-6), 1 - 1e-6) for confidence in confidences]
     return 1 / (1 + exp(-fmean(log(confidence / (1 - confidence)) for confidence in bounded)))

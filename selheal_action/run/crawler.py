@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 
 R = TypeVar("R", bound=PageResult)
 Downloads = Sequence[Fetched | Unchecked]
-# The links that a `follow` page takes. None for any other page, and when their own page or field failed.
+# The links that a `follow` page takes, and a few to spare.
+# None for any other page, and when their own page or field failed.
 Followed = Sequence[Target] | None
 
 
@@ -80,11 +81,15 @@ class Crawler:
             cause = "is broken, or could not be checked" if followed is None else "holds no link to follow"
             return [Unchecked(".".join(page.follow), "not found", f"this field {cause}")]
         if page.feed:
-            entries = self.workers.call(feeds.entries, self.fetcher.fetch(targets[0]))
+            entries = self.feed_links(task, page.sample)
             if isinstance(entries, Unchecked):
                 return [entries]
-            targets = sample([entry.target for entry in entries], page.sample)
-        return self.threads.map(self.fetcher.fetch, followed or targets)
+            targets = entries
+        return self.threads.map(self.fetcher.fetch, followed[: page.sample] if followed else targets)
+
+    def feed_links(self, task: PageTask, size: int) -> list[Target] | Unchecked:
+        entries = self.workers.call(feeds.entries, self.fetcher.fetch(written(task.page, task.path)[0]))
+        return entries if isinstance(entries, Unchecked) else sample([entry.target for entry in entries], size)
 
     def old_pages(self) -> OldPages:
         """The run's recordings or its archive, opened once. Raises FileError."""

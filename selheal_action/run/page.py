@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeGuard
 
 from lxml import etree
@@ -19,6 +20,7 @@ from selheal_action.run import memory
 from selheal_action.run.crawler import Crawler, Downloads, Followed, OpenedPage, follow, open_page
 from selheal_action.run.failed_requests import with_failed_requests
 from selheal_action.run.failures import explain
+from selheal_action.run.further import FURTHER_PAGES, Doubt, further_targets, spare_links
 from selheal_action.run.results import Snapshot
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
 from selheal_action.scrub import is_scrubbed
@@ -30,20 +32,24 @@ def run_page(crawler: Crawler, task: PageTask, followed: Followed) -> PageResult
         if task.settings.recordings or task.settings.archive:
             from selheal_action.run.late_baseline import run_with_old_pages
 
-            return run_with_old_pages(crawler, task, followed, _run)
-        return _run(crawler, task, crawler.fetch(task, followed))
+            return run_with_old_pages(crawler, task, followed, partial(_run, followed=followed))
+        return _run(crawler, task, crawler.fetch(task, followed), followed)
     except Exception as error:
         return PageResult(task.unchecked_rows([explain(error)]), error=task.file_error(error))
 
 
-def _run(crawler: Crawler, task: PageTask, results: Downloads) -> PageResult:
+def _run(crawler: Crawler, task: PageTask, results: Downloads, followed: Followed) -> PageResult:
     given = task.page.name in task.settings.saved_pages
     live = [] if given else [result.target for result in results if _is_live(result)]
     outcome = crawler.workers.call(judge, task, results, final=not live)
-    while isinstance(outcome, Refetch):
+    if isinstance(outcome, Refetch):
         again = crawler.threads.map(lambda result: _fetch_again(result, crawler), results)
         revisited = crawler.threads.map(crawler.fetcher.fetch, _remembered(task, outcome, live))
-        outcome = crawler.workers.call(judge, task, again, final=True, refetch=outcome, revisited=revisited)
+        judged = partial(judge, task, again, final=True, refetch=outcome, revisited=revisited)
+        outcome = crawler.workers.call(judged, spare=spare_links(crawler, task, followed))
+        if isinstance(outcome, Doubt):
+            outcome = crawler.workers.call(judged, further=crawler.threads.map(crawler.fetcher.fetch, outcome.targets))
+    assert isinstance(outcome, PageResult)
     return outcome
 
 
@@ -74,9 +80,19 @@ class Refetch:
 
 
 def judge(
-    task: PageTask, results: Downloads, *, final: bool, refetch: Refetch | None = None, revisited: Downloads = ()
-) -> PageResult | Refetch:
-    """Unless this look at the page is `final`, a break gives a Refetch, to be passed back with a second fetch."""
+    task: PageTask,
+    results: Downloads,
+    *,
+    final: bool,
+    refetch: Refetch | None = None,
+    revisited: Downloads = (),
+    spare: Sequence[Target] | None = None,
+    further: Downloads = (),
+) -> PageResult | Refetch | Doubt:
+    """Unless this look at the page is `final`, a break gives a Refetch, to be passed back with a second fetch.
+
+    Unless `spare` is None, a repair that is in doubt gives a Doubt, whose pages are to be passed back as `further`.
+    """
     afresh = task.settings.force and task.page.name in task.settings.only.names
     opened = open_page(task.page, task.baseline, results, afresh=afresh)
     missed = len(results) - len(opened.fetched) if _each_url_counts(task) else 0
@@ -101,7 +117,11 @@ def judge(
         healer.resume()
         if healer.broken and not final:
             return Refetch(tuple(broken))
-        healer.search(_documents(task, revisited), {**memory.recall(task), **visit.memory})
+        healer.consider(_documents(task, revisited), {**memory.recall(task), **visit.memory})
+        targets = [] if spare is None else further_targets(task, opened, spare, revisited)
+        if targets and healer.is_in_doubt():
+            return Doubt(targets)
+        healer.search(_documents(task, further))
         result, page = healer.result(), healer.page
         result = replace(result, snapshots=_snapshots(task, page.visit, result))
     elif broken and not final:
@@ -160,7 +180,8 @@ def _with_links(task: PageTask, opened: OpenedPage, page: DiagnosedPage, result:
     forced = {name for name, row in result.rows.items() if row.status == "ok"}
     broken = set(page.broken(page.diagnoses)) - forced
     followers = [each for each in task.followers if each.follow and each.follow[1] not in broken]
-    return replace(result, links={each.name: follow(page.visit, opened.fetched, each) for each in followers})
+    wider = (replace(each, sample=each.sample + FURTHER_PAGES) for each in followers)
+    return replace(result, links={each.name: follow(page.visit, opened.fetched, each) for each in wider})
 
 
 def _snapshots(task: PageTask, visit: Visit, result: PageResult) -> tuple[Snapshot, ...]:

@@ -46,6 +46,7 @@ class PageHealer:
         self._spent: dict[str, str] = {}
         """The fields whose pick came to nothing. A later round must not adopt something else in its place."""
         self.rows = dict(self._found)
+        self._proposed: tuple[DiagnosedPage, dict[str, Proposal]] | None = None
         self._notes: list[str] = []
         self._error: FileError | None = None
 
@@ -59,17 +60,28 @@ class PageHealer:
         self.page, finished = resume.resume(self.page, resume.unfinished(self.task), self._open(), UNFINISHED)
         self.rows |= {name: replace(row, kept=True) for name, row in kept.items()} | finished
 
-    def search(self, revisited: Sequence[Document], memory: Mapping[str, Sequence[str]]) -> None:
+    def consider(self, revisited: Sequence[Document], memory: Mapping[str, Sequence[str]]) -> None:
+        if revisited or memory:
+            self.page = replace(self.page, visit=replace(self.page.visit, revisited=revisited, memory=memory))
+
+    def is_in_doubt(self) -> bool:
+        """Whether only its confidence would hold a likely repair back."""
+        from selheal_action.repair.further import in_doubt
+
+        try:
+            return bool(self._open()) and not self._open().keys().isdisjoint(in_doubt(self._proposals()))
+        except Exception:  # the search will meet it again, and report it
+            return False
+
+    def search(self, further: Sequence[Document]) -> None:
         """One repair can clear the way for another, and what a second `heal` would adopt is adopted now.
 
         A model or a person is asked only once.
         """
         settings = self.task.settings
-        if revisited or memory:
-            self.page = replace(self.page, visit=replace(self.page.visit, revisited=revisited, memory=memory))
         try:
             self._record_again()
-            while self.broken and self._round() and settings.chooser.name == "local" and not settings.picker:
+            while self.broken and self._round(further) and settings.chooser.name == "local" and not settings.picker:
                 pass
             if settings.dashboard:
                 self._note_pickable()
@@ -115,11 +127,18 @@ class PageHealer:
             own = [row.old_selector] * (name in recordable)
             self.rows[name] = replace(row, pickable=(*(text for text in verified if text != row.old_selector), *own))
 
-    def _round(self) -> bool:
+    def _proposals(self) -> dict[str, Proposal]:
         from selheal_action.repair.propose import propose  # loads numpy, which a healthy run does without
 
-        proposals = propose(self.page.visit, dict(self.page.diagnoses), self.task.settings.wanted)
-        proposals = {name: proposals[name] for name in self.broken}
+        if self._proposed is None or self._proposed[0] is not self.page:
+            proposals = propose(self.page.visit, dict(self.page.diagnoses), self.task.settings.wanted)
+            self._proposed = self.page, {name: proposals[name] for name in self.broken}
+        return self._proposed[1]
+
+    def _round(self, further: Sequence[Document]) -> bool:
+        from selheal_action.repair.further import settled
+
+        proposals = settled(self.page.visit, self._proposals(), further)
         decisions = self._decide(proposals)
         fields = self.page.visit.page.all_fields
         excludes = {name: each.suggestion.exclude for name, each in decisions.items() if each.suggestion}
