@@ -6,11 +6,12 @@ Weights are fitted on three quarters of the corpus's sites, and measured on the 
 import argparse
 import json
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 from benchmarks.examples import fitting
 from benchmarks.examples.labels import pages
-from selheal_action.discover import described_weights
+from selheal_action.discover import described_weights, place_weights
 from selheal_action.discover.sketch import find_together, kind_of, sketch
 from selheal_action.elements.profiler import profiler_of
 from selheal_action.files.spec import FieldSpec, PageSpec
@@ -23,8 +24,14 @@ from selheal_action.repair.search import from_examples as locate
 from selheal_action.writer.write import Selection, Style, write_selector
 
 BANDS = (0.95, 0.9, 0.7, 0.5, 0)
+# These measure much the same, and would otherwise be fitted with large weights that cancel.
+LIKENESS = ("same ", "always the same ", "named so", "in every row")
 HEADER = '"""What each piece of evidence adds to the log odds. `python -m benchmarks.examples --fit` writes this."""'
-MODELS = {"examples": (example_weights, fitting.lessons), "described": (described_weights, fitting.described_lessons)}
+MODELS = {
+    "examples": (example_weights, fitting.lessons),
+    "described": (described_weights, fitting.described_lessons),
+    "places": (place_weights, fitting.place_lessons),
+}
 
 
 def by_init(page, *, described=False):
@@ -80,9 +87,10 @@ def share(rows):
     return f"{sum(row[0] for row in rows) / len(rows):.0%} of {len(rows)}" if rows else ""
 
 
-def refit(folder, name):
+def refit(folders, name):
     module, lessons = MODELS[name]
-    weights = fitting.fit([lesson for page in pages(folder, held_out=False) for lesson in lessons(page)])
+    taught = (pages(folder, held_out=False, kind="list" if name == "places" else None) for folder in folders)
+    weights = fitting.fit([x for page in chain(*taught) for x in lessons(page)], LIKENESS * (name == "places"))
     rows = "".join(f"    {json.dumps(name)}: {weight},\n" for name, weight in weights.items())
     Path(module.__file__).write_text(f"{HEADER}\n\nWEIGHTS: dict[str, float] = {{\n{rows}}}\n", encoding="utf-8")
 
@@ -91,10 +99,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--fit", choices=MODELS, help="rewrite these weights")
+    parser.add_argument("--also", type=Path, action="append", default=[], help="fit on the sets in this folder too")
     parser.add_argument("--failures", action="store_true", help="measure the fitted sites, and list what went wrong")
     given = parser.parse_args()
     if given.fit:
-        refit(given.corpus, given.fit)
+        refit([*given.also, given.corpus], given.fit)
     else:
         measure(given.corpus, not given.failures, given.failures)
 

@@ -4,19 +4,26 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.examples.labels import example_of
 from selheal_action.discover.described import described_options
+from selheal_action.discover.places import Places
 from selheal_action.elements.profiler import profiler_of
+from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import TEXT, accessor_of
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.examples.locate import options
+from selheal_action.repair.items import Column, rank_records
 
 PENALTY, STEPS, RATE = 0.15, 500, 0.15
 # How much a lesson counts in which the example has left its field, and is found only elsewhere.
 STALE = 0.3
 # And one in which the other fields were found in only part of the list.
 MISLED = 0.2
+EXAMPLES = 3
 # Too few of the corpus's pages repeat their values in a sidebar for these to be learnt.
 GIVEN = {"in a sidebar": -1.5, "an aside's copy": -2.0}
+# Nor do enough show one example in two places of a record, of which only one lies in a part with the field's name.
+GIVEN |= {"in a part named so": 1.0}
 
 
 def lessons(page):
@@ -66,13 +73,30 @@ def described_lessons(page):
             yield 0.5, [option.evidence for option in found], right
 
 
+def place_lessons(page):
+    """The same for a field's places, in the records that the labels fill. Each has a few of its values as examples."""
+    profiler = profiler_of(page.document)
+    index = profiler.index
+    columns = {label.name: Column(index.members(label.answers[0].elements), 1, False) for label in page.labels}
+    found = rank_records(index, {name: x for name, x in columns.items() if len(x.members) > 1}, Profile())
+    for turn in range(EXAMPLES if found and page.kind == "list" else 0):
+        examples = {label.name: example_of(label.answers[0], turn) for label in page.labels}
+        wanted_fields = [WantedField(name, [x], rivals=list(examples.values())) for name, x in examples.items()]
+        inside = Places(profiler, found[0].candidate.members, wanted_fields)
+        for label, wanted in zip(page.labels, wanted_fields, strict=True):
+            if all(i in inside.owner for i in columns[label.name].members) and (places := inside.options(wanted)):
+                right = [label.accepts(profiler.values(place.candidate)) for place in places]
+                yield 1 / EXAMPLES, [place.evidence for place in places], right
+
+
 def companions(page, label):
     index = profiler_of(page.document).index
     others = (index.members(other.answers[0].elements) for other in page.labels if other is not label)
     return [members for members in others if len(members) > 1]
 
 
-def fit(taught):
+def fit(taught, never_against=()):
+    """Evidence whose name starts with one of `never_against` gets no weight below 0."""
     names = sorted({name for _, rows, _ in taught for row in rows for name in row})
     table = np.array([[row.get(name, 0) for name in names] for _, rows, _ in taught for row in (*rows, {})], float)
     right = np.array([flag for _, _, flags in taught for flag in (*flags, not any(flags))], float)
@@ -81,10 +105,12 @@ def fit(taught):
     weights, momentum, scale = np.zeros((3, len(names)))
     weights += [GIVEN.get(name, 0) for name in names]
     free = np.array([name not in GIVEN for name in names])
+    floor = np.array([0 if name.startswith(never_against) else -np.inf for name in names])
     for step in range(STEPS):
         odds = np.exp(table @ weights)
         believed, deserved = (part / np.bincount(lesson, part)[lesson] for part in (odds, odds * right))
         slope = table.T @ (importance * (believed - deserved)) + 2 * PENALTY * weights
         momentum, scale = 0.9 * momentum + 0.1 * slope, 0.99 * scale + 0.01 * slope**2
         weights -= free * RATE * (1 - step / STEPS) * momentum / (np.sqrt(scale) + 1e-8)
+        weights = np.maximum(weights, floor)
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}

@@ -1,7 +1,7 @@
 """A corpus's labelled fields, each with one example value as a person would copy it from the page."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from benchmarks.accuracy import corpus
 from selheal_action.page.document import Document
@@ -30,19 +30,22 @@ class Page:
     labels: list[Label]
 
 
-def pages(folder, *, held_out):
+def pages(folder, *, held_out, kind=None):
     """The first page on each side of each case. A quarter of the sites are held out."""
     for case in corpus.load(folder):
-        if held_out == (case.fold(4) == 3):
+        if held_out == (case.fold(4) == 3) and kind in (None, case.kind):
             for name, side in (("before", case.before), ("after", case.after)):
-                document = side.documents()[0]
-                labels = (label(field, document) for field in side.fields)
-                yield Page(f"{case.id} {name}", case.kind, document, [each for each in labels if each])
+                for document in replace(side, paths=side.paths[:1]).documents():
+                    labels = (label(field, document) for field in side.fields)
+                    yield Page(f"{case.id} {name}", case.kind, document, [each for each in labels if each])
 
 
 def label(field, document):
     if not (answers := corpus.answers(field, document)):
         return None
-    value = random.Random(answers[0].shown[0]).choice(answers[0].shown)
-    example = value[:EXCERPT] if len(value) > LONG else value
-    return Label(field.name, field.description, example, field.spec().selector, answers)
+    return Label(field.name, field.description, example_of(answers[0]), field.spec().selector, answers)
+
+
+def example_of(answer, turn=0):
+    value = random.Random(answer.shown[0] + "." * turn).choice(answer.shown)
+    return value[:EXCERPT] if len(value) > LONG else value

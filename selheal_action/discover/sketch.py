@@ -1,27 +1,36 @@
-"""From where each field was found to a page's first selectors."""
+"""From where each field was found to a page's first selectors: a list's records first, then the fields within them."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from selheal_action.discover import described_weights, place_weights
 from selheal_action.discover.described import described_options
-from selheal_action.discover.described_weights import WEIGHTS
-from selheal_action.elements.index import Members, PageIndex
+from selheal_action.discover.places import Places
+from selheal_action.discover.records import like_siblings, record_sets, within
+from selheal_action.discover.rows import in_records, strays
+from selheal_action.elements.index import Members, identity
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
-from selheal_action.files.profile import Profile
 from selheal_action.files.spec import FieldSpec, Kind
 from selheal_action.page.selector import Selector
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.examples.locate import options, rank
 from selheal_action.ranking.ranked import Ranked
-from selheal_action.repair.items import Column, owners, rank_records
 from selheal_action.vocabulary.fields import PLURAL_ROLES
 from selheal_action.writer.write import Selection, Style, write_selector
 
 # How many sets of records, and of a field's candidates, are tried when no selector reaches the best.
 _TRIED = 3
+# And how many sets of records when the fields don't line up in them.
+_RECORD_SETS = 12
+# Where no selector reaches the best records, a set this many times as large cuts each of them in pieces.
+_FINER = 1.5
+# So many fields are enough to tell a page's kind and its records. Each of them is compared with all the others.
+_LEADING = 10
+# Fewer like elements are as often the sections of one item.
+_FEWEST_ROWS = 4
 
 Findings = dict[str, list[Ranked]]
 
@@ -34,20 +43,24 @@ class Sketch:
     item: Selector | None = None
     fields: dict[str, FieldSpec] = field(default_factory=dict)
     found: dict[str, Ranked] = field(default_factory=dict)
+    strays: Sequence[str] = ()
+    """The fields that are left out because their values repeat, but not row by row with the others'."""
 
 
 def find(profiler: Profiler, wanted: WantedField, *, least: float = 0.01) -> list[Ranked]:
     if wanted.examples:
         return rank(profiler, options(profiler, wanted), least=least)
-    return rank(profiler, described_options(profiler, wanted), WEIGHTS, least=least)
+    return rank(profiler, described_options(profiler, wanted), described_weights.WEIGHTS, least=least)
 
 
 def find_together(profiler: Profiler, wanted_fields: Sequence[WantedField], kind: Kind | None) -> Findings:
-    """Each field alone, then in the light of the others: the columns of a list bear one another out."""
-    wanted_fields = [
-        replace(wanted, rivals=[example for other in wanted_fields for example in other.examples])
-        for wanted in wanted_fields
-    ]
+    """Each field alone, then in the light of the others: the columns of a list bear one another out.
+
+    Of many fields with examples, only those with the longest are looked for yet.
+    """
+    wanted_fields = _with_rivals(wanted_fields)
+    longest = sorted(wanted_fields, key=lambda wanted: -sum(map(len, wanted.examples)))[:_LEADING]
+    wanted_fields = [wanted for wanted in wanted_fields if wanted in longest or not wanted.examples]
     found = {
         wanted.name: find(profiler, replace(wanted, repeats=True if kind == "list" else None))
         for wanted in wanted_fields
@@ -59,32 +72,84 @@ def find_together(profiler: Profiler, wanted_fields: Sequence[WantedField], kind
 
 
 def kind_of(profiler: Profiler, wanted_fields: Sequence[WantedField], found: Findings) -> Kind:
-    """A list, if two of the fields, or most, come row by row. A recipe's steps or a body's paragraphs make none."""
-    voters = [wanted for wanted in wanted_fields if wanted.role != "next" and found[wanted.name]]
-    rows = {wanted.name: found[wanted.name][0] for wanted in voters if wanted.role not in (*PLURAL_ROLES, "body")}
-    records = next(iter(record_sets(profiler.index, rows)), ())
-    filled = (set(within(profiler.index, records, each.candidate.members).values()) for each in rows.values())
+    """A list, if most fields come row by row, or two do in three rows. Steps or paragraphs make none."""
+    voters = [wanted for wanted in wanted_fields if wanted.role != "next" and found.get(wanted.name)]
+    rows = {wanted.name: found[wanted.name][:1] for wanted in voters if wanted.role not in (*PLURAL_ROLES, "body")}
+    records = next(iter(record_sets(profiler.index, wanted_fields, rows)), ())
+    filled = (set(within(profiler.index, records, each[0].candidate.members).values()) for each in rows.values())
     columns = sum(len(held) > 1 for held in filled)
-    return "list" if columns > 1 or columns * 2 > len(voters) else "detail"
+    is_list = (
+        (columns > 1 and len(records) > 2) or columns * 2 > len(voters) or _lie_in_like_rows(profiler, voters, found)
+    )
+    return "list" if is_list else "detail"
+
+
+def _lie_in_like_rows(profiler: Profiler, voters: Sequence[WantedField], found: Findings) -> bool:
+    """Whether the examples lie in some of a run of like elements, many of which have values in the same places."""
+    best = {wanted.name: found[wanted.name][0].candidate.members for wanted in voters if wanted.examples}
+    runs = (run for members in best.values() for run in like_siblings(profiler.index, members[0]))
+    for run in dict.fromkeys(run for run in runs if len(run) >= _FEWEST_ROWS):
+        inside = [w for w in voters if w.name in best and within(profiler.index, run, best[w.name])]
+        if len(inside) > max(len(voters) / 2, 1):
+            placed = _placed(Places(profiler, run, inside), inside, found)
+            picks = {name: each[0].candidate for name, each in placed.items()}
+            full = sum(len(set(within(profiler.index, run, x.members).values())) * 3 > len(run) for x in picks.values())
+            if full > max(len(voters) / 2, 1) and not strays(profiler.index, run, inside, picks):
+                return True
+    return False
 
 
 def sketch(
     profiler: Profiler, wanted_fields: Sequence[WantedField], found: Findings, kind: Kind, *, private: bool = False
 ) -> Sketch:
-    best = {name: located[0] for name, located in found.items() if located}
-    style, sketches = Style.for_item(private=private), []
-    for records in record_sets(profiler.index, best)[:_TRIED] if kind == "list" else ():
-        if item := write_selector([Selection(profiler.index, records)], style):
-            sketches.append(_filled(Sketch(kind, item), profiler, wanted_fields, found, records, private))
-            if sketches[-1].found == best:
+    """The first sketch that has every field, or else the one that has most."""
+    index, wanted_fields, sketches = profiler.index, _with_rivals(wanted_fields), list[Sketch]()
+    rows = 0
+    for records in record_sets(index, wanted_fields, found)[:_RECORD_SETS] if kind == "list" else ():
+        placed = _placed(Places(profiler, records, wanted_fields), wanted_fields, found)
+        if strays(index, records, wanted_fields, {name: x[0].candidate for name, x in placed.items() if x}):
+            continue
+        rows = rows or len(records)
+        if len(records) > rows * _FINER:
+            continue
+        if item := write_selector([Selection(index, records)], Style.for_item(private=private)):
+            sketches.append(_filled(Sketch(kind, item), profiler, wanted_fields, placed, records, private))
+            if len(sketches[-1].fields) == sum(map(bool, placed.values())):
                 return sketches[-1]
+            if len(sketches) == _TRIED:
+                break
+    later = (wanted for wanted in wanted_fields if wanted.name not in found)
+    found = found | {wanted.name: find(profiler, _among(wanted, found, kind == "list")) for wanted in later}
     sketches.append(_filled(Sketch(kind), profiler, wanted_fields, found, (), private))
-    return max(sketches, key=lambda each: sum(located.confidence for located in each.found.values()))
+    return max(sketches, key=lambda each: len(each.fields))
+
+
+def _with_rivals(wanted_fields: Sequence[WantedField]) -> list[WantedField]:
+    examples = [example for wanted in wanted_fields for example in wanted.examples]
+    return [replace(wanted, rivals=examples) for wanted in wanted_fields]
 
 
 def _among(wanted: WantedField, found: Mapping[str, list[Ranked]], repeats: bool | None) -> WantedField:
     others = (located[0].candidate.members for name, located in found.items() if located and name != wanted.name)
     return replace(wanted, repeats=repeats, companions=[m for m in others if len(m) > 1 and repeats is not False])
+
+
+def _placed(places: Places, wanted_fields: Sequence[WantedField], found: Findings) -> Findings:
+    """Each field's places in the records, or else on the page. Of two that want one place, the surer gets it."""
+    profiler, placed = places.profiler, Findings()
+    for wanted in wanted_fields:
+        inside = rank(profiler, places.options(wanted), place_weights.WEIGHTS) if wanted.role != "next" else []
+        if inside and not (len(inside[0].candidate.members) == 1 and places.is_shown_outside(wanted)):
+            placed[wanted.name] = inside
+        else:
+            placed[wanted.name] = find(profiler, wanted) if wanted.examples else found[wanted.name]
+    taken: set[object] = set()
+    for name in sorted(filter(placed.get, placed), key=lambda name: -placed[name][0].confidence):
+        marks = {x.candidate: (identity(profiler.index, *x.candidate), x.candidate.accessor) for x in placed[name]}
+        likely = placed[name][0].confidence / 2
+        placed[name] = sorted(placed[name], key=lambda x: marks[x.candidate] in taken or x.confidence < likely)
+        taken.add(marks[placed[name][0].candidate])
+    return placed
 
 
 def _filled(
@@ -100,23 +165,26 @@ def _filled(
             if spec := _field(profiler, wanted, located, records, page.kind, private):
                 page.fields[wanted.name], page.found[wanted.name] = spec, located
                 break
-    return page
+    if page.kind != "list":
+        return page
+    apart = strays(profiler.index, records, wanted_fields, {name: x.candidate for name, x in page.found.items()})
+    return replace(page, fields={name: x for name, x in page.fields.items() if name not in apart}, strays=apart)
 
 
 def _field(
     profiler: Profiler, wanted: WantedField, located: Ranked, records: Members, kind: Kind, private: bool
 ) -> FieldSpec | None:
     members, accessor = located.candidate
-    held = within(profiler.index, records, members)
+    held = in_records(profiler.index, records, members)
     filled = len(set(held.values()))
     if held and len(held) < len(members):
         return None
     many = len(members) > (filled or 1)
     selection = Selection(profiler.index, members, records if held else None)
-    selector = write_selector(
-        [selection], Style(accessor=accessor, hints=words(wanted.name), many=many, private=private)
-    )
-    if selector is None:
+    style = Style(accessor=accessor, hints=words(wanted.name), many=many, private=private)
+    # A selector that only finds a value first would find something else in a record that lacks it.
+    exact = write_selector([selection], replace(style, many=True)) if held and not many else None
+    if (selector := exact or write_selector([selection], style)) is None:
         return None
     is_column = kind == "list" and not records and many
     return FieldSpec(
@@ -127,18 +195,3 @@ def _field(
         scope="page" if kind == "list" and not held and not is_column else "item",
         optional=0 < filled < len(records) or wanted.role == "next",
     )
-
-
-def record_sets(index: PageIndex, fields: Mapping[str, Ranked]) -> list[Members]:
-    """Elements that each hold one value of some field, and with it as many of the others as can be. Best first."""
-    rankings = []
-    for spine in (name for name, each in fields.items() if len(each.candidate.members) > 1):
-        columns = {name: Column(x.candidate.members, x.confidence, many=name != spine) for name, x in fields.items()}
-        rankings.append(rank_records(index, columns, Profile()))
-    best = max(filter(None, rankings), key=lambda r: (len(r[0].holding), len(r[0].candidate.members)), default=[])
-    return [records.candidate.members for records in best]
-
-
-def within(index: PageIndex, records: Members, members: Members) -> dict[int, int]:
-    """Those of the members that lie in a record, each with its record."""
-    return {i: record for i, record in zip(members, owners(index, records, members), strict=True) if record is not None}

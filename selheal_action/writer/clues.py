@@ -204,7 +204,9 @@ def _marks(index: PageIndex, i: int, level: int, style: Style) -> Iterator[tuple
     cost = PLACE if level == 0 or tag in FIXED_IN_PLACE else _SHIFTING_PLACE if tag == "div" else PLACE + 1.5
     cost = DESCRIPTIVE if tag in ("td", "th") else cost + 0.5 * (level > 0)
     place, total = index.places[i], index.of_type[i]
-    yield cost + 0.03 * min(place, 20), Condition("place", str(place))
+    # A pager has another number of links on each page, so its next link is not to be counted from the front.
+    counted = PLACE * ("next" in roles_in(style.hints))
+    yield cost + counted + 0.03 * min(place, 20), Condition("place", str(place))
     if place == total > 1:
         yield cost + 0.3, Condition("last")
     if place > 1:

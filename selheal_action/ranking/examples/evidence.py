@@ -44,6 +44,10 @@ class WantedField:
     def role(self) -> str | None:
         return role_of(self.name, self.description, ())
 
+    @cached_property
+    def typed_rivals(self) -> set[str]:
+        return set(map(typed, self.rivals)) - set(map(typed, self.examples))
+
     @property
     def is_plural(self) -> bool:
         """Whether its name says that one item has several."""
@@ -200,12 +204,11 @@ def _likeness(profiler: Profiler, candidate: Candidate, seen: int) -> dict[str, 
 def _mixture(profiler: Profiler, wanted: WantedField, candidate: Candidate, seen: int) -> dict[str, float]:
     """The rows of a table of particulars look alike, but each is another field."""
     index, accessor = profiler.index, candidate.accessor
-    rivals = set(map(typed, wanted.rivals)) - set(map(typed, wanted.examples))
     sizes = set(map(len, wanted.rivals))
     values = [index.value(i, accessor) for i in candidate.members]
     labels = [_label(profiler, i, accessor) for i in (seen, *spread(candidate.members, 4))]
     return {
-        "holds another's example": any(len(value) in sizes and typed(value) in rivals for value in values),
+        "holds another's example": any(len(value) in sizes and typed(value) in wanted.typed_rivals for value in values),
         "labels differ": bool(labels[0]) and len(set(labels) - {""}) > 1,
         "one label": bool(labels[0]) and len(set(labels)) == 1,
         "two to a row": values[::2] == values[1::2] and len(set(values)) > 1,

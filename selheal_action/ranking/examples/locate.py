@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from math import exp
 from typing import NamedTuple
 
 from selheal_action.elements.candidates import candidate_sets
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.labels import LABEL_LENGTH
+from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Candidate, Profiler
+from selheal_action.elements.roles import roles_in
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 from selheal_action.ranking.examples.evidence import WantedField, evidence, is_copy, outgrown
-from selheal_action.ranking.examples.sightings import DISTINCTIVE, Sighting, sightings, typed
+from selheal_action.ranking.examples.sightings import DISTINCTIVE, Sighting, any_way, sightings, typed
 from selheal_action.ranking.examples.weights import WEIGHTS
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.wording import counted
@@ -33,23 +37,31 @@ class Sighted(NamedTuple):
     doubt: str | None = None
 
 
-def options(
-    profiler: Profiler, wanted: WantedField, allows: Callable[[Accessor], bool] = lambda accessor: True
-) -> list[Sighted]:
+def options(profiler: Profiler, wanted: WantedField, allows: Callable[[Accessor], bool] = any_way) -> list[Sighted]:
     """The candidates that hold the most examples."""
-    sought = {example: sightings(profiler.index, example, allows) for example in wanted.examples}
+    index = profiler.index
+    sought = {example: sightings(index, example, allows) for example in wanted.examples}
     held: dict[Candidate, dict[str, int]] = {}
     for example, (places, _) in sought.items():
-        for candidate, member in _holding(profiler, places):
+        for candidate, member in _next_links(index, places) if wanted.role == "next" else _holding(profiler, places):
             held.setdefault(candidate, {})[example] = member
-    most, shown = max(map(len, held.values()), default=0), sum(bool(places) for places, _ in sought.values())
+    most = max(map(len, held.values()), default=0)
     found = []
     for candidate in sorted((c for c in held if len(held[c]) == most), key=lambda c: -len(c.members))[:_MOST_OPTIONS]:
-        parts = [typed(example) for example in held[candidate] if not sought[example][1]]
-        doubt = _APART if most < shown else _PART if any(len(part) < DISTINCTIVE for part in parts) else None
-        signs = evidence(profiler, wanted, candidate, min(held[candidate].values()), whole=not parts)
-        found.append(Sighted(candidate, signs, most, doubt))
+        whole = all(sought[example][1] for example in held[candidate])
+        signs = evidence(profiler, wanted, candidate, min(held[candidate].values()), whole=whole)
+        found.append(Sighted(candidate, signs, most, doubt_about(index, wanted, held[candidate], allows)))
     return compared(found)
+
+
+def doubt_about(
+    index: PageIndex, wanted: WantedField, held: Collection[str], allows: Callable[[Accessor], bool] = any_way
+) -> str | None:
+    """Why a person should look at a candidate that holds these of the examples."""
+    sought = {example: sightings(index, example, allows) for example in wanted.examples}
+    if any(places and example not in held for example, (places, _) in sought.items()):
+        return _APART
+    return _PART if any(len(typed(example)) < DISTINCTIVE and not sought[example][1] for example in held) else None
 
 
 def compared(found: list[Sighted]) -> list[Sighted]:
@@ -93,6 +105,18 @@ def _holding(profiler: Profiler, places: set[Sighting]) -> Iterator[tuple[Candid
         for members in candidate_sets(profiler.index, accessor):
             if seen := showing.intersection(members):
                 yield Candidate(members, accessor), min(seen)
+
+
+def _next_links(index: PageIndex, places: set[Sighting]) -> Iterator[tuple[Candidate, int]]:
+    """A page has one next page. A numbered link leads there only today, so one that says so is taken, or the last."""
+
+    def says_so(i: int) -> bool:
+        marked = (index.elements[j] for j in (index.parents[i], *range(i, min(index.lasts[i], i + 3) + 1)))
+        names = [value for element in marked for key, value in element.items() if key != "href"]
+        return "next" in roles_in(words(" ".join([index.value(i)[:LABEL_LENGTH], *names])))
+
+    for i, accessor in [each for each in sorted(places) if says_so(each[0])] or sorted(places)[-1:]:
+        yield Candidate((i,), accessor), i
 
 
 def teaser(option: Sighted) -> str | None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.shapes import squash
 from selheal_action.page.accessor import OWN, TEXT, Accessor, attribute
+from selheal_action.page.memo import memoized
 from selheal_action.writer.steps import PLAIN_NAME
 
 # Text this long is on a page by no coincidence, so it may stand for a longer value that holds it.
@@ -22,11 +23,22 @@ Sighting = tuple[int, Accessor]
 
 def typed(value: str) -> str:
     """A value without what a keyboard or a style sheet changes: spacing, case, width, and kinds of quote and dash."""
-    return squash(unicodedata.normalize("NFKC", value).translate(_AS_TYPED))
+    return squash(value if value.isascii() else unicodedata.normalize("NFKC", value).translate(_AS_TYPED))
 
 
-def sightings(index: PageIndex, example: str, allows: Callable[[Accessor], bool]) -> tuple[set[Sighting], bool]:
+def any_way(_accessor: Accessor) -> bool:
+    return True
+
+
+def sightings(
+    index: PageIndex, example: str, allows: Callable[[Accessor], bool] = any_way
+) -> tuple[set[Sighting], bool]:
     """Where the example is a whole value, and True; or else where it is part of one, and False."""
+    return _sightings(index, example, allows)
+
+
+@memoized
+def _sightings(index: PageIndex, example: str, allows: Callable[[Accessor], bool]) -> tuple[set[Sighting], bool]:
     wanted = typed(example)
     part = wanted.rstrip(".") if wanted.endswith("...") else wanted
     if not part:
@@ -40,8 +52,8 @@ def sightings(index: PageIndex, example: str, allows: Callable[[Accessor], bool]
         for (i, accessor), value in values.items()
         if accessor == TEXT or values.get((i, TEXT)) != value
     }
-    attributes = {sighting: typed(value) for sighting, value in _attributes(index) if allows(sighting[1])}
-    whole = {sighting for sighting, value in (values | attributes).items() if value == wanted}
+    attributes = _attributes(index, allows)
+    whole = {sighting for found in (values, attributes) for sighting, value in found.items() if value == wanted}
     if "://" in wanted:
         whole |= {sighting for sighting, value in attributes.items() if _leads_to(value, wanted)}
     if whole:
@@ -55,20 +67,30 @@ def sightings(index: PageIndex, example: str, allows: Callable[[Accessor], bool]
 
 
 def _holders(index: PageIndex, part: str) -> Iterator[int]:
-    i = 0
+    i, texts = 0, _typed_texts(index)
     while i < index.size:
-        if index.lengths[i] * 2 >= len(part) and part in typed(index.value(i)):
+        if index.lengths[i] * 2 >= len(part) and part in texts[i]:
             yield i
             i += 1
         else:
             i = index.lasts[i] + 1
 
 
-def _attributes(index: PageIndex) -> Iterator[tuple[Sighting, str]]:
-    for i, element in enumerate(index.elements):
-        for name, value in element.items():
-            if name not in _NOT_VALUES and PLAIN_NAME.match(name):
-                yield (i, attribute(name)), value
+class _TypedTexts(dict[int, str]):
+    def __init__(self, index: PageIndex) -> None:
+        self._index = index
+
+    def __missing__(self, i: int) -> str:
+        return self.setdefault(i, typed(self._index.value(i)))
+
+
+_typed_texts = memoized(_TypedTexts)
+
+
+@memoized
+def _attributes(index: PageIndex, allows: Callable[[Accessor], bool]) -> dict[Sighting, str]:
+    ways = {attribute(name): name for name in index.attributes if name not in _NOT_VALUES and PLAIN_NAME.match(name)}
+    return {(i, way): typed(value) for way in filter(allows, ways) for i, value in index.attributes[ways[way]]}
 
 
 def _leads_to(link: str, address: str) -> bool:

@@ -24,7 +24,7 @@ _QUOTED = 60
 
 
 @dataclass
-class Choices:
+class ChosenFields:
     found: Findings
     refused: dict[str, str] = field(default_factory=dict)
     by_model: set[str] = field(default_factory=set)
@@ -38,8 +38,8 @@ def choose(
     settings: ChooserSettings,
     *,
     private: bool,
-) -> Choices:
-    choices, described = Choices(dict(found)), [wanted for wanted in wanted_fields if not wanted.examples]
+) -> ChosenFields:
+    choices, described = ChosenFields(dict(found)), [wanted for wanted in wanted_fields if not wanted.examples]
     if private and described and settings.name != "local":
         choices.notes.append(f"{settings.name} was not asked, since the page is private")
     elif described and settings.name != "local":
@@ -58,8 +58,8 @@ def quoted(profiler: Profiler, located: Ranked) -> str:
 
 def _ask(
     profiler: Profiler, wanted_fields: Sequence[WantedField], found: Findings, settings: ChooserSettings
-) -> Choices:
-    choices = Choices(dict(found))
+) -> ChosenFields:
+    choices = ChosenFields(dict(found))
     offered = {wanted.name: _offers(profiler, wanted, found[wanted.name]) for wanted in wanted_fields}
     questions = [
         FieldOptions(w.name, w.description, [option for option, _ in offered[w.name]])

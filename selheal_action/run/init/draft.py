@@ -20,11 +20,12 @@ from selheal_action.files.paths import DEFAULT_FOLDER
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.ranking.examples.evidence import WantedField
+from selheal_action.ranking.examples.sightings import sightings
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.sample import Visit
 from selheal_action.run.extract.records import records
 from selheal_action.run.init import new_files
-from selheal_action.run.init.choose import SURE, Choices, choose, quoted
+from selheal_action.run.init.choose import SURE, ChosenFields, choose, quoted
 from selheal_action.run.init.hints import next_hint, type_hints
 from selheal_action.run.results import Record
 
@@ -76,17 +77,17 @@ def first_draft(request: InitRequest) -> Draft | MissingFields | Unchecked:
     page = new_files.settled(page, request.path)
     with Fetcher() as fetcher:
         document = examine(fetcher.fetch(written(page, request.path)[0]))
-    return document if isinstance(document, Unchecked) else _from_document(request, page, document)
+    return document if isinstance(document, Unchecked) else from_document(request, page, document)
 
 
-def _from_document(request: InitRequest, page: PageSpec, document: Document) -> Draft | MissingFields:
+def from_document(request: InitRequest, page: PageSpec, document: Document) -> Draft | MissingFields:
     profiler, wanted_fields, private = profiler_of(document), request.wanted_fields, page.settings.private
     choices = choose(
         profiler, wanted_fields, find_together(profiler, wanted_fields, request.kind), request.chooser, private=private
     )
     kind = request.kind or kind_of(profiler, wanted_fields, choices.found)
     drawn = sketch(profiler, wanted_fields, choices.found, kind, private=private)
-    missing = {w.name: _why_not(profiler, w, choices, page) for w in wanted_fields if w.name not in drawn.fields}
+    missing = {w.name: _why_not(profiler, w, drawn, page) for w in wanted_fields if w.name not in drawn.fields}
     if missing := missing | choices.refused:
         return MissingFields(missing, choices.notes)
     doubts = dict(_doubts(drawn, choices))
@@ -100,8 +101,13 @@ def _from_document(request: InitRequest, page: PageSpec, document: Document) -> 
     )
 
 
-def _why_not(profiler: Profiler, wanted: WantedField, choices: Choices, page: PageSpec) -> str:
-    if choices.found[wanted.name]:
+def _why_not(profiler: Profiler, wanted: WantedField, drawn: Sketch, page: PageSpec) -> str:
+    if wanted.name in drawn.strays:
+        return (
+            "its values don't line up with the rows of one list. Take every example from the same list, "
+            "or give --kind detail"
+        )
+    if not wanted.examples or any(sightings(profiler.index, example)[0] for example in wanted.examples):
         return "it is on the page, but no reasonable selector reaches just its elements. Try another example"
     index, example = profiler.index, next(iter(wanted.examples), "")
     texts = [index.value(i) for i in set(index.cores) if 0 < index.lengths[i] < 3 * len(example)]
@@ -112,7 +118,7 @@ def _why_not(profiler: Profiler, wanted: WantedField, choices: Choices, page: Pa
     return f"the example is not on the page. Copy one whole value from it{scripted}"
 
 
-def _doubts(drawn: Sketch, choices: Choices) -> Iterator[tuple[str, str]]:
+def _doubts(drawn: Sketch, choices: ChosenFields) -> Iterator[tuple[str, str]]:
     for name, located in drawn.found.items():
         if located.confidence < SURE and name not in choices.by_model:
             yield name, "; ".join([f"confidence {located.confidence:.2f}", *located.reasons()])

@@ -1,0 +1,65 @@
+"""Whether a list's fields line up: each record must be one row of the page, with that row's own values."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from selheal_action.discover.records import has_second_rows, within
+from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.profiler import Candidate
+from selheal_action.ranking.examples.evidence import WantedField
+
+
+def in_records(index: PageIndex, records: Members, members: Members) -> dict[int, int]:
+    """As `within`, but a lone value after a record, as a pager's link is, belongs to the page."""
+    held, goes_on = within(index, records, members), len(members) > 1 and has_second_rows(index, records)
+    return {i: record for i, record in held.items() if goes_on or index.holds(record, i)}
+
+
+def strays(
+    index: PageIndex, records: Members, wanted_fields: Sequence[WantedField], picks: Mapping[str, Candidate]
+) -> list[str]:
+    """The fields that are neither a column of the list nor a value of the whole page. With no column, all of them."""
+    wanted_fields = [wanted for wanted in wanted_fields if wanted.name in picks]
+    if not records:
+        columns = {name: pick.members for name, pick in picks.items() if len(pick.members) > 1}
+        first = next(iter(columns.values()), ())
+        apart = [name for name, members in columns.items() if not _take_turns(first, members)]
+        apart += [name for name, pick in picks.items() if name not in columns and _is_in_a_row(index, first, pick)]
+        return apart + _repeated(wanted_fields, picks) if columns else list(picks)
+    filled = {name: set(in_records(index, records, pick.members).values()) for name, pick in picks.items()}
+    fullest = max(filled.values(), key=len, default=set())
+    if len(fullest) < 2:
+        return list(picks)
+
+    def is_stray(wanted: WantedField) -> bool:
+        if filled[wanted.name]:
+            return fullest.isdisjoint(filled[wanted.name])
+        if len(picks[wanted.name].members) > 1:
+            return not wanted.is_plural and wanted.role != "body"
+        return _is_in_a_row(index, records, picks[wanted.name])
+
+    return [wanted.name for wanted in filter(is_stray, wanted_fields)] + _repeated(wanted_fields, picks)
+
+
+def _repeated(wanted_fields: Sequence[WantedField], picks: Mapping[str, Candidate]) -> list[str]:
+    """Fields with different examples that came out as the same elements, which are then cells and no column."""
+    examples: dict[Candidate, Sequence[str]] = {}
+    return [
+        w.name for w in wanted_fields if w.examples and examples.setdefault(picks[w.name], w.examples) != w.examples
+    ]
+
+
+def _is_in_a_row(index: PageIndex, rows: Members, pick: Candidate) -> bool:
+    """Whether a lone value lies among the rows, or with just one of them, so that it would be wrong in the others."""
+    if rows and rows[0] < pick.members[0] < rows[-1]:
+        return True
+    around = (bisect_right(rows, index.lasts[i]) - bisect_left(rows, i) for i in index.ancestors(pick.members[0]))
+    return next(filter(None, around), 0) == 1
+
+
+def _take_turns(one: Members, other: Members) -> bool:
+    rows = list(zip(one, other, strict=False))
+    return len(one) == len(other) and all(max(row) < min(following) for row, following in pairwise(rows))

@@ -1,0 +1,116 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+NAMES = ["Arc floor lamp", "Birch pendant", "Coil desk light", "Dune table lamp", "Ember sconce", "Fern lantern"]
+PRICES = ["$89.00", "$45.50", "$12.00", "$30.25", "$18.75", "$64.10"]
+RECORDS = [{"name": name, "price": price} for name, price in zip(NAMES, PRICES, strict=True)]
+FIELDS = ["--field=name=Birch pendant", "--field=price=$12.00"]
+
+
+def listing(card, before="", after=""):
+    cards = "".join(f"<li class=card>{card(number, **record)}</li>" for number, record in enumerate(RECORDS))
+    return f"<body><main><h1>Lamps</h1>{before}<ul class=grid>{cards}</ul>{after}</main>"
+
+
+def plain(_number, name, price):
+    return f"<h2>{name}</h2><span class=price>{price}</span>"
+
+
+def written():
+    return yaml.safe_load(Path("selectors/page.yml").read_bytes())["pages"]["main"]
+
+
+def table(columns, *, row_class="r", first=""):
+    rows = [[str(100_000 + 7919 * (row * columns + column) % 899_999) for column in range(columns)] for row in range(4)]
+    head = "".join(f"<th>Col {chr(97 + column % 26)}{chr(97 + column // 26)}</th>" for column in range(columns))
+    body = "".join(f"<tr class={row_class}>{first}<td>{'</td><td>'.join(row)}</td></tr>" for row in rows)
+    return rows, f"<body><h1>Readings</h1><table><tr>{first and '<th>Note</th>'}{head}</tr>{body}</table>"
+
+
+@pytest.mark.parametrize("kind", [[], ["--kind=list"]])
+def test_a_price_is_paired_with_its_own_title_though_cards_show_others(selheal, saved, extracted, kind):
+    def card(number, name, price):
+        was = f"<span class='amount was'><span class=read>$99.{number}0</span></span>" * (number % 2)
+        return f"<h2><a><span>{name}</span></a></h2><span class=amount><span class=read>{price}</span></span>{was}"
+
+    promoted = "<div class=promoted><span>Birch pendant</span><span class=read>$12.00</span></div>"
+    selheal("init", saved(listing(card, promoted)), *FIELDS, *kind)
+    assert extracted() == RECORDS
+
+
+def test_a_wrapper_that_holds_more_in_other_rows_is_not_the_field(selheal, saved, extracted):
+    def card(number, name, price):
+        was = "<span class=was>$99.00</span> " * (number > 3)
+        return f"<h2>{name}</h2><div class=prices>{was}<span class=now>{price}</span></div>"
+
+    selheal("init", saved(listing(card)), *FIELDS)
+    assert extracted() == RECORDS
+
+
+@pytest.mark.parametrize("kind", [[], ["--kind=list"]])
+def test_examples_from_two_lists_are_refused(selheal, saved, kind):
+    rates = "".join(f"<li><span class=rate>{days} days by post</span></li>" for days in range(2, 6))
+    page = saved(listing(plain, after=f"<ol class=post>{rates}</ol>"))
+    result = selheal("init", page, *FIELDS, "--field=wait=3 days by post", *kind, status=1)
+    assert "wait: its values don't line up" in result.output
+    assert not Path("selectors").exists()
+
+
+def test_a_list_with_no_rows_is_refused(selheal, saved):
+    assert "line up" in selheal("init", saved(listing(plain)), "--field=title=Lamps", "--kind=list", status=1).output
+
+
+def test_rows_with_no_element_of_their_own_line_up_in_order(selheal, saved, extracted):
+    records = [record | {"stock": f"{number + 2} left"} for number, record in enumerate(RECORDS)]
+    rows = "".join(
+        f"<h2>{x['name']}</h2><p class=price>{x['price']}</p><p class=left>{x['stock']}</p>" for x in records
+    )
+    selheal("init", saved(f"<body><main><h1>Lamps</h1>{rows}</main>"), *FIELDS, "--field=stock=4 left")
+    assert extracted() == records
+
+
+def test_the_next_page_is_the_link_that_says_so(selheal, saved, extracted):
+    def pager(page):
+        numbers = "".join(f"<a href='/lamps?page={number}'>{number}</a>" for number in range(1, 5))
+        return f"<div class=pager>{numbers}<a class=forward href='/lamps?page={page + 1}'>Next</a></div>"
+
+    selheal("init", saved(listing(plain, after=pager(1))), *FIELDS, "--field=next_page=/lamps?page=2")
+    saved(listing(plain, after=pager(2)))
+    assert extracted() == [record | {"next_page": "/lamps?page=3"} for record in RECORDS]
+
+
+def test_a_table_of_100_columns_is_read_and_healed(selheal, saved, extracted):
+    rows, page = table(100)
+    selheal("init", saved(page), *(f"--field=c{column}={value}" for column, value in enumerate(rows[1])))
+    expected = [{f"c{column}": value for column, value in enumerate(row)} for row in rows]
+    assert extracted() == expected
+    saved(table(100, row_class="reading", first="<td>none</td>")[1])
+    selheal("heal")
+    assert extracted() == expected
+
+
+def test_no_column_is_too_far_out_to_be_told_from_its_neighbours(selheal, saved, extracted):
+    rows, page = table(300)
+    selheal("init", saved(page), f"--field=near={rows[1][2]}", f"--field=far={rows[2][280]}", "--kind=list")
+    assert extracted() == [{"near": row[2], "far": row[280]} for row in rows]
+
+
+def test_a_value_that_other_columns_show_too_is_taken_from_the_row_of_the_other_examples(selheal, saved, extracted):
+    teams = [("Otters", "3", "1"), ("Herons", "2", "3"), ("Voles", "1", "2"), ("Newts", "0", "4")]
+    rows = "".join(f"<tr><td>{'</td><td>'.join(team)}</td></tr>" for team in teams)
+    selheal("init", saved(f"<body><table>{rows}</table>"), "--field=team=Herons", "--field=won=2", "--field=lost=3")
+    assert [tuple(record.values()) for record in extracted()] == teams
+    assert written()["item"]
+
+
+@pytest.mark.parametrize("row_class", ["entry", "lamp"], ids=["named", "named like its content"])
+def test_a_record_that_goes_on_in_the_next_row(selheal, saved, extracted, row_class):
+    rows = "".join(
+        f"<tr class={row_class}><td><span class=name><a>{x['name']}</a></span></td></tr>"
+        f"<tr><td><span class=terms><a>{x['price']}</a> each</span></td></tr>"
+        for x in RECORDS
+    )
+    selheal("init", saved(f"<body><table>{rows}</table>"), *FIELDS)
+    assert extracted() == RECORDS
