@@ -43,7 +43,7 @@ def decide(
     """A decision for each proposal. `rejected` holds a field's name and a new selector that a person turned down."""
     local, undecided = {}, {}
     for name, proposal in proposals.items():
-        left = tuple(each for each in proposal.suggestions if (name, each.selector.text) not in rejected)
+        left = tuple(each for each in proposal.suggestions if (name, each.label) not in rejected)
         if left[:1] == proposal.suggestions[:1]:
             undecided[name] = replace(proposal, suggestions=left)
             local[name] = local_decision(proposal)
@@ -58,7 +58,7 @@ def decide(
 
 def _after_rejection(best: Suggestion, left: Sequence[Suggestion]) -> Decision:
     """A person's no to the best candidate is no evidence for the next, which is only suggested."""
-    reason = f"{best.selector} was offered in a pull request that a person closed"
+    reason = f"{best.label} was offered in a pull request that a person closed"
     return Decision(False, left[0] if left else None, (reason,))
 
 
@@ -89,7 +89,7 @@ def _floor(visit: Visit, proposal: Proposal) -> float:
 def _field_options(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
     field = visit.page.all_fields[name]
     description = field.description or (RECORDS if field is visit.page.item else "")
-    options = [Option(each.selector.text, each.count, each.values) for each in verified(proposal)[:OPTIONS_A_FIELD]]
+    options = [Option(each.label, each.count, each.values) for each in verified(proposal)[:OPTIONS_A_FIELD]]
     known = visit.baseline.fields.get(name) if visit.baseline else None
     # Another article's values lead a model astray.
     if known and known.profile.values and proposal.same_values:

@@ -44,7 +44,9 @@ def adopted_selectors(decisions: Mapping[str, Decision]) -> dict[str, Selector]:
 
 
 def verified(proposal: Proposal) -> list[Suggestion]:
-    return [suggestion for suggestion in proposal.suggestions if suggestion.objection is None]
+    return [
+        suggestion for suggestion in proposal.suggestions if suggestion.objection is None and not suggestion.is_new_step
+    ]
 
 
 def local_decision(proposal: Proposal) -> Decision:
@@ -52,6 +54,10 @@ def local_decision(proposal: Proposal) -> Decision:
     if not proposal.suggestions:
         return Decision(False, None, proposal.doubts)
     best = proposal.suggestions[0]
+    if best.is_new_step:
+        return Decision(
+            False, best, (*best.reasons, "your scraper would have to apply that too, so it needs your pick")
+        )
     if best.objection is None and best.confidence >= proposal.threshold:
         return Decision(True, best, best.reasons)
     if best.objection:

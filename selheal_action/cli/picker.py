@@ -47,7 +47,7 @@ def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion
     choices = {str(number): suggestion for number, suggestion in enumerate(row.suggestions, start=1)}
     for number, suggestion in choices.items():
         facts = f"count {suggestion.count}; confidence {share(suggestion.confidence)}"
-        say(f"  {number}) {suggestion.selector}  ({facts})", colour="cyan")
+        say(f"  {number}) {suggestion.label}  ({facts})", colour="cyan")
         _values(suggestion.values, row)
         if suggestion.objection:
             say(f"       but {suggestion.objection}", colour="yellow")

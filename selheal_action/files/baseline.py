@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from selheal_action.files.profile import Profile
-from selheal_action.files.spec import Kind
+from selheal_action.files.spec import Kind, ValueKeys
 from selheal_action.page.outline import Outline
 
 
@@ -17,6 +17,8 @@ class FieldBaseline:
     """The selector that a repair replaced. While the selector file still holds it, that repair is unfinished."""
     exclude: tuple[str, ...] = ()
     """The field's whole `exclude`, if that repair changed it."""
+    value_keys: ValueKeys = ()
+    """The `json` or `regex` that it set."""
 
 
 @dataclass(frozen=True)

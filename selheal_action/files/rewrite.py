@@ -14,7 +14,9 @@ from selheal_action.files.item_repairs import inseparable
 from selheal_action.files.paths import baseline_of
 from selheal_action.files.python.code import Code, StringEdit, Unwritable, applied
 from selheal_action.files.source import LoadedFile, Source, fields_of
-from selheal_action.files.spec import FieldKey
+from selheal_action.files.spec import EditResult, FieldKey, ValueKeys
+from selheal_action.files.yaml.load import SelectorFile
+from selheal_action.files.yaml.value_keys import set_value_keys
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
 
@@ -102,6 +104,8 @@ def apply_repairs(
     while selectors := {key: selector for key, selector in selectors.items() if key not in refused}:
         changed = {key: new for key, new in selectors.items() if new.text != fields[key].selector.text}
         edited = source.edit(changed, {key: excludes[key] for key in selectors if excludes[key]})
+        new_keys = {key: fields[key].lacks(changes[key].baseline.fields[key[1]].value_keys) for key in selectors}
+        edited = _with_value_keys(source, edited, {key: new for key, new in new_keys.items() if new})
         strings, unwritable = Code(source.path, file.code).edits(fields, changed)
         if not (failed := edited.refused | unwritable):
             for key in selectors:
@@ -109,6 +113,14 @@ def apply_repairs(
             return replace(_rewrite(file, edited.content, baseline), strings=tuple(strings)), refused
         refused |= failed | _refused_with(source, selectors, failed)
     return None, refused
+
+
+def _with_value_keys(source: Source, edited: EditResult, changes: Mapping[FieldKey, ValueKeys]) -> EditResult:
+    if not changes or edited.refused:
+        return edited
+    if isinstance(source, SelectorFile):
+        return set_value_keys(edited.content, changes)
+    return EditResult(edited.content, dict.fromkeys(changes, "only selheal's own selector files have json and regex"))
 
 
 def _refused_with(source: Source, changed: Collection[FieldKey], refused: Collection[FieldKey]) -> dict[FieldKey, str]:

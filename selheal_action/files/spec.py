@@ -18,6 +18,21 @@ Excludes = Mapping[FieldKey, tuple[Selector, ...]]
 """For some fields, a selector for each that its `exclude` has."""
 
 
+class ValueKey(NamedTuple):
+    """A field's `json` or `regex`, as a repair sets it."""
+
+    key: str
+    text: str
+
+
+ValueKeys = tuple[ValueKey, ...]
+
+
+def with_keys(selector: str, keys: ValueKeys) -> str:
+    """What stands for a repair, in a report and in a tick box."""
+    return selector + "".join(f" ({key}: {text})" for key, text in keys)
+
+
 @dataclass(frozen=True)
 class CountRange:
     low: int
@@ -70,6 +85,17 @@ class FieldSpec:
     @property
     def exclude_texts(self) -> tuple[str, ...]:
         return tuple(each.text for each in self.exclude)
+
+    @property
+    def value_keys(self) -> ValueKeys:
+        return tuple(ValueKey(key, text) for key, text in (("json", self.json), ("regex", self.regex)) if text)
+
+    def lacks(self, keys: ValueKeys) -> ValueKeys:
+        return tuple(each for each in keys if each.key in ("json", "regex") and each not in self.value_keys)
+
+    def with_value_keys(self, keys: ValueKeys) -> FieldSpec:
+        given = dict((*self.value_keys, *keys))
+        return replace(self, json=given.get("json"), regex=given.get("regex"))
 
     def in_dialect(self, dialect: Dialect) -> FieldSpec:
         return replace(self, selector=replace(self.selector, dialect=dialect))
@@ -144,6 +170,10 @@ class PageSpec:
         """With each field's fallbacks settled for one document."""
         settled = {name: f.on(root) for name, f in self.fields.items() if f.fallbacks}
         return replace(self, fields={**self.fields, **settled}) if settled else self
+
+    def with_value_keys(self, keys: Mapping[str, ValueKeys]) -> PageSpec:
+        fields = {name: f.with_value_keys(keys[name]) if keys.get(name) else f for name, f in self.fields.items()}
+        return replace(self, fields=fields)
 
     def with_selectors(self, selectors: Mapping[str, Selector]) -> PageSpec:
         fields = {

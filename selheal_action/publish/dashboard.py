@@ -87,7 +87,7 @@ class DashboardUpdate:
             if row.status == "unchecked":
                 self.entries.append(DashboardEntry(file, row.page, "", text, text))
             else:
-                shown = [each.selector.text for each in worth_showing(row)]
+                shown = [each.label for each in worth_showing(row)]
                 fingerprint = digest(row.status, row.old_selector, sorted(shown), sorted(ticks.offered(text)))
                 self.entries.append(DashboardEntry(file, *key_of(row), fingerprint, text))
 

@@ -169,7 +169,9 @@ def _rows(
     rows = {repair_of(field): field for field in judged.values() if field.status == "repaired"}
     for repair in state.history.offered:
         if key_of(repair) not in judged:
-            rows[repair] = FieldResult(repair.page, repair.field, 0, "repaired", repair.old, repair.new)
+            rows[repair] = FieldResult(
+                repair.page, repair.field, 0, "repaired", repair.old, repair.new, new_keys=repair.value_keys
+            )
         if repair in rows and not rows[repair].chooser and (facts := committed.get(".".join(key_of(repair)))):
             rows[repair] = replace(rows[repair], confidence=facts.confidence, chooser=facts.chooser)
     today = {repair: row.verified_by for repair, row in rows.items() if key_of(repair) in judged}

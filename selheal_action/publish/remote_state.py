@@ -63,7 +63,7 @@ class RemoteState:
 
 
 def repair_of(row: FieldResult) -> Repair:
-    return Repair(row.page, row.field, row.old_selector, row.new_selector or "", row.new_exclude)
+    return Repair(row.page, row.field, row.old_selector, row.new_selector or "", row.new_exclude, row.new_keys)
 
 
 def look_up(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) -> tuple[str, dict[Path, RemoteState]]:

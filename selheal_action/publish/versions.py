@@ -16,7 +16,7 @@ from selheal_action.files.python.code import applied
 from selheal_action.files.python.places import code_paths
 from selheal_action.files.rewrite import FieldChange, apply_repairs
 from selheal_action.files.source import LoadedFile, Source, fields_of, parse_source, places_in
-from selheal_action.files.spec import FieldKey, FieldSpec, PageSpec
+from selheal_action.files.spec import FieldKey, FieldSpec, PageSpec, ValueKeys
 from selheal_action.run.results import FieldResult, Repair
 
 
@@ -108,22 +108,30 @@ class Version:
         olds = {key: spec.selector.text for key, spec in base.fields.items()}
         newer = {key for key in recorded if self.entry(key) not in (None, base.entry(key))}
         repairs = (
-            Repair(*key, olds[key], spec.selector.text, self._new_exclude(key, base))
+            Repair(*key, olds[key], spec.selector.text, self._new_exclude(key, base), self._new_keys(key, base))
             for key, spec in self.fields.items()
             if key in olds and (key in newer or self.replaced(key) == olds[key])
         )
-        return frozenset(each for each in repairs if each.old != each.new or each.exclude or key_of(each) in newer)
+        return frozenset(
+            each for each in repairs if each.old != each.new or each.exclude or each.value_keys or key_of(each) in newer
+        )
 
     def _new_exclude(self, key: FieldKey, base: Version) -> tuple[str, ...]:
         entry, texts = self.entry(key), self.fields[key].exclude_texts
         return texts if entry and entry.exclude and texts != base.fields[key].exclude_texts else ()
+
+    def _new_keys(self, key: FieldKey, base: Version) -> ValueKeys:
+        entry = self.entry(key)
+        return base.fields[key].lacks(self.fields[key].value_keys) if entry and entry.value_keys else ()
 
     def baseline_for(self, repairs: Collection[Repair]) -> Baseline:
         """Just these repairs' entries. A person's correction is in the selector file alone, so it is filled in."""
         pages = {repair.page: replace(self.baseline.pages[repair.page], fields={}) for repair in repairs}
         for repair in repairs:
             entry = self.baseline.pages[repair.page].fields[repair.field]
-            pages[repair.page].fields[repair.field] = replace(entry, selector=repair.new, exclude=repair.exclude)
+            pages[repair.page].fields[repair.field] = replace(
+                entry, selector=repair.new, exclude=repair.exclude, value_keys=repair.value_keys
+            )
         return Baseline(pages)
 
     def with_repairs(self, repairs: Mapping[Repair, Version]) -> Version:

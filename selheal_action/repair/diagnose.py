@@ -12,6 +12,7 @@ from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
 from selheal_action.repair.familiar import has_usual_markup, has_usual_tags
 from selheal_action.repair.json_fields import json_problem
+from selheal_action.repair.json_search import has_moved
 from selheal_action.repair.noise import leaking
 from selheal_action.repair.page_kind import is_another_kind
 from selheal_action.repair.reading import Row, item_elements, violation
@@ -84,7 +85,7 @@ def problems_on(sample: Sample) -> Problems:
 
 def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
     if sample.page.fields[name].json:
-        return tuple(filter(None, [json_problem(sample, name)]))
+        return _json_problems(sample, name)
     if not sample.reading.matches[name]:
         return _absence(sample, name)
     trial = Trial(sample, name)
@@ -113,6 +114,12 @@ def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
 def _is_unchanged(trial: Trial) -> bool:
     old = trial.old
     return bool(old.constants) and not changes(trial) and len(trial.elements) <= max(old.counts) * 2
+
+
+def _json_problems(sample: Sample, name: str) -> tuple[str, ...]:
+    if problem := json_problem(sample, name):
+        return (problem,)
+    return ("the json path finds nothing, though the data still holds it",) if has_moved(sample, name) else ()
 
 
 def _is_vouched_for(trial: Trial) -> bool:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from selheal_action.convert.json_data import data_in, results
 from selheal_action.convert.leaves import Leaf, leaves
+from selheal_action.convert.paths import positions
+from selheal_action.elements.names import words
 from selheal_action.elements.privacy import is_digest, label_digest
 from selheal_action.elements.shapes import spread
+from selheal_action.files.digests import digest
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.advice import advice
@@ -20,7 +23,7 @@ from selheal_action.scrub import scrub
 from selheal_action.wording import SAMPLE_LENGTH
 
 WAY = "json"
-_VALUES, _PAGES, _KEYS = 16, 3, 24
+_VALUES, _PAGES, _KEYS, _RIVALS = 16, 3, 64, 200
 _SHAPES = {
     "objects or lists": re.compile(r'\{(?:".*)?\}|\[(?:[\[{"\d].*)?\]', re.DOTALL),
     "true or false": re.compile(r"true|false"),
@@ -42,9 +45,14 @@ def recorded(visit: Visit, name: str) -> Profile | None:
 
 
 def json_profile(visit: Visit, name: str) -> Profile:
-    """`masks` has the shapes, `tags` the owners' types, `names` all types above, and `ancestry` the keys above."""
+    """`masks` has its values' shapes, `tags` their objects' types, `ancestry` the keys above, and `keys` those beside.
+
+    `kinds` marks the way to it, and `paths` the ways to what else had its key or its value,
+    so that none of that is taken for it when it is gone. `names` has its positions in lists.
+    """
     samples = [sample for sample in visit.samples if sample.found[name][1]]
     found = [leaf for sample in samples for leaf in read_leaves(sample, name)]
+    own, rivals = set(map(mark, found)), [leaf for sample in samples for leaf in _rivals(sample, name)]
     shown = [] if visit.page.settings.private else samples[:_PAGES]
     return Profile(
         counts=[len(sample.found[name][1]) for sample in visit.samples],
@@ -53,10 +61,52 @@ def json_profile(visit: Visit, name: str) -> Profile:
         addresses=[scrub(sample.document.address) for sample in shown],
         masks=sorted({shape(value) for sample in samples for value in sample.found[name][1]}),
         tags=sorted(stored(visit, {kind for leaf in found for kind in leaf.types[-1:]})),
-        names=stored(visit, found[0].types) if found else [],
-        ancestry=stored(visit, found[0].keys[::-1]) if found else [],
-        keys=sorted(stored(visit, found[0].siblings[:_KEYS])) if found else [],
+        ancestry=stored(visit, map(plain_key, found[0].keys[::-1])) if found else [],
+        keys=sorted(_siblings(visit, found[0])) if found else [],
+        words=sorted(words("".join(found[0].keys[-1:]))) if found and shown else [],
+        paths=sorted(set(map(mark, rivals)) - own)[:_RIVALS],
+        kinds=sorted(own),
+        names=positions(found[0]) if found else [],
+        traits={
+            "twins": float(any(_are_alike(leaf, rival) for leaf in found[:1] for rival in rivals)),
+            "doubles": float(not own.isdisjoint(map(mark, rivals))),
+            "typed": max((len(leaf.types) for leaf in found), default=0),
+        },
     )
+
+
+def mark(leaf: Leaf, start: int = 0) -> str:
+    """The keys that lead to it, less the first few, and its object's type."""
+    return digest(*map(plain_key, leaf.keys[start:]), leaf.types[-1:], length=6)
+
+
+def plain_key(key: str) -> str:
+    """The same for `listPrice` and `list_price`."""
+    return key.replace("_", "").replace("-", "").lower()
+
+
+def _are_alike(one: Leaf, other: Leaf) -> bool:
+    shared = set(one.siblings) & set(other.siblings)
+    return one.types[-1:] == other.types[-1:] and len(shared) * 2 > len(one.siblings)
+
+
+def _siblings(visit: Visit, leaf: Leaf) -> set[str]:
+    return set(stored(visit, map(plain_key, leaf.siblings[:_KEYS])))
+
+
+def _rivals(sample: Sample, name: str) -> Iterator[Leaf]:
+    own = read_leaves(sample, name)
+    ways, keys = (
+        {(*leaf.keys, "", *leaf.types) for leaf in own},
+        {plain_key(key) for leaf in own for key in leaf.keys[-1:]},
+    )
+    values, roots = {leaf.value for leaf in own}, {id(root) for leaf in own for root in leaf.parents[:1]}
+    for holder in holders(sample.page, name, sample.document):
+        data = data_in(sample.document, holder)
+        for leaf in leaves(data):
+            is_own = id(data) in roots and (*leaf.keys, "", *leaf.types) in ways
+            if not is_own and (leaf.value in values or plain_key("".join(leaf.keys[-1:])) in keys):
+                yield leaf
 
 
 def stored(visit: Visit, texts: Iterable[str]) -> list[str]:
@@ -107,7 +157,7 @@ def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> st
     form = label_digest if sample.page.settings.private or any(map(is_digest, old.tags)) else str
     types = set(map(form, stored(sample.visit, {kind for leaf in found for kind in leaf.types[-1:]})))
     if types and old.tags and types.isdisjoint(map(form, old.tags)):
-        keys, before = (set(map(form, each)) for each in (stored(sample.visit, found[0].siblings[:_KEYS]), old.keys))
+        keys, before = (set(map(form, each)) for each in (_siblings(sample.visit, found[0]), old.keys))
         if len(keys & before) * 3 < len(keys | before) * 2:
             return "the json path now leads into another type of object"
     is_single = max(old.counts) == 1 and not sample.page.fields[name].many and not sample.page.in_records(name)

@@ -16,7 +16,10 @@ from selheal_action.ranking.model import load_ranker
 from selheal_action.repair.diagnose import odd_pages, problems_on
 from selheal_action.repair.excludes import with_new_exclude
 from selheal_action.repair.items import find_records, matched_records
+from selheal_action.repair.json_fields import recorded
+from selheal_action.repair.json_search import POSSIBLE, json_suggestions
 from selheal_action.repair.reading import violation
+from selheal_action.repair.recover import has_gained_label, recovery
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
 from selheal_action.repair.rewriting import successor
 from selheal_action.repair.rules.faults import another_field
@@ -33,6 +36,8 @@ NO_BASELINE = (
     "or add examples to the field"
 )
 COMPUTED = "its XPath computes a value, so it has to be mended by hand"
+NO_JSON = "nothing in the page's JSON resembles the field"
+NO_BASELINE_FOR_JSON = "the baseline knows nothing of its json path. Record one from an old page with `baseline --page`"
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
 NO_RECORDS = "no set of elements holds the fields one to a record"
@@ -82,9 +87,23 @@ class _Proposer:
         return failing, [sample for sample in self.samples if sample not in failing]
 
     def _field(self, name: str, visit: Visit) -> Proposal:
-        known = name in visit.profiles
         if visit.page.fields[name].json:
-            return Proposal((), self.threshold, ("a field with a json path has to be mended by hand",))
+            found = json_suggestions(visit, name, *self._split(name))
+            doubt = NO_JSON if recorded(visit, name) else NO_BASELINE_FOR_JSON
+            return Proposal(tuple(found[: self.wanted]), self.threshold, () if found else (doubt,))
+        proposal = self._among_elements(name, visit)
+        first = [each for each in proposal.suggestions[:1] if each.confidence >= _WORTH_SHOWING]
+        best = next((each for each in first if not each.objection and each.confidence >= POSSIBLE), None)
+        if best and best.confidence >= self.threshold and not has_gained_label(visit, name, best):
+            return proposal
+        if (other := recovery(visit, name, self.samples, first)) is None:
+            return proposal
+        place = 1 if best and best.selector != other.selector else 0
+        found = [*proposal.suggestions[:place], other, *proposal.suggestions[place:]]
+        return replace(proposal, suggestions=tuple(found[: max(self.wanted, 2)]))
+
+    def _among_elements(self, name: str, visit: Visit) -> Proposal:
+        known = name in visit.profiles
         if is_computed(visit.page.fields[name].selector):
             return Proposal((), self.threshold, (COMPUTED,))
         if mended := self._evident(name, visit):
@@ -174,6 +193,7 @@ class _Proposer:
     def _kept_apart(self, proposals: dict[str, Proposal], visit: Visit) -> dict[str, Proposal]:
         """Where two fields that were apart would get the same elements, the less likely one gives way."""
         best = {name: p.suggestions[0] for name, p in proposals.items() if p.suggestions and name != ITEM}
+        best = {name: each for name, each in best.items() if not each.value_keys}
         if len(best) < 2:
             return proposals
         trial = replace(visit, page=visit.page.with_selectors({name: each.selector for name, each in best.items()}))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from selheal_action.files.spec import ValueKeys, with_keys
 from selheal_action.page.selector import Selector
 
 ONLY_ORDER = "the element beside it looks just the same, and only their order tells them apart"
@@ -33,6 +34,14 @@ class Suggestion:
     """Why it failed verification. No chooser may adopt a suggestion that has one."""
     exclude: tuple[Selector, ...] = ()
     """The field's whole `exclude`, if that is to change too."""
+    value_keys: ValueKeys = ()
+    """The `json` or `regex` that goes with it, where that changes."""
+    is_new_step: bool = False
+    """Whether the field had no such key, so that the scraper must do more. Only a person adopts it."""
+
+    @property
+    def label(self) -> str:
+        return with_keys(self.selector.text, self.value_keys)
 
     @property
     def is_pickable(self) -> bool:

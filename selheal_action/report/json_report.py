@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from selheal_action.files.spec import ValueKeys
 from selheal_action.run.results import FieldResult, RunResult
 
 COLUMNS = (
@@ -24,6 +25,15 @@ def report(result: RunResult) -> dict[str, Any]:
 def _row(row: FieldResult) -> dict[str, Any]:
     suggestions = [
         {"selector": s.selector.text, "confidence": s.confidence, "count": s.count, "objection": s.objection}
+        | _keys("keys", s.value_keys)
         for s in row.suggestions
     ]
-    return {column: getattr(row, column) for column in COLUMNS} | {"suggestions": suggestions}
+    return (
+        {column: getattr(row, column) for column in COLUMNS}
+        | _keys("new_keys", row.new_keys)
+        | {"suggestions": suggestions}
+    )
+
+
+def _keys(name: str, keys: ValueKeys) -> dict[str, Any]:
+    return {name: dict(keys)} if keys else {}

@@ -153,7 +153,7 @@ def described(suggestion: Suggestion, field: FieldResult) -> str:
     facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
     facts += "".join(f", exclude {code(each.text)}" for each in suggestion.exclude)
     facts += "" if suggestion.is_pickable else ", failed verification"
-    return f"{code(suggestion.selector.text)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
+    return f"{code(suggestion.label)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
 
 
 def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator[str]:
@@ -171,7 +171,7 @@ def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator
 
 
 def _drop_key(field: FieldResult) -> str:
-    return repair_key(field.page, field.field, field.old_selector, field.new_selector)
+    return repair_key(field.page, field.field, field.old_selector, field.new_label)
 
 
 def _name(field: FieldResult) -> str:

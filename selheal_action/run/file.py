@@ -99,7 +99,6 @@ def _stale(row: FieldResult, difference: str, settings: RunSettings) -> FieldRes
 
 
 def _kept(row: FieldResult, change: FieldChange) -> FieldResult:
-    exclude = change.baseline.fields[row.field].exclude
-    return (
-        replace(row, new_selector=change.selector, new_exclude=exclude, kept=True) if row.status == "unchecked" else row
-    )
+    entry = change.baseline.fields[row.field]
+    kept = replace(row, new_selector=change.selector, new_exclude=entry.exclude, new_keys=entry.value_keys, kept=True)
+    return kept if row.status == "unchecked" else row

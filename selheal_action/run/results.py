@@ -13,7 +13,7 @@ from selheal_action.errors import FileError
 from selheal_action.files.baseline import Baseline
 from selheal_action.files.digests import digest
 from selheal_action.files.rewrite import Rewrite
-from selheal_action.files.spec import FieldKey, PageSpec
+from selheal_action.files.spec import FieldKey, PageSpec, ValueKeys, with_keys
 from selheal_action.repair.results import Suggestion
 
 Status = Literal["ok", "broken", "repaired", "review", "unchecked", "new"]
@@ -36,6 +36,7 @@ class Repair:
     new: str
     exclude: tuple[str, ...] = ()
     """The field's new `exclude`, if that changes."""
+    value_keys: ValueKeys = ()
 
 
 def repair_key(page: str, name: str, old: str, new: str | None) -> str:
@@ -90,19 +91,29 @@ class FieldResult:
     old_exclude: tuple[str, ...] = ()
     new_exclude: tuple[str, ...] = ()
     """Empty unless the repair, or the best suggestion, changes it."""
+    old_keys: ValueKeys = ()
+    new_keys: ValueKeys = ()
+    """The `json` or `regex` that the repair, or the best suggestion, sets."""
+
+    @property
+    def new_label(self) -> str:
+        return with_keys(self.new_selector or "", self.new_keys)
 
     @property
     def old_shown(self) -> str:
         """The selector as a report shows it: with its `exclude`, where that changes."""
-        return _shown(self.old_selector, self.old_exclude if self.new_exclude else ())
+        return _shown(
+            with_keys(self.old_selector, self.old_keys if self.new_keys else ()),
+            self.old_exclude if self.new_exclude else (),
+        )
 
     @property
     def new_shown(self) -> str:
-        return _shown(self.new_selector or "", self.new_exclude)
+        return _shown(self.new_label, self.new_exclude)
 
     @property
     def is_recorded_again(self) -> bool:
-        return self.new_selector == self.old_selector and not self.new_exclude and self.status == "repaired"
+        return self.new_label == self.old_selector and not self.new_exclude and self.status == "repaired"
 
     @property
     def values(self) -> tuple[str, ...]:
@@ -125,7 +136,7 @@ class FieldResult:
 
 def choice_of(suggestion: Suggestion) -> str:
     """What a tick picks. With a new `exclude`, that is another thing than the selector alone."""
-    return _shown(suggestion.selector.text, tuple(each.text for each in suggestion.exclude))
+    return _shown(suggestion.label, tuple(each.text for each in suggestion.exclude))
 
 
 def _shown(selector: str, exclude: tuple[str, ...]) -> str:

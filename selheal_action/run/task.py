@@ -71,7 +71,7 @@ class PageTask:
         """What can be said with no page at hand."""
         spec = self.page.all_fields[name]
         row = FieldResult(self.page.name, name, spec.line, status, spec.selector.text, reasons=tuple(reasons))
-        row = replace(row, old_exclude=spec.exclude_texts)
+        row = replace(row, old_exclude=spec.exclude_texts, old_keys=spec.value_keys)
         known = self.baseline.fields.get(name) if self.baseline else None
         if known is None or not known.profile.counts:
             return row

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.item_repairs import orphans
-from selheal_action.files.spec import ITEM
+from selheal_action.files.spec import ITEM, ValueKeys
 from selheal_action.page.selector import Selector
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.sample import Visit
@@ -19,6 +19,7 @@ def confirm(
     selectors: Mapping[str, Selector],
     baseline_of: Callable[[Visit], PageBaseline],
     excludes: Mapping[str, tuple[Selector, ...]] | None = None,
+    value_keys: Mapping[str, ValueKeys] | None = None,
 ) -> tuple[DiagnosedPage, dict[str, str]]:
     """The page with those of the selectors that hold, and why each of the others doesn't.
 
@@ -28,7 +29,9 @@ def confirm(
     while kept := {name: selector for name, selector in selectors.items() if name not in failed}:
         changed = {name: excludes[name] for name in kept if excludes and excludes.get(name)}
         visit = replace(before.visit, page=before.visit.page.with_selectors(kept).with_excludes(changed))
-        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept, changed))
+        keys = {name: value_keys[name] for name in kept if value_keys and value_keys.get(name)}
+        visit = replace(visit, page=visit.page.with_value_keys(keys))
+        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept, changed, keys))
         after = DiagnosedPage(visit, diagnose(visit))
         if not (failures := _failures(before, after, kept)):
             return after, failed
@@ -37,13 +40,18 @@ def confirm(
 
 
 def _merged(
-    visit: Visit, new: PageBaseline, names: Collection[str], excludes: Mapping[str, tuple[Selector, ...]]
+    visit: Visit,
+    new: PageBaseline,
+    names: Collection[str],
+    excludes: Mapping[str, tuple[Selector, ...]],
+    keys: Mapping[str, ValueKeys],
 ) -> PageBaseline:
     olds = {name: visit.page.all_fields[name].selector.text for name in names}
     entries = {
         name: replace(
             new.fields[name],
-            replaces=None if text == new.fields[name].selector and name not in excludes else text,
+            replaces=None if text == new.fields[name].selector and name not in (*excludes, *keys) else text,
+            value_keys=keys.get(name, ()),
             exclude=tuple(each.text for each in excludes.get(name, ())),
         )
         for name, text in olds.items()

@@ -142,11 +142,14 @@ class PageHealer:
         decisions = self._decide(proposals)
         fields = self.page.visit.page.all_fields
         excludes = {name: each.suggestion.exclude for name, each in decisions.items() if each.suggestion}
+        keys = {name: each.suggestion.value_keys for name, each in decisions.items() if each.suggestion}
         adopted = {
-            n: new for n, new in adopted_selectors(decisions).items() if new != fields[n].selector or excludes[n]
+            n: new
+            for n, new in adopted_selectors(decisions).items()
+            if new != fields[n].selector or excludes[n] or keys[n]
         }
         suited, unsuited = self._fitted(adopted, excludes)
-        self.page, failed = confirm(self.page, suited, record, excludes)
+        self.page, failed = confirm(self.page, suited, record, excludes, keys)
         failed |= unsuited
         for name, decision in decisions.items():
             # Confidence is calibrated on a page as it broke. Half repaired, it looks as if the rest had been removed.
@@ -195,11 +198,12 @@ class PageHealer:
         if (best := decision.suggestion) is None:
             return row
         rejected = resume.rejected(self.task)
-        others = (each for each in proposal.suggestions if each != best and (name, each.selector.text) not in rejected)
+        others = (each for each in proposal.suggestions if each != best and (name, each.label) not in rejected)
         return replace(
             row,
             new_selector=best.selector.text,
             new_exclude=tuple(each.text for each in best.exclude),
+            new_keys=best.value_keys,
             after_count=best.count,
             after_values=best.values,
             confidence=decision.confidence,

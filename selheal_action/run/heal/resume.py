@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from selheal_action.errors import SelectorError
 from selheal_action.files.baseline import PageBaseline
+from selheal_action.files.spec import with_keys
 from selheal_action.page.selector import Selector
 from selheal_action.repair.sample import Visit
 from selheal_action.run.heal.confirm import confirm
@@ -17,7 +18,11 @@ from selheal_action.run.task import DiagnosedPage, PageTask
 
 def rejected(task: PageTask) -> set[tuple[str, str]]:
     """Each field's name, with a new selector for it that a person turned down."""
-    return {(r.field, r.new) for r in task.history.rejected if _is_current(task, r.page, r.field, r.old)}
+    return {
+        (r.field, with_keys(r.new, r.value_keys))
+        for r in task.history.rejected
+        if _is_current(task, r.page, r.field, r.old)
+    }
 
 
 def offered(task: PageTask) -> PageBaseline | None:
@@ -43,13 +48,15 @@ def resume(
     selectors = {name: _parsed(before.visit, name, known.fields[name].selector) for name in rows.keys() & known.fields}
     excludes = {name: _new_exclude(before.visit, name, known.fields[name].exclude) for name in selectors}
     usable = {name: each for name, each in selectors.items() if each}
-    after, failed = confirm(before, usable, lambda visit: known, excludes)
+    keys = {name: before.visit.page.all_fields[name].lacks(known.fields[name].value_keys) for name in selectors}
+    after, failed = confirm(before, usable, lambda visit: known, excludes, keys)
     return after, {
         name: replace(
             rows[name].because(reason),
             status="repaired",
             new_selector=selector.text,
             new_exclude=tuple(each.text for each in excludes[name]),
+            new_keys=keys[name],
             after_count=after.diagnoses[name].count,
             after_values=after.diagnoses[name].values,
         )
@@ -70,7 +77,7 @@ def _usable(task: PageTask, baseline: PageBaseline | None, names: Collection[str
     entries = {
         name: entry
         for name, entry in baseline.fields.items()
-        if name in names and fields[name].heal and (name, entry.selector) not in refused
+        if name in names and fields[name].heal and (name, with_keys(entry.selector, entry.value_keys)) not in refused
     }
     return replace(baseline, fields=entries) if entries else None
 

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import selheal_action as api
+from selheal_action.cli.main import main
+from selheal_action.files.yaml.value_keys import set_value_keys
+
+LD = 'script[type="application/ld+json"]'
+PRICE = f"price:\n        selector: {LD}\n        json: offers.price  # net\n"
+
+
+def offer(**keys):
+    return {"@type": "Offer", "priceCurrency": "EUR", "availability": "InStock", **keys}
+
+
+def lamp(**keys):
+    other = {"@type": "Product", "name": "Shade", "offers": offer(price="7.50")}
+    return {"@type": "Product", "name": "Lamp", "offers": offer(price="119.90"), "isRelatedTo": other} | keys
+
+
+def script(data, attributes='type="application/ld+json"'):
+    return f"<script {attributes}>{json.dumps(data)}</script>"
+
+
+@pytest.fixture
+def heal(tmp_path, monkeypatch):
+    """Record a field on one body, and heal it on another. Gives its row, its value now, and the file."""
+    (tmp_path / ".git").mkdir()
+    monkeypatch.chdir(tmp_path)
+    file, page = tmp_path / "site.yml", tmp_path / "page.html"
+
+    def run(field, before, after, *options):
+        file.write_text(f"pages:\n  p:\n    url: page.html\n    fields:\n      title: h1\n      {field}")
+        for body, command in ((before, ["baseline"]), (after, ["heal", "--json", "out.json", *options])):
+            page.write_text(f"<h1>Lamp</h1>{body}<footer>{'<p>We sell lamps to the whole town.</p>' * 20}</footer>")
+            CliRunner().invoke(main, ["--traceback", *command, "site.yml"], catch_exceptions=False)
+        row = json.loads((tmp_path / "out.json").read_text())["fields"][1]
+        assert (CliRunner().invoke(main, ["check", "site.yml"]).exit_code == 0) == (row["status"] != "review")
+        value = api.load(file)["p"].extract(page.read_text())[0][row["field"]] if row["status"] != "review" else None
+        return row, value, file.read_text()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("after", "price"),
+    [
+        (script({"@graph": [{"@type": "WebSite", "name": "Shop"}, lamp(offers=offer(price="99.00"))]}), "99.00"),
+        (script(lamp(offers=[offer(price="99.00")])), "99.00"),
+        (script(lamp(offers=offer(amount="119.90"))), "119.90"),
+        (script(lamp(offers=offer(price={"value": "119.90"}))), "119.90"),
+        (script({"props": lamp()}, 'id="__NEXT_DATA__" type="application/json"'), "119.90"),
+    ],
+    ids=["graph", "list", "renamed", "nested", "another script"],
+)
+def test_a_path_is_repaired(heal, after, price):
+    row, value, text = heal(PRICE, script(lamp()), after)
+
+    assert (row["status"], value) == ("repaired", price)
+    assert "# net" in text and row["new_keys"]["json"] != "offers.price"
+
+
+@pytest.mark.parametrize(
+    "offers",
+    [None, offer(), offer(listPrice="150.00"), [offer(price="5.00"), offer(price="6.00")]],
+    ids=["only a related product's is left", "gone", "another price", "one of several"],
+)
+def test_a_doubtful_path_is_not_adopted(heal, offers):
+    row, _, text = heal(PRICE, script(lamp()), script(lamp(offers=offers)))
+
+    assert row["status"] == "review" and PRICE in text
+
+
+def test_an_optional_field_is_broken_when_it_has_moved_and_not_when_it_is_absent(heal):
+    field = f"{PRICE}        optional: true\n"
+
+    assert heal(field, script(lamp()), script(lamp(offers=None)))[0]["status"] == "ok"
+    assert heal(field, script(lamp()), script({"data": lamp()}))[1] == "119.90"
+
+
+def test_a_private_page_is_repaired_with_none_of_its_text_stored(heal, tmp_path):
+    _, value, _ = heal(f"{PRICE}    private: true\n", script(lamp()), script({"data": lamp()}))
+
+    stored = (tmp_path / "site.lock.json").read_text()
+    assert value == "119.90" and "119.90" not in stored and "availability" not in stored
+
+
+@pytest.mark.parametrize(
+    ("after", "key"),
+    [('<p class="facts">In stock. SKU: 10124570, boxed</p>', "regex"), (script(lamp(sku="10124570")), "json")],
+)
+def test_a_new_key_waits_for_a_person(heal, after, key):
+    field, before = "sku: .sku\n", '<p>SKU: <span class="sku">10124570</span></p>'
+
+    row, _, text = heal(field, before, after)
+    assert (row["status"], list(row["suggestions"][0]["keys"])) == ("review", [key]) and field in text
+
+    row, value, _ = heal(field, before, after, "--accept", "p.sku")
+    assert (row["status"], value) == ("repaired", "10124570")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("a: b > c  # note", "a: {selector: b > c, regex: (\\d+)}  # note"),
+        ("a: {selector: b, many: true}", "a: {selector: b, regex: (\\d+), many: true}"),
+        (
+            "a:\r\n    selector: b # note\r\n    many: true",
+            "a:\r\n    selector: b # note\r\n    regex: (\\d+)\r\n    many: true",
+        ),
+        ("a: &same {selector: b}\r\n   z: *same", None),
+    ],
+)
+def test_a_key_is_added_in_the_fields_own_style(before, after):
+    head = "pages:\r\n p:\r\n  fields:\r\n   "
+
+    edited = set_value_keys(f"{head}{before}\r\n".encode(), {("p", "a"): (("regex", r"(\d+)"),)})
+
+    assert (edited.content.decode(), bool(edited.refused)) == (f"{head}{after or before}\r\n", after is None)
+
+
+def test_the_same_way_in_another_script_is_not_taken_for_it(heal):
+    field = f"price:\n        selector: {LD}\n        json: \"[@][?name=='Lamp'].offers.price\"\n"
+    other = script({"@type": "Event", "name": "Fair", "offers": offer(price="5.00")})
+
+    row, _, _ = heal(field, script(lamp()) + other, script(lamp(offers=None)) + other)
+
+    assert row["status"] == "review"
