@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from selheal_action.elements.index import PageIndex
@@ -28,6 +29,7 @@ STATE = 5.5
 _SHIFTING_PLACE = 6.5
 _DIRECT = 3.0
 _LEVELS = 14
+_ROWS = 40
 _MEANINGFUL_TAGS = frozenset(
     "article main header footer aside nav figure figcaption table thead ol ul dl h1 h2 h3 h4 h5 h6 time address "
     "blockquote picture head li tr td th dd a p".split()
@@ -38,6 +40,8 @@ FIXED_IN_PLACE = frozenset({"td", "th", "tr", "li", "dt", "dd"})
 _PAGE_IDS = frozenset({"root", "app", "page", "wrapper", "container"})
 _DESCRIBING = re.compile(r"data-.*(?:type|name|role|component|test|module|block|kind|slot|element|area|zone)")
 _STATE = re.compile(r"(?:.*--)?(?:is|has|no|not|with|without|on)(?:[-_]|[A-Z][a-z])")
+# A word such as "by" is part of a sentence, and turns up inside other words.
+_SLIGHT = re.compile(r"[a-z]{2,3}")
 _FOLDER = re.compile(r"/[A-Za-z_-]{3,20}/")
 
 
@@ -87,7 +91,7 @@ ALLOW_NAMELESS, ALLOW_BLANK, ALLOW_LATER = (Clue(c, -1, Step(n)) for c, n in ((P
 def clues(index: PageIndex, lineage: Sequence[int], rivals: Sequence[int] | None, style: Style) -> Iterator[Clue]:
     """For the first of `lineage`, which goes on up its ancestors. `rivals` are a few that it must be told from.
 
-    Without them, only the clues that cost less than SIMPLE are given.
+    Without them, only the parent's tag and the clues that cost less than SIMPLE are given.
     """
     content = words(index.value(lineage[0], style.accessor)[:200])
     for level, i in enumerate(lineage[:_LEVELS]):
@@ -102,13 +106,14 @@ def clues(index: PageIndex, lineage: Sequence[int], rivals: Sequence[int] | None
             found += _neighbours(index, i, lineage[0], style)
         if level < 3 and rivals is not None:
             found += _exclusions(index, i, level, [_above(index, rival, level) for rival in rivals])
+            found += _longer_labels(index, i, style) if level else ()
         if level:
             found.append((DESCRIPTIVE if tag in _MEANINGFUL_TAGS else PLAIN, None))
         elif rivals is not None:
             found += [*_regions(index, rivals), *_currency(index, lineage, style)]
         for cost, condition in found:
             secret = style.private and condition is not None and _spells_text(index, condition)
-            if (rivals is not None or cost < SIMPLE) and not secret:
+            if (rivals is not None or cost < SIMPLE or (level == 1 and condition is None)) and not secret:
                 yield from _variants(index, lineage, level, cost, condition)
 
 
@@ -224,12 +229,28 @@ def _neighbours(index: PageIndex, i: int, leaf: int, style: Style) -> Iterator[t
         text, is_pair = index.value(index.numbers[previous]), _is_pair(index, i)
         if label := _label(text, tag, style, is_pair=is_pair):
             yield min(label_cost, _known(text, style)), Condition("after label", tag, label)
-    opening = (
-        index.text[index.starts[i] : index.starts[leaf]] if i != leaf else "".join(index.value(i).partition(":")[:2])
-    )
+            # Of `Price` then and `Our Price:` now, the part that has stayed is the likelier to stay.
+            for known in sorted(map(_bare, style.labels)):
+                if known != _bare(label) and f" {known} " in f" {_bare(label)} " and not _SLIGHT.fullmatch(known):
+                    yield min(label_cost, PLAIN) - 0.1, Condition("after label", tag, known)
+    if i == leaf:
+        opening = index.value(i)[: index.value(i).find(":") + 1]
+    else:
+        opening = index.text[index.starts[i] : index.starts[leaf]]
+    leads_in = leaf == i + 1 and not re.search(r"\d", opening)
     # A long text may open with `Material:` today, and with anything tomorrow.
-    if index.lengths[leaf] <= 2 * LABEL_LENGTH and (label := _label(opening.strip(), "", style)):
+    if index.lengths[leaf] <= 2 * LABEL_LENGTH and (label := _label(opening.strip(), "", style, is_pair=leads_in)):
         yield min(label_cost, _known(opening, style)) + 0.3, Condition("contains", value=label)
+
+
+def _longer_labels(index: PageIndex, row: int, style: Style) -> Iterator[tuple[float, Condition]]:
+    """`Price:` is found in `List Price:` too. That row is told by its own words, as it may not be there tomorrow."""
+    if index.lasts[row] > row and (own := _label(index.value(row + 1), index.tags[row + 1], style, is_pair=True)):
+        for other in islice(index.elements[index.parents[row]].iterchildren("*"), _ROWS):
+            if index.lasts[j := index.numbers[other]] > j and own in (text := index.value(j + 1)):
+                label = _label(text, index.tags[j + 1], style)
+                if label and label != own:
+                    yield PLAIN, Condition("lacks", value=label)
 
 
 def _is_pair(index: PageIndex, i: int) -> bool:
@@ -252,18 +273,25 @@ def _bare(label: str) -> str:
     return label.strip().rstrip(":： ")
 
 
+def _quoted(label: str) -> str:
+    """Its colon tells `Area:` from `Area of plot:`. A space before a colon may be of any kind, so that ends it."""
+    return label if len(label) == len(_bare(label)) + 1 else _bare(label)
+
+
 def _label(text: str, tag: str, style: Style, *, is_pair: bool = False) -> str:
     """The text, if it plainly is a constant label and not content."""
     if style.private or not 1 < len(text) <= LABEL_LENGTH or not _is_spellable(text) or scrub(text) != text:
         return ""
+    if _SLIGHT.fullmatch(text) and not style.by_label:
+        return ""
     if (is_pair or style.by_label) and _known(text, style) == PLAIN and re.search(r"[^\W\d]{2}", text):
-        return _bare(text)
+        return _quoted(text)
     if re.search(r"\d", text):
         return ""
     is_label = (
         text[-1] in ":：" or tag in ("dt", "th", "label") or (len(text) < 24 and _suggests(words(text), style.hints))
     )
-    return _bare(text) if is_label or (is_pair and style.by_label) else ""
+    return _quoted(text) if is_label or (is_pair and style.by_label) else ""
 
 
 def _currency(index: PageIndex, lineage: Sequence[int], style: Style) -> Iterator[tuple[float, Condition]]:

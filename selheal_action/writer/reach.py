@@ -100,6 +100,8 @@ class Reach:
                 return ~self.under(self.mask(self._classed.get(name, ())))
             case "contains":
                 return self.mask(i for i in range(index.size) if self._shows(i, value))
+            case "lacks":
+                return ~self._meeting(Condition("contains", value=value))
             case "after" | "after label":
                 before = (i for i in self._tagged.get(name, ()) if self._shows(i, value))
                 return self.mask(j for i in before if (j := index.next_sibling(i)) is not None)

@@ -13,7 +13,7 @@ from selheal_action.page.selector import name_test
 
 ConditionKind = Literal[
     "class", "not class", "stem", "equals", "starts", "with", "without", "place", "last", "not first", "not last",
-    "has", "has no", "has no class", "outside", "outside class", "contains", "after", "after label",
+    "has", "has no", "has no class", "outside", "outside class", "contains", "lacks", "after", "after label",
 ]  # fmt: skip
 
 
@@ -49,6 +49,7 @@ _CSS: dict[ConditionKind, str] = {
     "outside": ":not({name} *)",
     "outside class": ":not(.{name} *)",
     "contains": ":contains({value})",
+    "lacks": ":not(:contains({value}))",
     "after": "{name} + ",
     "after label": "{name}:contains({value}) + ",
 }
@@ -70,6 +71,7 @@ _XPATH: dict[ConditionKind, str] = {
     "outside": "not(ancestor::{name})",
     "outside class": "not(ancestor::*[{has_class}])",
     "contains": "contains(., {value})",
+    "lacks": "not(contains(., {value}))",
     "after": "preceding-sibling::*[1][self::{name}]",
     "after label": "preceding-sibling::*[1][self::{name}][contains(., {value})]",
 }

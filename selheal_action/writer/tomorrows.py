@@ -73,10 +73,17 @@ def tomorrows(selection: Selection, lineage: Sequence[int], style: Style) -> Ite
             yield Tomorrow("an inserted row or badge", 2.0 if in_record else 0.5, _KNOWN)
     if tags[0] not in _RESERVED:
         yield Tomorrow("another element of its tag nearby", 3.3, _PINNED, is_serious=False)
+    if tags[0] in _ANY_USE and tags[1:2] == tags[:1]:
+        # `span > span` takes in a span that the value gains.
+        anchored = _KNOWN | _at([1], *BY_NAME) | _at([2, 3], "child")
+        yield Tomorrow("markup inside the value", 4.0, anchored, is_serious=False)
     if style.scoped and not in_record:
         holder = max(index.climb(leaf, members[0]), index.climb(leaf, members[-1]), 1)
         confined = _at(range(holder, holder + 4), "name", "child") | _at(range(3), *BY_LABEL)
         yield Tomorrow("a look-alike elsewhere on the page", 3.2, confined, is_serious=False)
+        if "main" in tags[1:]:
+            inside = _at(range(1, tags.index("main", 1) + 1), "name") | _at(range(3), *BY_LABEL)
+            yield Tomorrow("a look-alike in a dialog or a menu", 3.0, inside, is_serious=False)
 
 
 @lru_cache(maxsize=4096)
