@@ -64,8 +64,9 @@ def test_known_words_that_lead_into_the_value_are_its_label():
 
 def test_the_value_s_own_words_are_no_label():
     box = '<div class="buy"><span>Tea</span><span {}>{}</span><span>Post</span></div>'
+    style = {"hints": frozenset({"stock"}), "is_xpath": True}
 
-    found = read(box.format("wanted", "In stock"), box.format("", "Sold out"), hints=frozenset({"stock"}))
+    found = read(box.format("wanted", "In stock"), box.format("", "Sold out"), **style)
 
     assert found == ["Sold out"]
 
