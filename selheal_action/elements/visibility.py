@@ -60,9 +60,9 @@ def _is_amount(value: str) -> bool:
 
 def is_struck(element: Element) -> bool:
     above = list(islice(element.iterancestors(), _ABOVE))
-    if any(map(_is_crossed, above)):
-        return True
     marked = [each for each in chain(islice(element.iter("*"), _INSIDE), above) if _is_marked(each)]
+    if not marked or any(_is_crossed(each) for each in marked if each in above):
+        return bool(marked)
     # A box that is named `has-old-price` holds the new one too.
     texts = (visible_text(each) for each in marked if each not in above or visible_text(each) == visible_text(element))
     return any(map(_DIGIT.search, texts))
