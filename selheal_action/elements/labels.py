@@ -8,6 +8,7 @@ from itertools import islice
 from selheal_action.elements.names import class_naming
 from selheal_action.page.document import Element
 from selheal_action.page.text import BREAKS, INVISIBLE, tidy, visible_text
+from selheal_action.vocabulary.money import AMOUNT
 
 # Longer text before a value is content, not a label.
 LABEL_LENGTH = 40
@@ -80,8 +81,12 @@ def _is_figure(text: str) -> bool:
 def _text_after(element: Element) -> str:
     """Only what is on the same line."""
     following = element.getnext()
-    if (text := tidy(element.tail or "")) or following is None or not isinstance(following.tag, str):
-        return text
+    if following is None or not isinstance(following.tag, str):
+        return tidy(element.tail or "")
+    if text := tidy(element.tail or ""):
+        # In `$20 plus postage $4`, the words are the second amount's, unless that has its own after it.
+        is_next_one_s = AMOUNT.fullmatch(visible_text(following)) and not tidy(following.tail or "")
+        return "" if is_next_one_s else text
     is_inline = following.tag not in BREAKS and following.tag not in ("a", "button", *INVISIBLE) and len(following) < 3
     return visible_text(following) if is_inline else ""
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 
 from selheal_action.elements.constants import leftovers, markup
 from selheal_action.elements.constants.values import json_keys, url_measures, value_measures
@@ -47,6 +47,8 @@ class Observation:
             )
             found |= leftovers.lead_measures(self.rows)
         if self.is_price:
+            some = spread(list(zip(elements, values, strict=True)), _KINDS)
+            found["undercut"] = sum(starmap(markup.is_undercut, some)) / len(some)
             found["amounts"] = min(map(markup.amounts_in, self.boxes))
         if len(elements) == 1 and not self.is_prose:
             found["follows_link"] = markup.follows_link(elements[0])

@@ -58,7 +58,7 @@ def _is_notice(content: Content, keeps_a_field: bool) -> bool:
         has_figures = any(map(str.isdigit, "".join(content.texts)))
         return texts <= content.texts_before / (3 if has_figures else 1.5)
     has_sentence = len("".join(content.texts[1:]).encode(errors="replace")) > _SENTENCE
-    return has_sentence and texts <= content.texts_before and content.parts_kept <= 1 / 3
+    return content.parts_kept <= 1 / 3 and texts <= content.texts_before / (1 if has_sentence else 3)
 
 
 def _shows_old_value(sample: Sample, name: str) -> bool:

@@ -73,6 +73,14 @@ def introduced(text):
     return RECORDS, shop.listing(), shop.listing(day=3, holder=text + '<ul class="products">$rows</ul>'), "name"
 
 
+PHOTO = shop.CARD.replace("$badge", '<img src="/photos$link.jpg">')
+PHOTOS = page({"image": "img::attr(src)"}, "li.product")
+
+
+def photos(attributes):
+    return re.sub(r'src="(/photos[^"]+)"', attributes, shop.listing(PHOTO, day=3), count=3)
+
+
 END = "</ul></main>"
 # The page, its markup before and after, and the field. Each of these changes is a fault by itself.
 FAULTS = {
@@ -120,6 +128,8 @@ FAULTS = {
     "new label by place": bought(".buy div:first-child b", facts(("Width", 120)), facts(("Depth", 120), day=3)),
     "new label": bought(".buy b", facts(("Width", 120)), facts(("Depth", 120), day=3)),
     "newcomer": bought(".buy b", "<b>$19.50</b>", "<p><b>$16.25</b> ilman veroa</p><p><i>$19.50</i></p>"),
+    "undercut": bought(".buy b", "<b>$19.50</b>", "<b>$19.50</b> <i>$14.50</i>"),
+    "in a phrase": bought(".buy b", "<b>$19.50</b>", "<p>Free delivery over <b>$49.00</b></p>"),
     "another item": bought(".buy b", "<b>$19.50</b>", '<div><a href="/p/2">Steel kettle</a> <b>$12.00</b></div>'),
     "contradicted": (page({"price": ".buy b"}, kind="detail"), priced("$19.50"), priced("$24.00"), "price"),
     "badge": (
@@ -161,6 +171,8 @@ ORDINARY = {
     "dates in words": listed("added", "$added", "Today"),
     "two rows sold out": rows("price", '<span class="price">$', '<span class="gone">Sold out</span><span hidden>', 2),
     "a sale": bought(".buy b", "<b>$19.50</b>", "<s>$19.50</s> Now <b>$14.50</b>"),
+    "postage": bought(".buy b", "<b>$19.50</b>", "<b>$19.50</b> plus postage <i>$4.90</i>"),
+    "no photo yet": (PHOTOS, shop.listing(PHOTO), photos('src="/photos/none.jpg"'), "image"),
     "a round price": bought(".buy b", "<b>$19.50</b>", "<b>$20</b>"),
     "other stock": bought("#stock", '<p id="stock">In stock</p>', '<p id="stock">Back in June</p>'),
     "a shorter story": told(story(body(TEXT[10:13]))),
@@ -213,6 +225,25 @@ def test_a_text_that_only_has_a_digit_is_no_price(value):
     assert statuses(*listed("price", "$price", value)[:3])["price"] == "broken"
 
 
+def test_a_few_placeholders_that_hide_the_real_url_are_a_fault():
+    assert statuses(PHOTOS, shop.listing(PHOTO), photos(r'src="/grey.jpg" data-src="\1"'))["image"] == "broken"
+
+
+def test_a_badge_in_the_field_s_own_markup_is_a_fault():
+    name = '<h3 class="product-name">'
+    after = shop.listing(day=3).replace(name, f"{name}New</h3>{name}", 3)
+
+    assert statuses(RECORDS, shop.listing(), after)["name"] == "broken"
+
+
+def test_the_whole_part_of_a_split_price_is_no_repair():
+    split = re.sub(
+        r'<span class="price">\$(\d+)\.(\d+)</span>', r"<p><b>\1</b><sup>\2</sup><i>$</i></p>", shop.listing()
+    )
+
+    assert "price" not in mend(RECORDS, shop.listing(), split).adopted
+
+
 def test_records_that_the_item_now_misses_make_it_broken():
     spec, before, after, _ = FAULTS["rows left"]
 
@@ -248,6 +279,7 @@ NOTICES = [
     "<div><h2>Tuotetta ei ole saatavilla</h2><p>Kokeile hakua tai palaa etusivulle.</p></div>",
     '<div class="item"><h2>該当の商品はございません</h2><p>トップページから改めてお探しください。</p></div>',
     '<div class="item"><h2>Sorry, that has gone</h2><p>Delivery is free over <b>$50.00</b> this week.</p></div>',
+    '<div class="item"><h2>This product is no longer available</h2><a href="/">Home</a></div>',
 ]
 
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from selheal_action.elements.labels import outermost
-from selheal_action.elements.shapes import DECIMALS
+from selheal_action.elements.labels import outermost, paired
+from selheal_action.elements.shapes import DECIMALS, whole_number
 from selheal_action.elements.visibility import is_hidden, is_struck
 from selheal_action.page.document import Element
 from selheal_action.page.text import BREAKS, is_unseen, tidy, visible_text
@@ -17,6 +17,8 @@ SHORT = 120
 _INSIDE, _ABOVE = 24, 4
 # A price's box holds its label, a unit price or a button, and not the whole item.
 _BOX_LEVELS, _BOX_ELEMENTS = 2, 30
+# Less than this share of a price is more likely a saving, an instalment or the postage.
+_DEEPEST_CUT = 0.55
 _FRACTION = re.compile(r"[.,]\d\d?(?!\d)|\d\d\W{0,2}$")
 
 
@@ -61,8 +63,10 @@ def _number_goes_on(element: Element, value: str) -> bool:
     if outer.tag in BREAKS and (following is None or following.tag in ("td", "li", "dd", "dt")):
         return False
     rest = tidy(outer.tail or "") or (visible_text(following) if following is not None and len(following) < 3 else "")
-    # Two bare digits are cents only after an amount of money.
-    return bool(_FRACTION.match(rest)) and (rest[0] in ".," or value[-1] in ".," or bool(AMOUNT.search(value)))
+    if not _FRACTION.match(rest) or (parent := outer.getparent()) is None:
+        return False
+    # Two bare digits are cents only in an amount of money.
+    return rest[0] in ".," or value[-1] in ".," or AMOUNT.search(visible_text(parent)[:SHORT]) is not None
 
 
 def box_of(element: Element) -> Element:
@@ -82,6 +86,15 @@ def amounts_in(box: Element) -> int:
     if len(amounts) > 1 and any(is_struck(each) for each in islice(box.iter("*"), 2 * _BOX_ELEMENTS) if each.text):
         return 1
     return len(amounts)
+
+
+def is_undercut(element: Element, value: str) -> bool:
+    """Whether a somewhat lower price comes next, with nothing after it to say that it is a saving or a net price."""
+    for other in islice(outermost(element).itersiblings("*"), 2):
+        if AMOUNT.fullmatch(text := visible_text(other)):
+            own, lower = whole_number(value) or 0, whole_number(text) or 0
+            return own * _DEEPEST_CUT <= lower < own and not is_struck(other) and not paired(other)[1]
+    return False
 
 
 def follows_link(element: Element) -> bool:

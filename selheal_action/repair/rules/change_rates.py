@@ -36,6 +36,8 @@ RATES: dict[str, tuple[float, float]] = {
     "new label by place": (0.0024, 0.0075),
     "new label": (0.0005, 0.0004),
     "newcomer": (0.0022, 0.0008),
+    "undercut": (0.0005, 0.0004),
+    "in a phrase": (0.0005, 0.0004),
     "another item": (0.0005, 0.0008),
     "introduced": (0.0018, 0.0024),
     "new heading": (0.0077, 0.0381),

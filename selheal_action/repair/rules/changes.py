@@ -6,17 +6,19 @@ Each change counts by how rarely it happens to fields that are right: on an ordi
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from math import log, log1p, nan, prod
 from typing import NamedTuple
 
 from selheal_action.elements.constants.markup import pieces
 from selheal_action.elements.constants.values import currency
-from selheal_action.elements.labels import header_text, paired
+from selheal_action.elements.labels import header_text, outermost, paired
 from selheal_action.elements.metadata import metadata_of
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
-from selheal_action.elements.shapes import mask, spread, squash
+from selheal_action.elements.shapes import is_url, mask, spread, squash
+from selheal_action.page.document import Element
 from selheal_action.page.memo import memoized
 from selheal_action.page.text import tidy, visible_text
 from selheal_action.ranking.query import key
@@ -30,6 +32,8 @@ TOO_RARE = (0.0025, 0.002)
 # The share of faults that show any one change besides their chief one. A commoner change adds nothing to the case.
 _ALSO_SHOWN = 0.03
 _MOST_REASONS = 2
+# In bytes: longer than `Now` or `From`, in any script.
+_PHRASE = 14
 # Recommendations come in a row or two.
 A_FEW = 12
 _INTRODUCED = "new text leads up to the list, as it does to recommendations"
@@ -137,8 +141,34 @@ def _repeats_in_new_markup(trial: Trial) -> bool:
     commonest = max(trial.values[:200], key=trial.values[:200].count)
     private, pairs = trial.sample.page.settings.private, list(zip(trial.elements, trial.values, strict=True))
     same, rest = ([each for each, value in pairs if (value == commonest) == wanted] for wanted in (True, False))
+    # Or it has the value's very markup, and only there do two such elements, or two URLs, stand together.
+    for has_another in (_has_twin, partial(_has_other_url, trial.observed.accessor.attribute)):
+        if len(same) > 1 and all(map(has_another, same)) and not (rest and all(map(has_another, rest))):
+            return True
     as_before = (bool(each) and has_usual_markup(trial.old, each, private=private) for each in (same, rest))
     return list(as_before) == [False, True]
+
+
+def _has_twin(element: Element) -> bool:
+    following = element.getnext()
+    return following is not None and (following.tag, following.get("class")) == (element.tag, element.get("class"))
+
+
+def _has_other_url(read: str, element: Element) -> bool:
+    return bool(read) and any(is_url(value) and value != element.get(read) for value in element.values())
+
+
+def _ends_a_phrase(trial: Trial) -> str | None:
+    """The price stood alone. An amount in running text is about something else, such as free delivery."""
+    if not (trial.old.constants and _is_single(trial) and trial.observed.is_price) or "before" in trial.old.labels:
+        return None
+    outer = outermost(trial.elements[0])
+    parent = outer.getparent()
+    phrase = tidy(parent.text or "") if parent is not None and outer.getprevious() is None else ""
+    is_phrase = len(phrase.encode(errors="replace")) > _PHRASE and phrase[-1] not in ":："
+    if is_phrase and "price" not in roles_in(words(phrase)) and not (trial.is_in_place or _was_shown(trial)):
+        return "its amount ends a phrase, where the price stood alone"
+    return None
 
 
 def _has_whole_text(trial: Trial) -> bool:
@@ -153,8 +183,8 @@ def _has_whole_text(trial: Trial) -> bool:
 
 def _same_currency(trial: Trial) -> bool:
     earlier = trial.query.earlier
-    is_same = not earlier or currency(earlier[0][0]) == currency(trial.values[0])
-    return is_same and len(trial.values) > 3 and trial.old.traits["priced"] > 0.5 and trial.observed.is_price
+    is_same = not earlier or currency(trial.values[0]) in ("", currency(earlier[0][0]))
+    return is_same and len(trial.values) > 3 and trial.old.traits["priced"] > 0.5
 
 
 def _is_short_text(trial: Trial) -> bool:
@@ -369,6 +399,8 @@ CHANGES = (
     Change("new label by place", _new_label(True)),
     Change("new label", _new_label(False)),
     Change("newcomer", _rise("amounts", 1, "there is now a second price, and a label on this one", _is_labelled_anew)),
+    Change("undercut", _rise("undercut", 0.1, "a lower price now follows it, as in a sale")),
+    Change("in a phrase", _ends_a_phrase),
     Change("another item", _rise("follows_link", 1, "it now stands by a link to another page", _is_another_item_s)),
     Change("introduced", _rise("headings", 1, _INTRODUCED, _has_new_line)),
     Change("new heading", _rise("headings", 1, _INTRODUCED, _is_list)),
