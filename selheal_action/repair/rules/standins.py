@@ -17,6 +17,7 @@ from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import known_values
 from selheal_action.ranking.query import caption, terms
 from selheal_action.repair.page_kind import shows_notice
+from selheal_action.repair.results import ONLY_ORDER
 from selheal_action.repair.rules.changes import A_FEW
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.vocabulary.fields import CROWDED_ROLES, OPPOSITES
@@ -145,7 +146,7 @@ def only_order(trial: Trial) -> str | None:
             continue
         is_alike = index.tags[twin] == index.tags[own] and mask(value) == mask(trial.values[0])
         if is_alike and not query.backdrop.had_place(place_digests(index, [twin], accessor)[0]):
-            return "the element beside it looks just the same, and only their order tells them apart"
+            return ONLY_ORDER
     return None
 
 

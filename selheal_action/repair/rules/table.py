@@ -42,10 +42,11 @@ RULES = (
     Rule("no results", standins.no_results),
     Rule("named otherwise", standins.named_otherwise),
     Rule("on a card", standins.on_a_card, disowns=True),
-    Rule("only order", standins.only_order),
     Rule("swallows the headline", faults.swallows_headline, disowns=True),
     Rule("drops neighbours", faults.drops_neighbours),
     Rule("split strings", faults.split_strings),
+    # Last, because a person may overrule it, and it must then hide no other.
+    Rule("only order", standins.only_order),
 )
 
 
