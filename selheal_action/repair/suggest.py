@@ -69,7 +69,7 @@ class Suggester:
         for ranked in found[surest][: wanted + 1]:
             together = others and ranked is found[surest][0] and self._write({surest: ranked, **others})
             if new := together or self._write({surest: ranked}):
-                yield new.weighed(self._verify(new.selector, surest, ranked, found), threshold), ranked.doubts
+                yield new.weighed(self._verify(new, surest, ranked, found), threshold), ranked.doubts
 
     def _write(self, picks: Mapping[Sample, Ranked]) -> Successor | None:
         field, accessor = self.visit.page.fields[self.name], next(iter(picks.values())).candidate.accessor
@@ -117,7 +117,8 @@ class Suggester:
             for sample, now, ranked in found
         )
 
-    def _verify(self, selector: Selector, surest: Sample, ranked: Ranked, found: Rankings) -> Suggestion:
+    def _verify(self, new: Successor, surest: Sample, ranked: Ranked, found: Rankings) -> Suggestion:
+        selector = new.selector
         name, page = self.name, self.visit.page.with_selectors({self.name: selector})
         trial = replace(
             self.visit, page=page if self.records else replace(page, item=None, fields={name: page.fields[name]})
@@ -145,12 +146,14 @@ class Suggester:
         objections.append(unusable(self.visit.page.fields[name].selector, selector))
         objected = next(filter(None, objections), None)
         values = [[match.value for match in tried[sample].reading.matches[name]] for sample in judged]
+        notes = (*said, *self._remarks(selector, len(values[0])))
+        evidence = ranked.reasons()[: 1 if notes or new.remarks or new.risks else None]  # a note takes its room
         return Suggestion(
             selector,
             confidence,
             median_low(len(tried[sample].found[name][0]) for sample in judged),
             () if page.settings.private else preview(values),
-            (*ranked.reasons(), *said, *self._remarks(selector, len(values[0]))),
+            (*evidence, *notes),
             objected,
         )
 
