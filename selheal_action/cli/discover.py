@@ -48,7 +48,7 @@ def command(
 ) -> int:
     """Rank selectors for the body of a site's articles.
 
-    Give an RSS or Atom feed, or the addresses of a few articles from one site.
+    Give an RSS or Atom feed, or the URLs of a few articles from one site.
     """
     from selheal_action.run.init.discover import discover, save
     from selheal_action.run.init.new_files import require_free

@@ -14,7 +14,7 @@ _OPENING = """\
 #   selheal heal       repairs those that don't
 # Commit the .lock.json beside it too. After adding a field, run `selheal baseline`.
 pages:"""
-_KINDS = {"list": "rows of records", "detail": "one item for each address"}
+_KINDS = {"list": "rows of records", "detail": "one item for each URL"}
 _FLAGS = {"many": "all its matches, as a list", "optional": "its absence is no break"}
 _INDENT = "  "
 

@@ -151,14 +151,14 @@ class HttpClient:
 def _origin(url: str) -> Origin:
     if origin := Origin.of(url):
         return origin
-    raise FetchError("refused", f"{url} is not a valid http or https address")
+    raise FetchError("refused", f"{url} is not a valid http or https URL")
 
 
 def _redirected(request: HttpRequest, reply: Reply) -> HttpRequest:
     try:
         url = urljoin(reply.url, reply.response.headers["location"])
     except ValueError:
-        raise FetchError("refused", "the site redirected to something that is no address") from None
+        raise FetchError("refused", "the site redirected to something that is not a URL") from None
     if reply.status in (307, 308):
         return replace(request, url=url)
     return replace(request, url=url, method="GET", body=None)

@@ -91,7 +91,7 @@ class Connections:
         try:
             proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
         except (ValueError, httpx.InvalidURL):
-            raise FetchError("set-up", "the proxy's address in the environment is not valid") from None
+            raise FetchError("set-up", "the proxy's URL in the environment is not valid") from None
         if proxy.url.scheme.startswith("socks") and not find_spec("socksio"):
             raise FetchError("set-up", "the environment names a SOCKS proxy, which needs the package socksio")
         tls = self._tls if proxy.url.scheme == "https" else None

@@ -68,7 +68,7 @@ class LiveFetcher:
         try:
             return self._sessions.get(key, lambda: Session(home, headers, name))
         except (httpx.InvalidURL, UnicodeError) as error:
-            raise FetchError("refused", f"this is not a valid address: {error}") from None
+            raise FetchError("refused", f"this is not a valid URL: {error}") from None
 
     def _load(self, target: Target, request: HttpRequest, render: bool) -> Fetched | Unchecked:
         permit = self._robots.permit if target.settings.robots else None

@@ -28,7 +28,7 @@ def read_saved(target: Target) -> Fetched:
     if ".git" in hidden or (target.via and hidden and not path.suffix.lower().endswith(("htm", "html"))):
         raise FetchError("refused", "a saved page may not be one of the repository's hidden files")
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
-        raise FetchError("not found", "there is no such saved page. A live page's address starts with https://")
+        raise FetchError("not found", "there is no such saved page. A live page's URL starts with https://")
     return Fetched(target, _read(path), None, target.url)
 
 

@@ -66,7 +66,7 @@ def require_arrival(asked: str, reached: str) -> None:
     if kind := _gate(start, end):
         raise FetchError(kind, f"{kind}: the site redirected to {shown}")
     if site(asked) == site(reached) and urls.HOME.fullmatch(end.path) and not urls.HOME.fullmatch(start.path):
-        advice = "If the page has moved, change its address"
+        advice = "If the page has moved, change its URL"
         raise FetchError("redirect", f"redirect: the site sent it to the home page, {shown}. {advice}")
 
 

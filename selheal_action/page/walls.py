@@ -39,7 +39,7 @@ _MESSAGES: dict[WallKind, str] = {
     "maintenance": "the site says that it is unavailable for now",
     "script-only shell": "the page is empty until its scripts run. Set `render: true` to load it in a browser",
     "error page": "the site sent an error message or an empty page in place of the content",
-    "redirect": "the page only forwards to another address. Put that address in the selector file",
+    "redirect": "the page only forwards to another URL. Put that URL in the selector file",
 }
 
 

@@ -171,7 +171,7 @@ def test_a_field_may_be_named_item_on_a_page_without_one():
         ("pages:\n  a:\n    fields: {b: c}", 2, "a: add one of the keys url, urls, feed or follow"),
         ("pages:\n  a:\n    url: a.html", 2, "a: the page has no fields"),
         ("pages:\n  a:\n    urls: []\n    fields: {b: c}", 3, "urls is empty"),
-        ("pages:\n  a:\n    url: file:///etc/a\n    fields: {b: c}", 3, "file: addresses are not fetched"),
+        ("pages:\n  a:\n    url: file:///etc/a\n    fields: {b: c}", 3, "file: URLs are not fetched"),
         ("pages:\n  a:\n    url: https:/a.example\n    fields: {b: c}", 3, "no valid host"),
         ("pages:\n  a:\n    url: https://a.example:8o/\n    fields: {b: c}", 3, "no valid host"),
         (with_fields("a: b", "feed: https://a.example/"), 6, "url and feed are both given"),

@@ -62,13 +62,13 @@ SETTINGS = {
     "min_confidence": Key(values.probability, "The confidence that a repair needs to be adopted."),
 }
 PAGE = {
-    "url": Key(urls.url, "An address, or the path of a saved page relative to this file."),
-    "urls": Key(values.several(urls.url), "Several addresses with one layout."),
+    "url": Key(urls.url, "A URL, or the path of a saved page relative to this file."),
+    "urls": Key(values.several(urls.url), "Several URLs with one layout."),
     "feed": Key(urls.url, "An RSS or Atom feed whose entries are sampled."),
     "follow": Key(ValueType(values.text.read, {"type": "string"}), "PAGE.FIELD: the field whose links are sampled."),
-    "sample": Key(values.sample, "How many addresses feed or follow takes."),
+    "sample": Key(values.sample, "How many URLs feed or follow takes."),
     "next": Key(values.required_text, "The field that links to a list's next page, for extract --crawl."),
-    "kind": Key(values.choice("list", "detail"), "Rows of records, or one item an address. Inferred when left out."),
+    "kind": Key(values.choice("list", "detail"), "Rows of records, or one item for each URL. Inferred when left out."),
     "dialect": Key(values.choice(*DIALECTS), "The library, and its parser, under whose rules the selectors are read."),
     "item": Key(_part(allOf=[{"$ref": "#/definitions/field"}]), "The records of a list. Fields are read inside each."),
     "fields": Key(_named_parts("field"), "Each field's name, and its selector or long form."),

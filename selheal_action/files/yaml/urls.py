@@ -35,13 +35,13 @@ def _with_secrets(node: Node) -> str:
 @value(type="string", minLength=1)
 def url(node: Node) -> str:
     if not (written := _with_secrets(node)):
-        raise node.mistake("the address is missing.")
+        raise node.mistake("the URL is missing.")
     if (scheme := _SCHEME.match(written)) is None:
         return written
     if scheme[1].lower() not in ("http", "https"):
-        raise node.mistake(f"{scheme[1]}: addresses are not fetched. Write an https address, or a saved page's path.")
+        raise node.mistake(f"{scheme[1]}: URLs are not fetched. Write an https URL, or a saved page's path.")
     if not has_host(_SECRET.sub("1", written)):
-        raise node.mistake("the address has no valid host and port. Write one such as https://example.com/news.")
+        raise node.mistake("the URL has no valid host and port. Write one such as https://example.com/news.")
     return written
 
 
