@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import mkdtemp
+from time import process_time
 
+from parsel import Selector
+
+import selheal_action
 from benchmarks.speed import pages
 from benchmarks.speed.sites import sites
 from benchmarks.speed.timing import SELHEAL, Cost, cost
@@ -64,6 +68,31 @@ def saved(scratch: Path, count: int) -> Iterator[Row]:
         ours, loop = cost(folder, SELHEAL, "check", repeats=2), _floor(folder, repeats=2)
         work = f"`check`, {count:,} saved pages, {pages_a_file} a file, CPU time; lxml parsing and selecting"
         yield _ratio(work, ours.cpu, loop.cpu, "{:.1f} s", "≤ 3")
+
+
+def api(scratch: Path, count: int) -> Iterator[Row]:
+    for work, size in (("150 KB", 1), ("1.5 MB", 10)):
+        folder = single(scratch, pages.listing(0, size=size))
+        page = selheal_action.load(folder / "selectors" / "site-0.yml")["page0"]
+        others = [pages.listing(seed, size=size) for seed in range(1, 1 + 200 // size)]
+        ours, theirs = (_cpu_for_each(read, others) for read in (page.extract, _with_parsel))
+        yield _ratio(
+            f"`Page.extract` in a loop, CPU time for a {work} page; parsel", ours, theirs, "{:.1f} ms", "≤ 1.5"
+        )
+
+
+def _with_parsel(html: str) -> list[dict[str, str | None]]:
+    queries = {name: css if "::" in css else f"{css}::text" for name, css in pages.FIELDS.items()}
+    return [{name: row.css(css).get() for name, css in queries.items()} for row in Selector(html).css(pages.ITEM)]
+
+
+def _cpu_for_each(read: Callable[[str], object], texts: list[str]) -> float:
+    """In milliseconds, once what loads on first use has loaded."""
+    read(texts[0])
+    started = process_time()
+    for text in texts:
+        assert read(text)
+    return 1000 * (process_time() - started) / len(texts)
 
 
 def start(scratch: Path, count: int) -> Iterator[Row]:

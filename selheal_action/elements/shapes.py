@@ -58,6 +58,7 @@ _PATTERNS = {
 }
 _MEASURES = ("digits", "capitals", "spaces", "marks", "caseless", "sentence", "colon", "numbered", "opens_number")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,'’ \u00a0\u202f]\d{3})+(?!\d)|\d+")
+_SHORTENED = re.compile(r"(\d{1,3}(?:[.,]\d\d?)?)([kKM])\b")
 DECIMALS = re.compile(r"\d[.,]\d\d?(?!\d)")
 FIGURES = ("magnitude", "decimals", "percent", "trend")
 SHAPE = ("length", "shortest", "longest", "distinct", "uniform", *_MEASURES, *_PATTERNS)
@@ -141,8 +142,10 @@ def _outline(value: str) -> tuple[float, float]:
 
 
 def whole_number(value: str) -> int | None:
-    """The first number in a value, without its decimals, however its thousands are set apart."""
+    """The first number in a value, without its decimals, however its thousands are set apart or shortened."""
     found = _GROUPED.search(value[:60])
+    if found and (short := _SHORTENED.match(value, found.start())):
+        return round(float(short[1].replace(",", ".")) * (1e6 if short[2] == "M" else 1e3))
     return int(re.sub(r"\D", "", found[0])[:15]) if found else None
 
 

@@ -119,11 +119,12 @@ CASES = {
     "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
     "on a card": (page({"title": "h1"}, kind="detail"), shop.frame(""), shop.listing(), "title", "li:first-child h3"),
-    "only order": detail(
-        ".a",
-        '<p class="a">Ashcombe</p><p class="b">Kestwick</p>',
-        "<div><b>Millbeck</b> <b>Farrowby</b></div>",
-        "main b:first-child",
+    "an explanation": detail(
+        ".cover",
+        '<p class="cover">Extended</p>',
+        '<div class="cover-help">Cover says for how long we mend a fault for free. '
+        "Extended cover lasts for five years, and basic cover for two.</div>",
+        ".cover-help",
     ),
     "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
     "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),
@@ -133,6 +134,12 @@ CASES = {
         cards("$name", "$name<!-- -->!"),
         "name",
         ".product-name::text",
+    ),
+    "only order": detail(
+        ".a",
+        '<p class="a">Ashcombe</p><p class="b">Kestwick</p>',
+        "<div><b>Millbeck</b> <b>Farrowby</b></div>",
+        "main b:first-child",
     ),
 }
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from math import expm1
 
 from selheal_action.elements.backdrop import place_digests
 from selheal_action.elements.landmarks import HIDDEN
@@ -26,6 +27,8 @@ from selheal_action.vocabulary.regions import ASIDE_TAGS, NO_RESULTS, RECOMMENDA
 _KNOWN = 0.5
 # As a logarithm, about 90 characters.
 _TWIN_LENGTH = 4.5
+# In characters.
+_A_WORD, _SENTENCE = 16, 100
 _LIST_PRICE = re.compile(r"\blist[-_]?price", re.IGNORECASE)
 _NOTICE_REACH = 400
 
@@ -123,6 +126,14 @@ def on_a_card(trial: Trial) -> str | None:
     is_link = now["wrapped_in_link"] or "a" in trial.new.tags
     if was_heading and is_link and len(trial.values) / now["path_share"] > 2 and not now["is_headline"]:
         return "it is the name of another item, among several links"
+    return None
+
+
+def an_explanation(trial: Trial) -> str | None:
+    """A tooltip or a help text stands by the field's label, and may well name its earlier value."""
+    was, now = expm1(trial.old.traits["longest"]), min(map(len, trial.values), default=0)
+    if trial.offered and was <= _A_WORD and now > _SENTENCE and trial.new.traits["sentence"] > 0.5:
+        return "its values are sentences, where they were a word or two"
     return None
 
 

@@ -42,6 +42,7 @@ RULES = (
     Rule("no results", standins.no_results),
     Rule("named otherwise", standins.named_otherwise),
     Rule("on a card", standins.on_a_card, disowns=True),
+    Rule("an explanation", standins.an_explanation),
     Rule("swallows the headline", faults.swallows_headline, disowns=True),
     Rule("drops neighbours", faults.drops_neighbours),
     Rule("split strings", faults.split_strings),
