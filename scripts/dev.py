@@ -1,7 +1,7 @@
 """Set up .venv with pinned versions, then run the demo, the tests or the linters.
 
 python3 scripts/dev.py demo [OPTIONS]    watch a site break and heal
-python3 scripts/dev.py test [OPTIONS]    run pytest
+python3 scripts/dev.py test [OPTIONS]    run pytest, on up to four cores
 python3 scripts/dev.py lint              run ruff and mypy
 python3 scripts/dev.py lowest            run the tests that lean on libraries, with the lowest versions allowed
 """
@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> int:
     if task == "demo":
         return run(PROGRAMS / "selheal", "demo", *options)
     if task == "test":
-        return run(PYTHON, "-m", "pytest", *options)
+        return run(PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *options)
     if task == "lowest":
         return test_lowest(options)
     checks = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"])
