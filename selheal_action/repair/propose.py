@@ -63,7 +63,7 @@ class _Proposer:
         self.samples = [sample for sample in visit.samples if sample not in odd]
         self.revisited = [] if visit.page.item else [Sample(visit, document) for document in visit.revisited]
         chosen = visit.page.settings.min_confidence
-        self.threshold = load_ranker(visit.ranker).threshold if chosen is None else chosen
+        self.threshold = max(load_ranker(visit.ranker).threshold, visit.least_threshold) if chosen is None else chosen
 
     def proposals(self) -> dict[str, Proposal]:
         page, proposals, item = self.visit.page, {}, None

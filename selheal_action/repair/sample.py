@@ -41,6 +41,8 @@ class Visit:
     """Partial profiles, from earlier output. They stand in for those that the baseline lacks."""
     in_rows: Mapping[Document, Mapping[str, frozenset[int]]] = dataclasses.field(default_factory=dict)
     """The elements that show each field's earlier values beside the rest of their rows."""
+    least_threshold: float = 0
+    """Raises the ranker's threshold, where there is less to verify a repair against."""
 
     @cached_property
     def samples(self) -> list[Sample]:

@@ -2,9 +2,15 @@ from math import isnan
 
 import pytest
 
-from selheal_action.files.spec import FieldSpec
+from selheal_action.files.spec import FieldSpec, Settings
 from selheal_action.page.selector import Selector
+from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.known import profile_from_values
+from selheal_action.repair.known_rows import KnownRows
+from selheal_action.repair.known_visit import with_known
+from selheal_action.repair.propose import propose
+from tests.support import shop
+from tests.support.mending import page, visit
 
 
 def profile(selector, values, name="field", **more):
@@ -44,3 +50,14 @@ def test_a_sibling_is_a_label_and_no_ancestor():
 def test_the_item_stands_above_its_fields():
     found = profile("a::attr(href)", ["/p/1"], item=Selector.parse("li.product"))
     assert (found.way, found.ancestry, found.near_words) == ("@href", ["li"], ["product"])
+
+
+def test_a_list_with_no_baseline_needs_more_confidence_unless_the_file_says_otherwise():
+    def needed(before, **keys):
+        spec = page(shop.FIELDS, kind="list", **keys)
+        renamed = shop.listing(shop.CARD.replace("product-name", "heading"), day=3)
+        today = with_known(visit(spec, before, renamed), KnownRows({"name": shop.column("name")}))
+        return propose(today, diagnose(today))["name"].threshold
+
+    assert needed(shop.listing()) < needed(None) == 0.95
+    assert needed(None, settings=Settings(min_confidence=0.8)) == 0.8
