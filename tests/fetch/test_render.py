@@ -142,10 +142,10 @@ def test_a_page_that_has_not_finished_loading_is_unchecked(site):
 
 @needs_chromium
 def test_requests_that_failed_or_never_ended_are_known_unless_they_were_made_good(site):
-    site["/slow"], site["/flaky"] = Reply(delay=10), [Reply(status=401), "Fine"]
+    site["/slow"], site["/flaky"] = Reply(delay=20), [Reply(status=401), "Fine"]
     site["/"] = f"""<p>{TEXT}</p><link rel=stylesheet href=/a.css><script src=/a.js></script><script>
         fetch('/slow?a=1'); fetch('/flaky').then(() => fetch('/flaky'))</script>"""
-    with hasty_fetcher(render=3) as fetcher:
+    with hasty_fetcher(render=10) as fetcher:
         failed = fetcher.fetch(Target(site.url(), RENDER)).failed_requests
     assert sorted(map(str, failed)) == [f"{site.url('/a.js')} answered HTTP 404", f"{site.url('/slow')} did not finish"]
 

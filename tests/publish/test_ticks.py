@@ -30,8 +30,15 @@ RECORD = "Today's values are right"
 
 def two_prices(first="one", second="two", **markup):
     """A later day, when each product has two prices and nothing says which is the old field."""
-    prices = (f'<b class="{second}">${n * 3 % 40 + 5}.{(n + 1) * 5 % 100:02}</b><button>' for n in range(11, 99, 2))
-    return re.sub("<button>", lambda _: next(prices), shop_page(price=f"b.{first}", day=40, **markup))
+    html = shop_page(price=f"b.{first}", day=40, **markup)
+    pairs = zip(map(int, re.findall(r"\$(\d+)\.", html)), range(11, 99, 2), strict=False)
+    prices = (f'<b class="{second}">${no_sale(a, n * 3 % 40 + 5)}.{(n + 1) * 5 % 100:02}</b><button>' for a, n in pairs)
+    return re.sub("<button>", lambda _: next(prices), html)
+
+
+def no_sale(first, second):
+    """A second price that is somewhat lower would look like a sale. A far lower one does not."""
+    return second if second >= first else first // 3
 
 
 def in_words(words="Ask at the counter"):

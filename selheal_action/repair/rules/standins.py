@@ -13,7 +13,7 @@ from selheal_action.elements.backdrop import place_digests
 from selheal_action.elements.landmarks import HIDDEN
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
-from selheal_action.elements.shapes import mask
+from selheal_action.elements.shapes import mask, spread
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import known_values
 from selheal_action.ranking.query import caption, terms
@@ -139,7 +139,7 @@ def an_explanation(trial: Trial) -> str | None:
 
 def only_order(trial: Trial) -> str | None:
     """Two new elements of one shape stand side by side, and nothing but their order says which is the field."""
-    old, new, query, index = trial.old, trial.new, trial.query, trial.index
+    old, new, query = trial.old, trial.new, trial.query
     if not (trial.offered and query.backdrop) or new.tags == old.tags or new.traits["length"] > _TWIN_LENGTH:
         return None
     if trial.sample.visit.revisited:  # the values on a remembered page tell them apart
@@ -149,16 +149,28 @@ def only_order(trial: Trial) -> str | None:
     is_stated = max(new.facts.values(), default=0) >= 0.6 or new.traits["is_headline"]
     if is_named or is_stated or caption(new) & (query.caption | query.asked) or _has_known_values(trial):
         return None
-    own = index.shell(trial.candidate.members[0])[-1]
-    element, taken = index.elements[own], {i for each in trial.others.values() for i in index.shell(each.members[0])}
+    some = spread(trial.candidate.members, 5)
+    return ONLY_ORDER if sum(_has_twin(trial, member) for member in some) * 2 > len(some) else None
+
+
+def _has_twin(trial: Trial, member: int) -> bool:
+    index, accessor = trial.index, trial.candidate.accessor
+    own = index.shell(member)[-1]
+    taken = {i for each in trial.others.values() for i in each.members}
+    element = index.elements[own]
     for twin in index.members(each for each in (element.getprevious(), element.getnext()) if each is not None):
-        value, accessor = index.value(twin), trial.candidate.accessor
-        if not value or accessor.attribute or twin in taken or twin in trial.candidate.members:
+        value = index.value(twin)
+        if (
+            not value
+            or accessor.attribute
+            or twin in trial.candidate.members
+            or not taken.isdisjoint(index.shell(twin))
+        ):
             continue
-        is_alike = index.tags[twin] == index.tags[own] and mask(value) == mask(trial.values[0])
-        if is_alike and not query.backdrop.had_place(place_digests(index, [twin], accessor)[0]):
-            return ONLY_ORDER
-    return None
+        is_alike = index.tags[twin] == index.tags[own] and mask(value) == mask(index.value(member, accessor))
+        if is_alike and not trial.query.backdrop.had_place(place_digests(index, [twin], accessor)[0]):
+            return True
+    return False
 
 
 def _has_known_values(trial: Trial) -> bool:
