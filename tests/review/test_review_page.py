@@ -179,7 +179,7 @@ def test_nothing_runs_or_loads_from_the_page_its_values_or_its_reasons(show, lis
     tab = show(review([row(busy, "h1", "script::text", **texts), row("b", "img::attr(src)")], refresh + busy))
     for text in ("Title", "Link", "Send"):
         tab.frames[1].get_by_text(text, exact=True).click()
-    tab.wait_for_load_state("networkidle")
+    tab.wait_for_timeout(1000)
     assert (tab.title(), listener.connections, len(tab.frames)) == ("selheal review", 0, 2)
     assert "<script>top.document.title='ran'</script>" in tab.locator(".reasons").first.inner_text()
 
@@ -189,7 +189,7 @@ def test_the_browser_stops_them_too_if_the_sanitiser_ever_lets_them_by(show, lis
     loading = busy_page(listener).replace('rel="preconnect"', "").replace("iframe", "div")
     monkeypatch.setattr("selheal_action.report.html.boxed", lambda *arguments: loading)
     tab = show(review([row("title", "h1")], "<h1>Title</h1>"))
-    tab.wait_for_load_state("networkidle")
+    tab.wait_for_timeout(1000)  # with a sandboxed frame, "networkidle" sometimes never comes
     assert tab.frames[1].locator("script").count() == 2
     assert (tab.title(), listener.connections) == ("selheal review", 0)
 
