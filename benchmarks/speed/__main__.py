@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.speed import commands, ratios
 
-RATIOS = {"live": ratios.live, "saved": ratios.saved, "api": ratios.api, "start": ratios.start, "growth": ratios.growth}
+RATIOS = {"live": ratios.live, "saved": ratios.saved, "start": ratios.start, "growth": ratios.growth, "api": ratios.api}
 
 
 def main() -> None:

@@ -8,9 +8,6 @@ from pathlib import Path
 from tempfile import mkdtemp
 from time import process_time
 
-from parsel import Selector
-
-import selheal_action
 from benchmarks.speed import pages
 from benchmarks.speed.sites import sites
 from benchmarks.speed.timing import SELHEAL, Cost, cost
@@ -71,6 +68,9 @@ def saved(scratch: Path, count: int) -> Iterator[Row]:
 
 
 def api(scratch: Path, count: int) -> Iterator[Row]:
+    """Runs last, and imports late: a child process's peak memory is never less than this one's."""
+    import selheal_action
+
     for work, size in (("150 KB", 1), ("1.5 MB", 10)):
         folder = single(scratch, pages.listing(0, size=size))
         page = selheal_action.load(folder / "selectors" / "site-0.yml")["page0"]
@@ -82,6 +82,8 @@ def api(scratch: Path, count: int) -> Iterator[Row]:
 
 
 def _with_parsel(html: str) -> list[dict[str, str | None]]:
+    from parsel import Selector
+
     queries = {name: css if "::" in css else f"{css}::text" for name, css in pages.FIELDS.items()}
     return [{name: row.css(css).get() for name, css in queries.items()} for row in Selector(html).css(pages.ITEM)]
 
