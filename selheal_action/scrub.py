@@ -20,6 +20,8 @@ HIDDEN = "***"
 _LOGIN = re.compile(r"""(?<=://)(?:[^\s/?#:"<>\[]{1,200}:(?!\d+[/?#])[^\s"<>]{0,200}|[^\s/?#"<>]{1,2000})@""")
 _PARAMETER = re.compile(r"(?:[?&;#]|%3F|%26)((?:[\w.\[\]-]|%5[BD]){1,60})(?:=|%3D)", re.IGNORECASE)
 _VALUE = re.compile(r"""[^\s&#?"<>]*[^\s&#?"<>'`.,:;)\]”]""")
+# As in `/apikey/4f9a1c77b2e04d6a/`. Only a random string has letters between its digits.
+_PATH_PARAMETER = re.compile(r"(?<!/)/([\w-]{3,40})/(?=[\w~-]{0,60}?\d[A-Za-z]+\d)(?=([\w~-]{16,}))")
 _ORDINARY_VALUE = re.compile(r"[A-Za-z][a-z_-]{0,14}|\d{1,9}")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 # Class names can look like an e-mail address, as `wide@m.card` does, and a selector has to stay usable.
@@ -32,6 +34,9 @@ def scrub(text: str) -> str:
     has_escapes = "%" in text
     if "=" in text or has_escapes:
         text = _without_credentials(text)
+    if "/" in text:
+        for key in path_keys(text):
+            text = text.replace(key, HIDDEN)
     if "@" in text or (has_escapes and "%40" in text):
         text = _mail_pattern().sub(_stand_in, _LOGIN.sub(f"{HIDDEN}@", text))
     return text
@@ -54,7 +59,16 @@ def is_scrubbed(url: str) -> bool:
 
 
 def holds_credential(url: str) -> bool:
-    return bool(_LOGIN.search(url)) or _without_credentials(url) != url
+    return bool(_LOGIN.search(url) or path_keys(url)) or _without_credentials(url) != url
+
+
+def path_keys(text: str) -> list[str]:
+    """Random strings in URLs' paths that follow a credential's name. Any other may as well be an article's id."""
+    return [key for name, key in _PATH_PARAMETER.findall(text) if CREDENTIAL.fullmatch(_snake(name)) or name == "key"]
+
+
+def _snake(name: str) -> str:
+    return _WORD_BREAK.sub("_", name).strip("_").lower()
 
 
 def _without_credentials(text: str) -> str:
@@ -67,7 +81,7 @@ def _without_credentials(text: str) -> str:
 
 
 def _credential(parameter: re.Match[str]) -> re.Match[str] | None:
-    name = _WORD_BREAK.sub("_", unquote(parameter[1])).strip("_").lower()
+    name = _snake(unquote(parameter[1]))
     certain = CREDENTIAL.fullmatch(name)
     if not (certain or PERHAPS_CREDENTIAL.fullmatch(name)):
         return None

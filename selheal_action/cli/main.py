@@ -56,9 +56,19 @@ class Commands(click.Group):
             raise
         except (Exception, KeyboardInterrupt) as error:
             if ctx.params["traceback"]:
+                sys.excepthook = _show_traceback
                 raise
             status = _explain(error)
         ctx.exit(status or 0)
+
+
+def _show_traceback(_kind: object, error: BaseException, _frames: object) -> None:
+    """Python's own hook would show any secret in the error's message."""
+    from traceback import format_exception
+
+    from selheal_action.cli.console import complain
+
+    complain("".join(format_exception(error)))
 
 
 def _explain(error: BaseException) -> int:
@@ -78,7 +88,7 @@ def _explain(error: BaseException) -> int:
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="selheal", prog_name="selheal")
-@click.option("--traceback", is_flag=True, help="Show where an error came from. Secrets are not hidden in it.")
+@click.option("--traceback", is_flag=True, help="Show where an error came from.")
 def main(traceback: bool) -> None:
     """Find a scraper's broken selectors, verify new ones and open a pull request.
 

@@ -5,16 +5,20 @@ from __future__ import annotations
 import re
 import unicodedata
 import zlib
+from dataclasses import replace
+from itertools import chain
 
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import vocabulary_has
 from selheal_action.elements.shapes import squash
+from selheal_action.files.profile import Profile
 from selheal_action.page.memo import memoized
 
 # One label in 256 has a given digest: enough to notice a change, and far too little to read one back.
 _DIGEST_BITS = 0xFF
 _DIGEST = re.compile(r"#[0-9a-f]{2}")
+_TEXT_MARKS = ("text", "opening", "word")
 
 
 def is_digest(text: str) -> bool:
@@ -28,8 +32,42 @@ def label_digest(text: str) -> str:
     return f"#{zlib.crc32(squash(text).rstrip(':：').encode('utf-8', 'replace')) & _DIGEST_BITS:02x}"
 
 
+def as_private(profile: Profile, index: PageIndex | None = None) -> Profile:
+    """Without its text. Its names are compared with the page's text, or with no page at hand, with its own."""
+    labels = {place: label_digest(text) for place, text in profile.labels.items()}
+    bare = replace(profile, values=[], addresses=[], labels=labels, keys=list(map(label_digest, profile.keys)))
+    if profile.way == "json":
+        tags, ancestry = (list(map(label_digest, texts)) for texts in (profile.tags, profile.ancestry))
+        return replace(bare, tags=tags, ancestry=ancestry, words=[])
+    own = [*chain(*profile.values), profile.label, profile.column, profile.beside, profile.heading]
+    letters = _letters(index) if index else _bare("".join(own))
+
+    def safe(names: list[str]) -> list[str]:
+        return [name for name in names if not _spells(letters, name)]
+
+    return replace(
+        bare,
+        snippets=[],
+        label="",
+        column="",
+        beside="",
+        heading="",
+        backdrop="",
+        paths=sorted({re.sub(r"\.\S+", "", path) for path in profile.paths}),
+        noise={text: [m for m in marks if not m.startswith(_TEXT_MARKS)] for text, marks in profile.noise.items()},
+        names=safe([name for name in profile.names if name[0] == "." and not any(map(str.isdigit, name))]),
+        words=safe(profile.words),
+        near_words=safe(profile.near_words),
+        far_words=safe(profile.far_words),
+        inner_words=safe(profile.inner_words),
+    )
+
+
 def spells_text(index: PageIndex, name: str) -> bool:
-    letters = _letters(index)
+    return _spells(_letters(index), name)
+
+
+def _spells(letters: str, name: str) -> bool:
     own = [_bare(word) for word in words(name) if len(word) > 2 and not vocabulary_has(word)]
     return any(part in letters for part in (*own, *re.findall(r"\d{2,}", name)))
 

@@ -15,7 +15,7 @@ from itertools import product
 from playwright import async_api as playwright
 
 from selheal_action.fetch.results import STOPPED, FetchError
-from selheal_action.fetch.secrets import redact
+from selheal_action.fetch.secrets import PREFIX, redact
 from selheal_action.fetch.tab import Rendered, Tab
 
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -95,7 +95,9 @@ def _outcome(rendering: Future[Rendered]) -> Rendered:
 
 
 async def _launch(driver: playwright.Playwright) -> playwright.Browser:
-    environment: dict[str, str | float | bool] = {n: value for n, value in os.environ.items() if redact(value) == value}
+    environment: dict[str, str | float | bool] = {
+        name: value for name, value in os.environ.items() if not name.startswith(PREFIX) and redact(value) == value
+    }
     problems: dict[str | None, str] = {}
     # The sandbox can't start as root, in most containers, or where user namespaces are restricted.
     for program, sandbox in product(_programs(), (True, False)):

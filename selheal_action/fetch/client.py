@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ from selheal_action.fetch.throttle import Throttle
 
 MAX_REDIRECTS = 10
 TOO_MANY_REDIRECTS = f"the site went past the limit of {MAX_REDIRECTS} redirects"
+TRUST_PROXY = "SELHEAL_TRUST_PROXY"
 TRANSIENT_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 _NETWORK_ERRORS = (
     httpcore.TimeoutException,
@@ -83,6 +85,7 @@ class HttpClient:
         """The answer at the end of any redirects, and its zone. `permit` may refuse each step. Raises FetchError."""
         for _ in range(MAX_REDIRECTS + 1):
             request = replace(request, max_zone=self.admit(request.url, request.max_zone))
+            self._require_safe_proxying(request)
             if permit:
                 permit(request)
             reply = self._exchange(request)
@@ -107,6 +110,22 @@ class HttpClient:
     def close(self) -> None:
         self._closed.set()
         self._connections.close()
+
+    def _require_safe_proxying(self, request: HttpRequest) -> None:
+        """A proxy looks a name up again, and may get a private address where selheal got a public one, or none.
+
+        Under https that does no harm to a name that is public here, since no private server has its certificate.
+        """
+        origin = _origin(request.url)
+        if request.session.is_home_host(origin.host) or not self._connections.is_proxied(origin):
+            return
+        addresses = self._resolver.find(origin.host).addresses
+        if origin.host in addresses or (addresses and origin.scheme == "https") or os.environ.get(TRUST_PROXY) == "1":
+            return
+        advice = f"If your proxy blocks private addresses, set {TRUST_PROXY}=1"
+        raise FetchError(
+            "refused", f"the page leads to {origin.host}, which the proxy may resolve to a private address. {advice}"
+        )
 
     def _exchange(self, request: HttpRequest) -> Reply:
         limits = self.limits

@@ -54,6 +54,9 @@ class Connections:
                 head = httpx.Response(raw.status, headers=raw.headers, stream=httpx.ByteStream(b""), request=request)
                 return read_reply(head, raw.iter_stream())
 
+    def is_proxied(self, origin: Origin) -> bool:
+        return self._proxy(origin) is not None
+
     def close(self) -> None:
         with self._lock:
             for connection in self._busy:

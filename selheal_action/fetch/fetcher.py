@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import threading
+from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from selheal_action.errors import UsageError
 from selheal_action.fetch.results import Fetched, FetchError, Unchecked
 from selheal_action.fetch.saved import read_saved
+from selheal_action.fetch.secrets import redact_urls
 from selheal_action.fetch.targets import Target, is_saved
 
 if TYPE_CHECKING:
@@ -24,11 +26,14 @@ class Fetcher:
     def fetch(self, target: Target, *, again: bool = False) -> Fetched | Unchecked:
         """Pages that share an address share one request. `again` makes a second, which is shared in the same way."""
         try:
-            return read_saved(target) if is_saved(target.url) else self._started().fetch(target, again)
+            result = read_saved(target) if is_saved(target.url) else self._started().fetch(target, again)
         except FetchError as error:
-            return error.at(target.address)
+            result = error.at(target.address)
         except UsageError as error:
             return Unchecked(target.address, "set-up", str(error))
+        if isinstance(result, Fetched):
+            return result
+        return replace(result, message=redact_urls(result.message, target.secret_names))
 
     def close(self) -> None:
         """Also ends the fetches that other threads have under way."""

@@ -92,6 +92,6 @@ class LiveFetcher:
                 raise FetchError("network", STOPPED)
             self._browser = self._browser or Browser()
             rendering = self._browser.start(Tab(self._client, request, reply, target.settings.encoding, permit))
-        content, url, zone, failed_requests = rendering()
+        content, url, zone, requests = rendering()
         require_arrival(request.url, url)
-        return Fetched(target, content, "text/html", url, zone, rendered=True, failed_requests=failed_requests)
+        return Fetched(target, content, "text/html", url, zone, rendered=True, requests=requests)

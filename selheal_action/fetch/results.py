@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
-from urllib.parse import urlsplit
 
 from selheal_action.errors import LimitError, SelhealError
 from selheal_action.fetch.content import data_kind
+from selheal_action.fetch.page_requests import PageRequest
 from selheal_action.fetch.secrets import redact, redact_tree
 from selheal_action.fetch.targets import Target, Zone
-from selheal_action.files.digests import digest
 from selheal_action.files.spec import PageSpec
 from selheal_action.page.dialect import Parser
 from selheal_action.page.document import Document, decode, parse, replaced
@@ -21,30 +20,8 @@ from selheal_action.page.walls import Wall, WallKind, wall
 
 Cause: TypeAlias = WallKind | Literal["network", "not found", "robots.txt", "refused", "limit", "not a page", "set-up"]
 STOPPED = "the run was stopped"
-# An id or a build's hash, but not the `v2` of an API.
-_NUMBERED_STEP = re.compile(r"/(?!v\d+/)[^/\d]*\d[^/]*")
 _IN_A_SHELL = ("script", "meta", "link", "title")
 _NAMES_SOMETHING = re.compile(r"[.#][^\W\d]|\[\D")
-
-
-@dataclass(frozen=True)
-class FailedRequest:
-    """A script, or data, that a rendered page asked for and did not get."""
-
-    url: str
-    """Without its query."""
-    outcome: str
-    is_own: bool
-    """Whether it went to the page's own site."""
-
-    @property
-    def signature(self) -> str:
-        """The same when it fails in the same way on another page or day."""
-        parts = urlsplit(self.url)
-        return digest(parts.hostname, _NUMBERED_STEP.sub("/", parts.path), self.outcome, length=8)
-
-    def __str__(self) -> str:
-        return f"{self.url} {self.outcome}"
 
 
 @dataclass(frozen=True)
@@ -57,7 +34,7 @@ class Fetched:
     """Where it was found after any redirects, which its links start from. It may hold a secret."""
     zone: Zone | None = None
     rendered: bool = False
-    failed_requests: tuple[FailedRequest, ...] = ()
+    requests: tuple[PageRequest, ...] = ()
 
     @property
     def address(self) -> str:

@@ -9,21 +9,23 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 from selheal_action.errors import UsageError
 from selheal_action.page.document import Element, is_xml, storable
+from selheal_action.scrub import HIDDEN
 
 PREFIX = "SELHEAL_"
 # Never filled in, but hidden like the rest.
 OWN_KEYS = ("GITHUB_TOKEN", "TYPESAFE_API_KEY")
-# A shorter value, such as a page number, occurs on any page by chance and hides nothing.
+# A shorter value occurs on any page by chance, and replacing it there would show what it is.
 SHORTEST_SECRET = 4
 _NAME = re.compile(r"\$\{(SELHEAL_\w+)\}")
 _PLACEHOLDER = re.compile(r"\$\{(SELHEAL_\w+)(?:\.\d+)?\}")
 # The token in `Bearer TOKEN` or `session=TOKEN`, which a page may show without the rest.
 _SEPARATORS = re.compile(r"""[\s;,&?=:/@"']+""")
 _TOKEN = re.compile(r".{12,}|(?=.*\d).{8,}")
+_URL_OR_HOST = re.compile(r"(?<!\S)(?=\S*[./]\w)\S*[^\s.,:]")
 _PLAIN_WORD = re.compile(r"[A-Za-z]{1,15}")
 
 
@@ -44,6 +46,15 @@ def redact(text: str, sent: Collection[str] | None = None) -> str:
     For a site's own text, `sent` names the variables that it was sent. It has any other's short value by chance.
     """
     return _current(sent).redact(text)
+
+
+def redact_urls(message: str, sent: Collection[str]) -> str:
+    """Hide each whole URL or host name that holds a secret which is too short for `redact`."""
+    short = [value for name in sent if 0 < len(value := os.environ.get(name, "").strip()) < SHORTEST_SECRET]
+    if not short:
+        return message
+    holds = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, short))})(?![^\W_])", re.IGNORECASE)
+    return _URL_OR_HOST.sub(lambda found: HIDDEN if holds.search(unquote(found[0])) else found[0], message)
 
 
 def redactor() -> Callable[[str], str]:

@@ -28,6 +28,7 @@ class Session:
     def __init__(self, home: str = "", headers: Mapping[str, str] | None = None, pages_site: str = "") -> None:
         """`pages_site` is where the pages are, which for a feed's entries need not be the feed's site."""
         self.origin, self._site = Origin.of(home), pages_site
+        self._home_host = self.origin and self.origin.host.removeprefix("www.")
         self._cookies = httpx.Cookies()
         written = {name.lower(): value for name, value in (headers or {}).items() if name.lower() not in _OURS}
         self._own = {**_login(home if self.origin else ""), **{n: secrets.fill(v).strip() for n, v in written.items()}}
@@ -43,9 +44,13 @@ class Session:
     def is_home(self, url: str) -> bool:
         return self.origin is not None and self.origin.covers(Origin.of(url))
 
+    def is_home_host(self, host: str) -> bool:
+        """Whether the user wrote it, with or without `www.`."""
+        return host.removeprefix("www.") == self._home_host
+
     def anonymous(self) -> Session:
         session = Session(headers=self._shared)
-        session._sent = self._sent
+        session._sent, session._home_host = self._sent, self._home_host
         return session
 
     def prepare(

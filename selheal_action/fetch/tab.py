@@ -15,8 +15,9 @@ from playwright import async_api as playwright
 
 from selheal_action.fetch.client import MAX_REDIRECTS, TOO_MANY_REDIRECTS, HttpClient, HttpRequest, Permit
 from selheal_action.fetch.links import site
+from selheal_action.fetch.page_requests import JsonShape, PageRequest
 from selheal_action.fetch.replies import Reply
-from selheal_action.fetch.results import FailedRequest, FetchError
+from selheal_action.fetch.results import FetchError
 from selheal_action.fetch.secrets import redact
 from selheal_action.fetch.status import require_page
 from selheal_action.fetch.targets import Zone
@@ -29,7 +30,8 @@ BLANK_CHARACTERS = 40
 POLL_SECONDS = 0.1
 # Time to read the page once its scripts' time is up. Only a script that never yields uses it all.
 GRACE_SECONDS = 5
-_NEEDED = frozenset({"script", "stylesheet", "xhr", "fetch"})
+_DATA = frozenset({"xhr", "fetch"})
+_NEEDED = _DATA | {"script", "stylesheet"}
 _NOT_PASSED_ON = frozenset({"content-encoding", "content-length", "transfer-encoding", "link", "alt-svc"})
 _STATE = """() => [
     document.getElementsByTagName('*').length,
@@ -46,7 +48,7 @@ class Rendered(NamedTuple):
     content: bytes
     url: str
     zone: Zone
-    failed_requests: tuple[FailedRequest, ...]
+    requests: tuple[PageRequest, ...]
 
 
 class Tab:
@@ -64,6 +66,7 @@ class Tab:
         self._unanswered: dict[_Asked, str] = {}
         """What went wrong with each request for a script or data, until one like it succeeds."""
         self._pending: dict[_Asked, float] = {}
+        self._shapes: dict[_Asked, JsonShape] = {}
 
     async def load(self, chromium: playwright.Browser) -> Rendered:
         context = await chromium.new_context(
@@ -90,14 +93,15 @@ class Tab:
         content = (await page.content()).encode("utf-8", "replace")
         if len(content) > MAX_BYTES:
             raise FetchError("limit", TOO_LARGE)
-        return Rendered(content, page.url, self._request.max_zone, self._failed_requests())
+        return Rendered(content, page.url, self._request.max_zone, self._page_requests())
 
-    def _failed_requests(self) -> tuple[FailedRequest, ...]:
-        failed = (
-            FailedRequest(redact(re.split("[?#]", url)[0]), outcome, _is_same_site(url, self._url))
-            for (_, url, _), outcome in self._unanswered.items()
-        )
-        return tuple(dict.fromkeys(failed))
+    def _page_requests(self) -> tuple[PageRequest, ...]:
+        def request(url: str) -> PageRequest:
+            return PageRequest(redact(re.split("[?#]", url)[0]), _is_same_site(url, self._url))
+
+        failed = (replace(request(url), failure=failure) for (_, url, _), failure in self._unanswered.items())
+        answered = (replace(request(url), shape=shape) for (_, url, _), shape in self._shapes.items())
+        return tuple(dict.fromkeys([*failed, *answered]))
 
     async def _settle(self, page: playwright.Page) -> None:
         deadline, known, loaded, changed_at = time.monotonic() + self._client.limits.render, None, False, 0.0
@@ -164,6 +168,8 @@ class Tab:
             self._pending.pop(asked, None)
         if reply.response.is_success and not reply.is_partial:
             outcomes.pop(asked, None)
+            if intercepted.resource_type in _DATA:
+                self._shapes[asked] = JsonShape.of(reply.content)
         else:
             outcomes[asked] = f"answered HTTP {reply.status}"
         return await route.fulfill(status=reply.status, headers=_headers(reply), body=reply.content)
@@ -177,7 +183,7 @@ class Tab:
                 self._waiting = reply
                 onward = f'<meta http-equiv="refresh" content="0;url={escape(reply.url)}">'
                 return await route.fulfill(content_type="text/html", body=onward)
-        self._url, self._unanswered, self._pending = reply.url, {}, {}
+        self._url, self._unanswered, self._pending, self._shapes = reply.url, {}, {}, {}
         used, text = decode(reply.content, reply.content_type, self._encoding)
         if used == "utf-8" or self._encoding:
             content_type, body = "text/html; charset=utf-8", text.encode("utf-8", "replace")

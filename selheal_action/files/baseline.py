@@ -30,6 +30,8 @@ class PageBaseline:
     """Each step down to what holds the fields: its digest, how many texts it had, and its children's digests."""
     failed_requests: list[str] = field(default_factory=list)
     """For a rendered page, digests of the requests that failed while its fields worked."""
+    data_requests: dict[str, list[list[str]]] = field(default_factory=dict)
+    """For a rendered page, by digest of each URL that gave JSON, the digests of each answer's main keys."""
 
 
 @dataclass(frozen=True)

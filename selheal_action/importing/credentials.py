@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from selheal_action.fetch import secrets
 from selheal_action.importing.trace import SentRequest, Trace
-from selheal_action.scrub import holds_credential
+from selheal_action.scrub import holds_credential, path_keys
 from selheal_action.vocabulary.urls import CREDENTIAL, PERHAPS_CREDENTIAL, PUBLIC_HEADER
 
 _LOGIN = re.compile(r"(?<=://)[^/?#]*(?=@)")
@@ -74,6 +74,8 @@ class Credentials:
             return f"{found[1]}={self._hide(url, found[1], found[2])}" if holds_credential(f"?{found[0]}") else found[0]
 
         marked = _PARAMETER.sub(parameter, _LOGIN.sub(lambda found: self._hide(url, "login", found[0]), url))
+        for key in path_keys(marked):
+            marked = marked.replace(key, self._hide(url, "key", key))
         for name, value in list(os.environ.items()):
             is_key = CREDENTIAL.fullmatch(name.lower()) or PERHAPS_CREDENTIAL.fullmatch(name.lower())
             if is_key and name not in ("PWD", "OLDPWD") and len(value) >= _SHORTEST_KEY and value in marked:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from html.entities import html5
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -31,6 +33,10 @@ _COUNT_FIRST_BYTES = 2 * MAX_ATTRIBUTES
 _TIMED_BYTES = 500_000
 # On a smaller and shallower tree than this, no ordinary selector is slow.
 _IS_HEAVY = etree.XPath(f"boolean(descendant::*[4000]) or boolean({'/'.join('*' * 64)})")
+_DECLARED_ENTITY = re.compile(rb"""<!ENTITY\s+([^\s"'%]+)\s+["']""")
+_UNUSUAL_AMPERSAND = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(?:([^\s&;<>\"']{1,80});)?", re.DOTALL
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,10 +142,12 @@ def _other_tree(markup: bytes, parser: Parser) -> Element:
 
 
 def _xml_tree(markup: bytes) -> Element:
-    """Mistakes are passed over, as in parsel. No entity is expanded, and no DTD is loaded."""
-    options: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "recover": True, "resolve_entities": False}
+    """Mistakes are passed over, as in parsel. No DTD or other file is loaded, and libxml2 limits entities."""
+    options: dict[str, Any] = {"encoding": "utf-8", "huge_tree": True, "recover": True, "resolve_entities": "internal"}
     if not markup:
         return etree.Element("html")
+    declared = set(_DECLARED_ENTITY.findall(markup))
+    markup = _UNUSUAL_AMPERSAND.sub(lambda found: _well_formed(found, declared), markup)
     if len(markup) > _COUNT_FIRST_BYTES:
         etree.fromstring(markup, etree.XMLParser(target=_Counter(), **options))  # type: ignore[call-overload]
     parser = _XmlParser(**options)
@@ -149,6 +157,15 @@ def _xml_tree(markup: bytes) -> Element:
         return etree.Element("html")
     etree.strip_elements(root, etree.Entity, with_tail=False)
     return _measured(root, parser)
+
+
+def _well_formed(found: re.Match[bytes], declared: set[bytes]) -> bytes:
+    """libxml2 drops a stray `&` or an unknown entity, and after one of those every `&amp;` too."""
+    if found[0].startswith(b"<") or found[1] in declared:
+        return found[0]
+    if text := html5.get(found[0][1:].decode()):
+        return b"".join(b"&#%d;" % ord(character) for character in text)
+    return b"&amp;" + found[0][1:]
 
 
 def _refuse(errors: Iterable[etree._LogEntry]) -> None:

@@ -8,9 +8,8 @@ from statistics import fmean
 
 from selheal_action.elements.backdrop import backdrop
 from selheal_action.elements.constants.template import MANY_TEXTS, class_sample, way_to_content
-from selheal_action.elements.index import PageIndex
 from selheal_action.elements.labels import path
-from selheal_action.elements.privacy import spells_text
+from selheal_action.elements.privacy import as_private
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.elements.relations import relation
 from selheal_action.elements.shapes import spread, squash
@@ -128,7 +127,7 @@ def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *
         facts=_rounded(whole.facts),
         relations={o: [round(x, 2) for x in relation(index, members, fields[o].members)] for o in others},
     )
-    return _without_text(profile, index) if private else profile
+    return as_private(profile, index) if private else profile
 
 
 def snippets(values: Sequence[str]) -> list[str]:
@@ -137,27 +136,6 @@ def snippets(values: Sequence[str]) -> list[str]:
     long = [squash(value) for value in spread(values, 200) if len(value) > 2 * _SNIPPET_LENGTH]
     pieces = [v[i : i + _SNIPPET_LENGTH] for v in long for i in range(0, len(v) - _SNIPPET_LENGTH, _SNIPPET_LENGTH * 2)]
     return list(spread(pieces, _SNIPPETS))
-
-
-def _without_text(profile: Profile, index: PageIndex) -> Profile:
-    def safe(names: list[str]) -> list[str]:
-        return [name for name in names if not spells_text(index, name)]
-
-    return replace(
-        profile,
-        values=[],
-        addresses=[],
-        snippets=[],
-        label="",
-        column="",
-        beside="",
-        heading="",
-        names=safe([name for name in profile.names if name[0] == "." and not any(map(str.isdigit, name))]),
-        words=safe(profile.words),
-        near_words=safe(profile.near_words),
-        far_words=safe(profile.far_words),
-        inner_words=safe(profile.inner_words),
-    )
 
 
 def _merged(profiles: list[Profile]) -> Profile:

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from selheal_action.elements.privacy import label_digest
+from selheal_action.elements.privacy import as_private
 from selheal_action.elements.profiler import Candidate, Profiler, profiler_of
 from selheal_action.elements.relations import Relation
 from selheal_action.elements.shapes import most_prices
@@ -58,8 +58,8 @@ class Visit:
         known = self.baseline.fields if self.baseline else {}
         recorded = {name: known[name].profile for name in self.page.all_fields if name in known}
         usable = {name: p for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
-        if self.page.settings.private:
-            usable = {name: _as_private(profile) for name, profile in usable.items()}
+        if self.page.settings.private:  # it may have been public when it was recorded
+            usable = {name: as_private(profile) for name, profile in usable.items()}
         in_json = {name for name, field in self.page.fields.items() if field.json}  # the ranker knows only elements
         return {name: _complete(profile) for name, profile in {**self.known, **usable}.items() if name not in in_json}
 
@@ -67,13 +67,6 @@ class Visit:
     def is_sampled(self) -> bool:
         """Whether links chose the addresses, so that one of them may be another kind of page."""
         return not self.page.urls
-
-
-def _as_private(profile: Profile) -> Profile:
-    """The page may have been public when it was recorded, and reasons quote these."""
-    labels = {place: label_digest(text) for place, text in profile.labels.items()}
-    keys = list(map(label_digest, profile.keys))
-    return replace(profile, values=[], label="", column="", heading="", labels=labels, keys=keys)
 
 
 def _complete(profile: Profile) -> Profile:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from selheal_action.files.baseline import FieldBaseline
+from selheal_action.elements.privacy import as_private
+from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.repair.baseline import record
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.results import Diagnosis
@@ -28,6 +29,14 @@ def record_page(task: PageTask, visit: Visit, diagnoses: Mapping[str, Diagnosis]
     return PageResult(rows, replace(today, fields=known | entries))
 
 
+def to_store(task: PageTask, result: PageResult) -> PageBaseline | None:
+    """A page that has become private loses its old text, even from the entries that could not be recorded today."""
+    page = result.baseline or task.baseline
+    if page is None or not task.page.settings.private:
+        return page
+    return replace(page, fields={n: replace(f, profile=as_private(f.profile)) for n, f in page.fields.items()})
+
+
 def _row(task: PageTask, name: str, diagnosis: Diagnosis, alone: Diagnosis) -> FieldResult:
     """`alone` is the field judged with no baseline: empty, or failing the user's own checks, it is never recorded."""
     if diagnosis.status != "broken":
@@ -41,7 +50,7 @@ def _row(task: PageTask, name: str, diagnosis: Diagnosis, alone: Diagnosis) -> F
 
 
 def _entry(task: PageTask, old: FieldBaseline | None, new: FieldBaseline) -> FieldBaseline:
-    if old is None or task.settings.force or (task.page.settings.private and old.profile.values):
+    if old is None or task.settings.force:
         return new
     # An optional field that is absent today would otherwise lose all that could repair it later.
     profile = new.profile if any(new.profile.counts) or not any(old.profile.counts) else old.profile

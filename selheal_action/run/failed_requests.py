@@ -6,9 +6,10 @@ a stand-in such as `$0.00` or an empty list may be all that the page has, so the
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from selheal_action.fetch.page_requests import PageRequest
 from selheal_action.fetch.results import Fetched, Unchecked
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.spec import PageSpec
@@ -21,20 +22,35 @@ def unless_incomplete(
     document: Document, fetched: Fetched, page: PageSpec, baseline: PageBaseline | None
 ) -> Document | Unchecked:
     usual = baseline.failed_requests if baseline else []
-    unusual = sorted((r for r in fetched.failed_requests if r.signature not in usual), key=lambda r: not r.is_own)
+    unusual = sorted((r for r in _failed(fetched, baseline) if r.signature not in usual), key=lambda r: not r.is_own)
     if not unusual:
         return document
     sample = Visit(page, [document], baseline).samples[0]
     if all(_did_without(sample, name, own_failed=unusual[0].is_own) for name in page.all_fields):
         return document
-    what = f"one of its requests {unusual[0].outcome}" if page.settings.private else str(unusual[0])
-    advice = f"If the page is whole without it, run `selheal baseline --force --only {page.name}`"
+    what = f"{'one of its requests' if page.settings.private else unusual[0].url} {unusual[0].failure}"
+    advice = f"If the page is complete without it, run `selheal baseline --force --only {page.name}`"
     return Unchecked(fetched.address, "network", f"the page may lack its content: {what}. {advice}")
 
 
 def with_failed_requests(recorded: PageBaseline, fetched: Iterable[Fetched]) -> PageBaseline:
-    signatures = {request.signature for each in fetched for request in each.failed_requests}
-    return replace(recorded, failed_requests=sorted(signatures))
+    requests = [request for each in fetched for request in each.requests]
+    shapes: dict[str, list[list[str]]] = {}
+    for endpoint, keys in sorted({(r.endpoint, r.shape.data_keys) for r in requests if r.shape}):
+        shapes.setdefault(endpoint, []).append(list(keys))
+    failed = sorted({request.signature for request in requests if request.failure})
+    # A URL that sometimes gives no JSON says nothing when it gives none again.
+    return replace(recorded, failed_requests=failed, data_requests={u: s for u, s in shapes.items() if all(s)})
+
+
+def _failed(fetched: Fetched, baseline: PageBaseline | None) -> Iterator[PageRequest]:
+    """Many services send an error with status 200. It shows by lacking the keys that their data had."""
+    for request in fetched.requests:
+        known = baseline and baseline.data_requests.get(request.endpoint)
+        if request.failure:
+            yield request
+        elif request.shape and known and all(map(request.shape.lacks, known)):
+            yield replace(request, failure="answered without its usual data")
 
 
 def _did_without(sample: Sample, name: str, *, own_failed: bool) -> bool:

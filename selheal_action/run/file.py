@@ -55,7 +55,9 @@ def _file_result(crawler: Crawler, file: LoadedFile, pages: Sequence[tuple[PageT
         {} if settings.command == "extract" else {key: why for key, why in file.out_of_step().items() if key in rows}
     )
     if settings.command == "baseline":
-        recorded = {task.page.name: result.baseline for task, result in pages if result.baseline}
+        from selheal_action.run.baseline import to_store
+
+        recorded = {task.page.name: page for task, result in pages if (page := to_store(task, result))}
         rewrite = crawler.workers.call(record_pages, file, recorded, prune=not settings.only)
     elif changes := {key: change for task, result in pages for key, change in _changes(task, result).items()}:
         rows |= {key: _kept(row, changes[key]) for key, row in rows.items() if key in changes}

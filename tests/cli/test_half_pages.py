@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from selheal_action.fetch.page_requests import JsonShape
 from tests.support import newsroom, shop
 from tests.support.server import Reply, Site
 from tests.support.workspace import Workspace
@@ -129,3 +130,30 @@ def test_a_first_baseline_takes_the_sites_own_failure_only_when_told_to(site, tm
     refused = work.run("baseline")
     assert (refused.status, "--force --only a" in refused.output) == (3, True)
     assert work.run("baseline", "--force", "--only", "a").status == 0
+
+
+@in_a_browser
+def test_a_page_whose_data_is_an_error_with_status_200_is_not_ok(site, tmp_path):
+    site["/"] = app("/price").replace("r.text().then(text =>", "r.json().then(({data: {price: text}}) =>")
+    site["/price"] = '{"code": 0, "data": {"price": "$24.95"}}'
+    work = recorded(tmp_path, site, "render: true,", "{name: .name, price: .price}")
+    site["/price"] = '{"code": 0, "data": {"price": "$26.50"}, "took": 3}'
+    assert work.run("check").status == 0
+    site["/price"] = '{"code": 1001, "data": null}'
+    assert work.run("heal").why("a.price").count("/price answered without its usual data") == 1
+
+
+@pytest.mark.parametrize(
+    ("usual", "today", "lacks"),
+    [
+        ('{"status": "ok", "price": 3}', '{"status": "error", "message": "Busy"}', True),
+        ('{"data": {"a": 1}}', '{"data": null, "errors": [{}]}', True),
+        ("[1]", "<h1>Log in</h1>", True),
+        ('{"items": [1], "next": "/2"}', '{"items": []}', False),
+        ('{"p101": {}}', '{"p102": {}}', False),
+        ('{"items": [1]}', json.dumps({"results": list(range(500))}), False),
+    ],
+    ids=["status", "graphql", "no json", "empty list", "keyed by id", "new form"],
+)
+def test_an_error_is_told_from_other_data_by_its_keys(usual, today, lacks):
+    assert JsonShape.of(today.encode()).lacks(list(JsonShape.of(usual.encode()).data_keys)) == lacks

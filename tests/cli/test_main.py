@@ -24,6 +24,13 @@ def test_a_bug_is_one_line_unless_a_traceback_is_asked_for(monkeypatch):
     assert isinstance(CliRunner().invoke(main, ["--traceback", "check"]).exception, KeyError)
 
 
+def test_a_traceback_holds_no_secret(tmp_path, monkeypatch):
+    monkeypatch.setenv("SELHEAL_KEY", "tok3n-Value-9f2")
+    prelude = "import os, selheal_action.cli.run as r; r.named_files = lambda *_: int(os.environ['SELHEAL_KEY'])"
+    output = Workspace(tmp_path).start("--traceback", "check", prelude=prelude).communicate()[0]
+    assert ("Traceback" in output, "${SELHEAL_KEY}" in output, "tok3n" in output) == (True, True, False)
+
+
 def test_a_bug_in_one_pages_search_leaves_its_fields_in_review_and_quotes_nothing(tmp_path, monkeypatch):
     work = Workspace.recorded(tmp_path)
     work.save(newsroom.front_page(rehash=True))

@@ -125,6 +125,18 @@ def test_a_page_that_became_private_is_not_quoted_while_its_old_baseline_lasts(t
     assert (work.run("baseline").status, work.run("lint").status, "12.50" in work.baseline.read_text()) == (0, 0, False)
 
 
+@pytest.mark.parametrize("today", ["broken", "unchecked"])
+def test_a_page_that_became_private_loses_the_text_of_fields_that_cannot_be_recorded(tmp_path, today):
+    page = shop.frame('<h2>Account</h2><dl><dt>Holder:</dt><dd class="who user-janedoe">Jane Doe</dd></dl>')
+    work = Workspace.recorded(tmp_path, "pages: {front: {url: front.html, fields: {name: .who}}}", page)
+    work.edit("pages:", "headers: {Cookie: s=1}\npages:")
+    work.save(page.replace("who ", "") if today == "broken" else "{}")
+    assert work.run("baseline").statuses == {"front.name": today}
+    assert re.findall("[Jj]ane|Holder|Account", work.baseline.read_text()) == []
+    work.save(page)
+    assert (work.run("lint").status, work.run("check").status) == (0, 0)
+
+
 PRODUCT = (
     "<dl><dt>Maker:</dt><dd>AB-1234</dd><dt>Stockcode:</dt><dd>CD-5678</dd></dl><p>Only <b class=n>4</b> left</p>"
     '<script type="application/ld+json">'

@@ -96,3 +96,34 @@ def test_the_guard_holds_behind_a_proxy(site, internet, monkeypatch):
     with hasty_fetcher(internet) as fetcher:
         assert fetcher.fetch(Target("http://only-the-proxy-knows.test/")).kind == "refused"
     assert set(internet.dialled) == {"proxy.test"}
+
+
+@pytest.mark.parametrize(
+    "url", ["http://only-the-proxy-knows.test/", "https://only-the-proxy-knows.test/", "http://cdn.test/"]
+)
+def test_a_proxy_is_not_asked_for_a_name_that_it_may_resolve_to_a_private_address(site, internet, monkeypatch, url):
+    monkeypatch.setenv("all_proxy", "http://proxy.test:3128")
+    site["http://news.test/"] = redirect(url)
+    with hasty_fetcher(internet) as fetcher:
+        assert "SELHEAL_TRUST_PROXY=1" in fetcher.fetch(Target("http://news.test/")).message
+    assert {request.path for request in site.requests} == {"http://news.test/robots.txt", "http://news.test/"}
+
+
+@pytest.mark.parametrize(
+    ("host", "trust"), [("www.news.test", ""), (OTHER_PUBLIC, ""), ("only-the-proxy-knows.test", "1")]
+)
+def test_a_proxy_is_asked_for_the_written_site_an_ip_address_or_anything_if_trusted(
+    site, internet, monkeypatch, host, trust
+):
+    monkeypatch.setenv("http_proxy", "http://proxy.test:3128")
+    monkeypatch.setenv("SELHEAL_TRUST_PROXY", trust)
+    site["http://news.test/"] = redirect(f"http://{host}/")
+    with hasty_fetcher(internet) as fetcher:
+        assert fetcher.fetch(Target("http://news.test/")).url == f"http://{host}/"
+
+
+def test_a_proxy_is_asked_for_a_public_name_under_https(site, internet, monkeypatch):
+    monkeypatch.setenv("all_proxy", "http://proxy.test:3128")
+    site["http://news.test/"] = redirect("https://cdn.test/")
+    with hasty_fetcher(internet) as fetcher:
+        assert fetcher.fetch(Target("http://news.test/")).kind == "network"  # this proxy opens no tunnels

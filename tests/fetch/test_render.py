@@ -146,8 +146,8 @@ def test_requests_that_failed_or_never_ended_are_known_unless_they_were_made_goo
     site["/"] = f"""<p>{TEXT}</p><link rel=stylesheet href=/a.css><script src=/a.js></script><script>
         fetch('/slow?a=1'); fetch('/flaky').then(() => fetch('/flaky'))</script>"""
     with hasty_fetcher(render=10) as fetcher:
-        failed = fetcher.fetch(Target(site.url(), RENDER)).failed_requests
-    assert sorted(map(str, failed)) == [f"{site.url('/a.js')} answered HTTP 404", f"{site.url('/slow')} did not finish"]
+        failed = {each.url: each.failure for each in fetcher.fetch(Target(site.url(), RENDER)).requests if each.failure}
+    assert failed == {site.url("/a.js"): "answered HTTP 404", site.url("/slow"): "did not finish"}
 
 
 @needs_chromium

@@ -10,7 +10,7 @@ from selheal_action.fetch.secrets import redact
 from selheal_action.fetch.targets import Target
 from selheal_action.files.spec import Settings
 from tests.support.network import PUBLIC, FakeInternet, hasty_fetcher
-from tests.support.server import redirect
+from tests.support.server import Reply, redirect
 
 SECRET = "tok3n-Value-9f2"
 KEYED = Settings({"X-Key": "${SELHEAL_KEY}", "Cookie": "s=${SELHEAL_KEY}", "Accept-Language": "de"})
@@ -112,6 +112,13 @@ def test_a_class_that_happens_to_equal_a_setting_still_matches(site, fetcher, mo
 def test_a_message_holds_no_secret(site, fetcher):
     site["/a"], site.default = redirect(f"/{SECRET}/login"), "<p>Log in</p>"
     assert fetcher.fetch(Target(site.url("/a"), KEYED)).message.endswith("/${SELHEAL_KEY}/login")
+
+
+def test_a_message_holds_no_short_secret_either(site, fetcher, monkeypatch):
+    monkeypatch.setenv("SELHEAL_KEY", "403")
+    site["/a"], site["/b"], site.default = redirect("/u/403/login"), Reply(status=403), "<p>Log in</p>"
+    messages = [fetcher.fetch(Target(site.url(path), KEYED)).message for path in ("/a", "/b")]
+    assert messages == ["login: the site redirected to ***", "bot check: the site answered HTTP 403"]
 
 
 def test_redact_hides_the_token_inside_a_value_and_githubs_and_changes_nothing_twice(monkeypatch):

@@ -138,6 +138,21 @@ def test_a_quoted_pattern_keeps_its_spaces():
     assert loaded(with_fields("a: {selector: b, pattern: ' EUR'}")).pages["shop"].fields["a"].pattern == " EUR"
 
 
+@pytest.mark.parametrize("value", ["h1", "td.x", "'#x'", "//td[1]", "a::attr(href)", "{selector: b}"])
+def test_a_field_named_like_a_key_of_the_users_own_is_not_lost(value):
+    error = refusal(with_fields(f"y: .y\nx-axis: {value}"))
+    assert (error.line, "x-axis: selheal skips" in error.problem) == (6, True)
+
+
+def test_a_page_named_like_a_key_of_the_users_own_is_not_lost():
+    assert "If this is a page" in refusal(with_fields("a: b") + "  x-files: {url: a.html, fields: {a: b}}").problem
+
+
+@pytest.mark.parametrize("value", ["a note on example.com", "3", "&price span.price", "{owner: data}"])
+def test_a_note_or_an_anchor_may_stand_among_the_fields(value):
+    assert selectors(with_fields(f"y: .y\nx-note: {value}")) == {("shop", "y"): ".y"}
+
+
 def test_anchors_aliases_and_merge_keys():
     text = """
         x-first: &first {selector: h1, optional: true}

@@ -50,7 +50,7 @@ def test_a_saved_page_is_known_by_its_content(page, name, expected):
     assert is_xml(parse(page.encode(), name).root) == expected
 
 
-@pytest.mark.parametrize("page", [FEED, FEED.replace("Monday", "Mon & Tue"), FEED[:-30]])
+@pytest.mark.parametrize("page", [FEED, FEED.replace("Monday", "Mon &amp; Tue"), FEED[:-30]])
 def test_selectors_give_scrapys_strings(page):
     theirs = response(page, "text/xml")
     for css in ("title::text", "link::text", "pubDate::text", "pubdate::text", "Size::text", "*|Size::text"):
@@ -82,13 +82,18 @@ def test_a_name_as_html_spells_it_gets_the_spelling_that_works(old, new):
     assert advice(Selector.parse(old), parse(FEED)).endswith(f"it would be {new}")
 
 
-def test_entities_are_neither_expanded_nor_fetched(tmp_path):
+def test_entities_are_expanded_but_never_fetched(tmp_path):
     (own := tmp_path / "own.txt").write_text("from a file", "utf-8")
     with Site({"/a": "from a site"}) as site:
         entities = f'<!ENTITY i "inner"><!ENTITY f SYSTEM "{own.as_uri()}"><!ENTITY s SYSTEM "{site.url("/a")}">'
         page = f'{DECLARATION}<!DOCTYPE a SYSTEM "{site.url("/a")}" [{entities}]><a><b>1&i;&f;&s;&amp;2</b></a>'
-        assert values("b", page) == ["".join(values("//b/text()", page))] == ["1&2"]
+        assert values("b", page) == ["".join(values("//b/text()", page))] == ["1inner&f;&s;&2"]
         assert not site.requests
+
+
+def test_a_stray_ampersand_or_an_html_entity_loses_no_text():
+    page = "<a><b>Caf&eacute; & bar</b><b>/list?x=1&y=2&amp;z=3</b><b><![CDATA[&eacute; &]]> &odd;</b></a>"
+    assert values("b", DECLARATION + page) == ["Café & bar", "/list?x=1&y=2&z=3", "&eacute; & &odd;"]
 
 
 NESTED = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from selheal_action.scrub import is_scrubbed, scrub
+from selheal_action.scrub import holds_credential, is_scrubbed, scrub
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,15 @@ def test_what_is_sensitive_is_replaced_once(text, shown):
 )
 def test_anything_else_stays(text):
     assert scrub(text) == text
+
+
+@pytest.mark.parametrize("name", ["apikey", "api-key", "accessToken", "key"])
+def test_a_key_that_a_path_names_is_masked(name):
+    url = f"https://shop.example/v1/{name}/4f9a1c77b2e04d6a/items"
+    assert (scrub(url), holds_credential(url)) == (f"https://shop.example/v1/{name}/***/items", True)
+
+
+@pytest.mark.parametrize("path", ["article/4f9a1c77b2e04d6a", "signature/classic-collection-2024", "password/reset"])
+def test_an_id_or_a_title_in_a_path_stays(path):
+    url = f"https://shop.example/{path}"
+    assert (scrub(url), holds_credential(url)) == (url, False)

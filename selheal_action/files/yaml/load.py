@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -22,6 +23,10 @@ from selheal_action.page.selector import Selector
 T = TypeVar("T")
 # A field on one URL takes 5 KB or more to check. With aliases, a few lines can ask for a hundred thousand.
 MAX_ALIASED_FIELDS = 20_000
+# A note is words, and a selector has a class, an id, an attribute, a path, or a heading or similar tag.
+_SELECTOR_SIGN = re.compile(
+    r"^[\w-]*(?:[.#\[][^\W\d]|::)|^\(?\.?/|^(?:h[1-6]|a|b|p|li|td|div|span|time|img)(?:$| [>.#\[])"
+)
 
 
 @dataclass(frozen=True)
@@ -77,9 +82,22 @@ def _named(node: Node, read_one: Callable[[str, Node], T], what: str) -> tuple[d
         return read_one(name, entry)
 
     found, extras = keys.read_each(node, read_named, f"each {what}'s name and a colon,")
+    for name in extras:
+        if _would_be_lost(node.entries[name]):
+            advice = f"If this is a {what}, rename it. If not, move it to the top of the file."
+            raise Mistakes((node.entries[name].key_line, f"{name}: selheal skips a name that starts with x-. {advice}"))
     if not found:
         raise node.mistake(f"no {what} is named here. Add one.")
     return found, extras
+
+
+def _would_be_lost(node: Node) -> bool:
+    """Whether a key of the user's own is written like a page or field, and has no anchor for others to use."""
+    if node.file_text.startswith("&", node.start):
+        return False
+    if isinstance(node.value, str):
+        return bool(_SELECTOR_SIGN.match(node.value))
+    return not node.entries.keys().isdisjoint((*keys.SELECTOR_KEYS, "fields"))
 
 
 def _page(name: str, node: Node) -> ParsedPage:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import httpx
 
 from selheal_action.errors import PublishError, UsageError
+from selheal_action.fetch.certificates import tls_context
 from selheal_action.publish.forges.base import Forge
 from selheal_action.publish.forges.gitea import Gitea
 from selheal_action.publish.forges.github import GitHub
@@ -83,10 +85,11 @@ def _api_of(site: str) -> str:
     if host.endswith(".ghe.com"):
         return f"https://api.{host}"
     advice = f"Set GITHUB_API_URL, to {site}{ENTERPRISE_PATH} for GitHub Enterprise or {site}{GITEA_PATH} for Gitea."
+    get = partial(httpx.get, timeout=TIMEOUT, verify=tls_context())
     try:
-        if "x-github-enterprise-version" in httpx.get(f"{site}{ENTERPRISE_PATH}/meta", timeout=TIMEOUT).headers:
+        if "x-github-enterprise-version" in get(f"{site}{ENTERPRISE_PATH}/meta").headers:
             return site + ENTERPRISE_PATH
-        if re.match(r'\s*\{\s*"version"', httpx.get(f"{site}{GITEA_PATH}/version", timeout=TIMEOUT).text):
+        if re.match(r'\s*\{\s*"version"', get(f"{site}{GITEA_PATH}/version").text):
             return site + GITEA_PATH
     except httpx.HTTPError as error:
         raise PublishError(f"{site} can't be reached: {error}. {advice}") from None
