@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import zlib
 from base64 import b64decode, b64encode
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
 from itertools import islice
+from operator import or_
 
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.shapes import spread, squash
@@ -32,16 +33,22 @@ class _Places:
 
     def __init__(self, index: PageIndex) -> None:
         self._index = index
-        self._twins = Counter(zip(index.parents, index.signatures, strict=True))
         self._known: dict[tuple[int, bool], int] = {}
+        self._steps: dict[int, str] = {}
 
-    def __getitem__(self, i: int) -> int:
+    def of(self, i: int) -> int:
         index = self._index
-        key = (index.paths[i], self._twins[index.parents[i], index.signatures[i]] > 1)
+        key = (index.paths[i], index.siblings_alike[index.parents[i], index.signatures[i]] > 1)
         if key not in self._known:
-            steps = (i, *islice(index.ancestors(i), _STEPS - 1))
-            self._known[key] = _digest(str([key[1], *((index.tags[j], index.namings[j].lasting) for j in steps)]))
+            steps = map(self._step, (i, *islice(index.ancestors(i), _STEPS - 1)))
+            self._known[key] = _digest(f"[{key[1]}, {', '.join(steps)}]")
         return self._known[key]
+
+    def _step(self, i: int) -> str:
+        index = self._index
+        if (signature := index.signatures[i]) not in self._steps:
+            self._steps[signature] = str((index.tags[i], index.namings[i].lasting))
+        return self._steps[signature]
 
 
 _places_of = memoized(_Places)
@@ -64,40 +71,41 @@ class Backdrop:
         return self._has(digest)
 
     def _has(self, digest: int) -> bool:
-        return all(self._bits >> bit & 1 for bit in _bits(digest))
+        return self._bits & (bits := _bits(digest)) == bits
 
 
 def place_digests(index: PageIndex, members: Iterable[int], accessor: Accessor) -> list[int]:
     places = _places_of(index)
-    return [places[i if accessor.attribute else index.cores[i]] for i in members]
+    return [places.of(i if accessor.attribute else index.cores[i]) for i in members]
 
 
 def backdrop(index: PageIndex, members: Members, accessor: Accessor) -> str:
     """The texts and places of the elements that are no part of this field."""
     accessor = accessor if accessor.attribute else TEXT
-    texts = _texts(index, accessor)
+    texts, places = _shown(index, accessor)
     own = {j for i in members for j in range(i, index.lasts[i] + 1)} & texts.keys()
-    others = [i for i in texts if i not in own]
-    other_texts = _without([texts[i] for i in others], (texts[i] for i in own))
-    other_places = _without(place_digests(index, others, accessor), place_digests(index, own, accessor))
-    stored = bytearray(_BITS // 8)
+    other_texts, other_places = _others(texts, own), _others(places, own)
     # A long list crowds out the rest, which lies at the two ends of the page.
     ends = other_texts[: _TEXTS // 2] + other_texts[-_TEXTS // 2 :]
-    for digest in (*ends, *spread(other_places, _PLACES)):
-        for bit in _bits(digest):
-            stored[bit >> 3] |= 1 << (bit & 7)
-    return b64encode(stored).decode()
+    stored = reduce(or_, map(_bits, (*ends, *spread(other_places, _PLACES))), 0)
+    return b64encode(stored.to_bytes(_BITS // 8, "little")).decode()
 
 
 @memoized
-def _texts(index: PageIndex, accessor: Accessor) -> dict[int, int]:
-    shown = (i for i in index.valued(accessor) if accessor != TEXT or index.cores[i] == i)
-    return {i: _text_digest(index.value(i, accessor)) for i in shown}
+def _shown(index: PageIndex, accessor: Accessor) -> tuple[dict[int, int], dict[int, int]]:
+    """The digests of each element's text, and of its place."""
+    shown = [i for i in index.valued(accessor) if accessor.attribute or index.cores[i] == i]
+    values = index.values(shown, accessor)
+    digests = {value: _text_digest(value) for value in set(values)}
+    texts, places = map(digests.__getitem__, values), place_digests(index, shown, accessor)
+    return dict(zip(shown, texts, strict=True)), dict(zip(shown, places, strict=True))
 
 
-def _without(digests: list[int], own: Iterable[int]) -> list[int]:
-    excluded = set(own)
-    return [digest for digest in dict.fromkeys(digests) if digest not in excluded]
+def _others(digests: Mapping[int, int], own: Iterable[int]) -> list[int]:
+    distinct = dict.fromkeys(digests.values())
+    for i in own:
+        distinct.pop(digests[i], None)
+    return list(distinct)
 
 
 def _text_digest(text: str) -> int:
@@ -110,6 +118,12 @@ def _digest(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace"))
 
 
-def _bits(digest: int) -> Iterator[int]:
+@lru_cache(maxsize=2048)  # a page's fields have most of their entries in common
+def _bits(digest: int) -> int:
     step = digest // _BITS | 1
-    return ((digest + n * step) % _BITS for n in range(4))
+    return (
+        1 << digest % _BITS
+        | 1 << (digest + step) % _BITS
+        | 1 << (digest + 2 * step) % _BITS
+        | 1 << (digest + 3 * step) % _BITS
+    )

@@ -48,6 +48,12 @@ class PageIndex:
             return self.text[self.starts[i] : self.ends[i]]
         return accessor.read(self.elements[i])
 
+    def values(self, members: Iterable[int], accessor: Accessor = TEXT) -> list[str]:
+        if accessor != TEXT:
+            return [self.value(i, accessor) for i in members]
+        text, starts, ends = self.text, self.starts, self.ends
+        return [text[starts[i] : ends[i]] for i in members]
+
     def valued(self, accessor: Accessor) -> list[int]:
         """The elements that yield a value when read like this."""
         if accessor not in self._valued:
@@ -123,6 +129,11 @@ class PageIndex:
     @cached_property
     def tag_paths(self) -> list[int]:
         return self._chained(self.tags)
+
+    @cached_property
+    def siblings_alike(self) -> Counter[tuple[int, int]]:
+        """How many children each parent has of each signature."""
+        return Counter(zip(self.parents, self.signatures, strict=True))
 
     @cached_property
     def places(self) -> list[int]:

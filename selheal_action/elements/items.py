@@ -78,7 +78,7 @@ class Items:
             found[i] = found[parent] or (
                 links[end] > links[i]
                 and images[end] > images[i]
-                and marks.siblings_alike[parent, index.signatures[i]] >= _CARDS
+                and index.siblings_alike[parent, index.signatures[i]] >= _CARDS
                 and not index.holds(i, marks.headline)
             )
         return found

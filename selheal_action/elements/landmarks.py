@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from rapidfuzz.distance import Indel
 
@@ -47,7 +47,6 @@ class Landmarks:
         self.prose = self._find_prose()
         """The paragraphs of the main text."""
         self.prose_length = sum(index.lengths[i] for i in self.prose)
-        self.siblings_alike = Counter(zip(index.parents, index.signatures, strict=True))
 
     def heading_above(self, i: int) -> int | None:
         place = bisect_left(self.headings, i)

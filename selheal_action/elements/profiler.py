@@ -43,7 +43,7 @@ class Profiler:
         self._profiles: dict[Candidate, Profile] = {}
 
     def values(self, candidate: Candidate) -> list[str]:
-        return [self.index.value(i, candidate.accessor) for i in candidate.members]
+        return self.index.values(*candidate)
 
     def describe(self, candidate: Candidate) -> Profile:
         """With every value scrubbed, as in a baseline, but whole. Each member must have one."""

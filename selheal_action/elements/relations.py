@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.shapes import spread
+from selheal_action.page.memo import memoized
 
 _RELATED = 8
 
@@ -24,6 +25,7 @@ class Relation(NamedTuple):
     """The share of its elements that have one of the other field's before its next: 1 for two fields of a record."""
 
 
+@memoized
 def relation(index: PageIndex, own: Members, other: Members) -> Relation:
     places = spread(range(len(own)), _RELATED)
     steps = [min(index.climb(own[p], j) + index.climb(j, own[p]) for j in _neighbours(other, own[p])) for p in places]

@@ -108,7 +108,7 @@ class Appearances:
             min(marks.asides[core], 3),
             bool(marks.regions[core] & HIDDEN),
             index.lengths[core] / (index.lengths[above[0]] or 1) if above else 1,
-            log1p(max((marks.siblings_alike[index.parents[i], index.signatures[i]] for i in above[:4]), default=1) - 1),
+            log1p(max((index.siblings_alike[index.parents[i], index.signatures[i]] for i in above[:4]), default=1) - 1),
             any(index.tags[i] == "a" for i in above[:4]),
             log1p(int(width)) if width.isdecimal() and len(width) < 6 else 0,
             *(marks.regions[core] >> bit & 1 for bit in range(len(REGIONS))),

@@ -93,11 +93,8 @@ class Explanation:
 
     def _changes(self, others: Numbers) -> Numbers:
         """For each of the other rows, how the score moves when each kind of evidence in turn is taken from it."""
-        names, own = self.listed.table.names, self.listed.table.rows[self.row]
-        swapped = np.array([name.partition(".")[0] for name in names]) == np.array([[each.name] for each in EVIDENCE])
-        rows = np.where(swapped, others[:, None, :], own)
-        scores = self.scorer.scores(Table(names, rows.reshape(-1, len(names)))).reshape(rows.shape[:2])
-        return scores - self.scorer.scores(Table(names, own[None]))
+        names, rows = self.listed.table
+        return self.scorer.changes(Table(names, rows[[self.row]]), Table(names, others), [k.name for k in EVIDENCE])
 
     def _comparison(self) -> Comparison:
         query, new = self.listed.query, self.profiler.describe(self.listed.candidates[self.row])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from operator import itemgetter
 from statistics import fmean
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import squash
 from selheal_action.files.profile import Profile
+from selheal_action.page.memo import memoized
 from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, Measures, share_held
 from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import FieldQuery
@@ -17,6 +20,7 @@ from selheal_action.scrub import scrub
 from selheal_action.vocabulary.fields import ROLES
 
 _TRAITS = {f"{kind.name}.{trait}": trait for kind in EVIDENCE for trait in kind.traits}
+_traits_of = itemgetter(*_TRAITS.values())
 _DISTANCES = tuple(f"{kind.name}.{kind.name}_distance" for kind in EVIDENCE if kind.traits)
 _IN_KIND = np.array([[name.startswith(f"{kind.name}.") for kind in EVIDENCE if kind.traits] for name in _TRAITS])
 # These also count by how far they fall short of the shortlist's best, and how far they lead every other place.
@@ -31,27 +35,35 @@ _OLD_TRAITS = ("count", "length", "dated", "address", "digits", "prose_recall", 
 
 def measures(table: Table, row: int) -> Measures:
     """A column is named for its kind of evidence and its measure, as `labels.column` is. These go by the second."""
-    return {name.partition(".")[2]: value for name, value in table.row(row).items()}
+    return dict(zip(_short(table.names), table.rows[row].tolist(), strict=True))
+
+
+@cache
+def _short(names: tuple[str, ...]) -> list[str]:
+    return [name.partition(".")[2] for name in names]
 
 
 def recurrence(profiler: Profiler, queries: Sequence[FieldQuery]) -> dict[str, float]:
     """How much of each field's earlier text is anywhere on the page. Together they tell whether it is the same item."""
-    text = squash(scrub(profiler.index.text))
     shown = (query for query in queries if query.earlier and not query.profile.accessor.attribute)
     # A column of a few categories has the same values every day.
     shown = (query for query in shown if query.profile.traits["distinct"] > _MOSTLY)
-    return {query.name: max(share_held(known, text) for known in query.keys) for query in shown}
+    return {query.name: max(share_held(known, _squashed_text(profiler)) for known in query.keys) for query in shown}
+
+
+@memoized
+def _squashed_text(profiler: Profiler) -> str:
+    return squash(scrub(profiler.index.text))
 
 
 def tabulate(query: FieldQuery, profiles: Sequence[Profile], recurring: Mapping[str, float], apart: Numbers) -> Table:
     """`apart` is 1 for each two candidates that are in different places, and so are rivals."""
     measured = [[kind.measure(query, profile) for kind in EVIDENCE] for profile in profiles]
-    names = tuple(f"{kind.name}.{name}" for kind, each in zip(EVIDENCE, measured[0], strict=True) for name in each)
-    compared = Table(names, np.array([[x for each in row for x in each.values()] for row in measured], np.float32))
-    places = [place for place, name in enumerate(names) if name.partition(".")[2] in _CONTESTED]
-    contested = Table(tuple(names[place] for place in places), compared.rows[:, places])
-    then, *now = ([profile.traits[trait] for trait in _TRAITS.values()] for profile in (query.profile, *profiles))
-    traits = Table(tuple(_TRAITS), np.array(now, dtype=np.float32))
+    names, contested_names = _columns(tuple(map(tuple, measured[0])))
+    compared = Table.of_numbers(names, (each.values() for row in measured for each in row))
+    contested = compared.only(contested_names)
+    then = _traits_of(query.profile.traits)
+    traits = Table.of_numbers(tuple(_TRAITS), (_traits_of(profile.traits) for profile in profiles))
     change = np.abs(traits.rows - np.array(then, dtype=np.float32))
     known = _IN_KIND * ~np.isnan(then)[:, None]
     with np.errstate(invalid="ignore"):  # a kind of evidence of which nothing is known has no distance
@@ -70,6 +82,13 @@ def tabulate(query: FieldQuery, profiles: Sequence[Profile], recurring: Mapping[
         distances.derived("_lag", _lag(-distances.rows)),
         Table.of_rows([{f"context.{name}": value for name, value in _context(query, recurring).items()}]),
     )
+
+
+@cache
+def _columns(measured: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The full names of each kind's measures, and those of them that are contested."""
+    names = tuple(f"{kind.name}.{name}" for kind, each in zip(EVIDENCE, measured, strict=True) for name in each)
+    return names, tuple(name for name in names if name.partition(".")[2] in _CONTESTED)
 
 
 def _lag(numbers: Numbers) -> Numbers:

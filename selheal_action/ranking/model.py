@@ -6,9 +6,10 @@ The file is NumPy's `.npz`, which holds no code. It names every feature, so no w
 from __future__ import annotations
 
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -33,7 +34,12 @@ class Table(NamedTuple):
 
     @classmethod
     def of_rows(cls, rows: Sequence[Mapping[str, float]]) -> Table:
-        return cls(tuple(rows[0]), np.array([list(row.values()) for row in rows], dtype=np.float32))
+        return cls.of_numbers(tuple(rows[0]), (row.values() for row in rows))
+
+    @classmethod
+    def of_numbers(cls, names: tuple[str, ...], runs: Iterable[Iterable[float]]) -> Table:
+        """The runs, end to end, fill one row after another."""
+        return cls(names, np.fromiter(chain.from_iterable(runs), np.float32).reshape(-1, len(names)))
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, Any]) -> Table:
@@ -42,14 +48,17 @@ class Table(NamedTuple):
     @classmethod
     def joined(cls, *tables: Table) -> Table:
         """Side by side. A table of one row holds for every row of the first."""
-        blocks = [np.broadcast_to(table.rows, (len(tables[0].rows), len(table.names))) for table in tables]
-        return cls(tuple(name for table in tables for name in table.names), np.concatenate(blocks, axis=1))
+        names = sum((table.names for table in tables), ())
+        rows, start = np.empty((len(tables[0].rows), len(names)), dtype=np.float32), 0
+        for table in tables:
+            rows[:, start : (start := start + len(table.names))] = table.rows
+        return cls(names, rows)
+
+    def only(self, names: tuple[str, ...]) -> Table:
+        return self if names == self.names else Table(names, self.rows[:, _places(names, self.names)])
 
     def derived(self, suffix: str, rows: Numbers) -> Table:
         return Table(_suffixed(self.names, suffix), rows)
-
-    def row(self, number: int) -> dict[str, float]:
-        return dict(zip(self.names, self.rows[number].tolist(), strict=True))
 
 
 @cache
@@ -70,17 +79,36 @@ class Network:
     output_bias: Numbers
 
     def scores(self, table: Table) -> Numbers:
-        rows = table.rows if table.names == self.features else table.rows[:, _places(self.features, table.names)]
-        if np.isnan(rows).any():
-            rows = np.where(np.isnan(rows), self.typical, rows)
-        return np.maximum(rows @ self.weights + self.biases, 0) @ self.output_weights + self.output_bias
+        return self._output(self._inputs(table) @ self.weights + self.biases)
+
+    def changes(self, own: Table, others: Table, groups: Sequence[str]) -> Numbers:
+        """How the score of `own`'s one row moves when each group of features in turn is taken from each other row.
+
+        A feature's name starts with its group's.
+        """
+        inputs = self._inputs(own)
+        hidden, moves = inputs @ self.weights + self.biases, self._inputs(others) - inputs
+        pushes = [moves[:, places] @ self.weights[places] for places in _grouped(self.features, tuple(groups))]
+        return self._output(hidden + np.stack(pushes, axis=1)) - self._output(hidden)
+
+    def _inputs(self, table: Table) -> Numbers:
+        rows = table.only(self.features).rows
+        return np.where(unknown, self.typical, rows) if (unknown := np.isnan(rows)).any() else rows
+
+    def _output(self, hidden: Numbers) -> Numbers:
+        return np.maximum(hidden, 0) @ self.output_weights + self.output_bias
 
 
 @cache
-def _places(wanted: tuple[str, ...], measured: tuple[str, ...]) -> list[int]:
+def _grouped(features: tuple[str, ...], groups: tuple[str, ...]) -> list[NDArray[np.intp]]:
+    return [np.flatnonzero([name.startswith(f"{group}.") for name in features]) for group in groups]
+
+
+@cache
+def _places(wanted: tuple[str, ...], measured: tuple[str, ...]) -> NDArray[np.intp]:
     if missing := [name for name in wanted if name not in measured]:
         raise UsageError(f"the ranker needs the feature {missing[0]}, which this version lacks. {_TRAIN_AGAIN}")
-    return [measured.index(name) for name in wanted]
+    return np.array([measured.index(name) for name in wanted])
 
 
 @dataclass(frozen=True)

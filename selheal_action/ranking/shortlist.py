@@ -13,6 +13,7 @@ import numpy as np
 from selheal_action.elements.index import PageIndex, identity
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.elements.shapes import squash
+from selheal_action.page.memo import memoized
 from selheal_action.ranking.features import tabulate
 from selheal_action.ranking.model import Network, Numbers, Table
 from selheal_action.ranking.prefilter import pools_of
@@ -120,5 +121,6 @@ def _likeliest(profiler: Profiler, prefilter: Network, query: FieldQuery) -> Ite
             yield Candidate(pool.sets[row], pool.accessor)
 
 
+@memoized
 def fingerprint(profiler: Profiler, candidate: Candidate) -> int:
     return zlib.crc32(squash("\0".join(profiler.values(candidate))).encode("utf-8", "replace"))

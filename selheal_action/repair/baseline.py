@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -37,11 +37,13 @@ _PATHS = 8
 _RELATIONS = 12
 
 
-def record(visit: Visit) -> PageBaseline:
+def record(visit: Visit, only: Collection[str] | None = None) -> PageBaseline:
     page = visit.page
     kind = kind_of(visit)
     fields = {}
     for name, field in page.all_fields.items():
+        if only is not None and name not in only:
+            continue
         if field.json:
             fields[name] = FieldBaseline(field.selector.text, json_profile(visit, name))
             continue
@@ -155,6 +157,8 @@ def _merged(profiles: list[Profile]) -> Profile:
 
 
 def _averaged(measures: list[dict[str, float]]) -> dict[str, float]:
+    if len(measures) == 1:
+        return measures[0]
     return _rounded({key: fmean(m[key] for m in measures if key in m) for one in measures for key in one})
 
 

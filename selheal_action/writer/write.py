@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from selheal_action.elements.index import PageIndex
 from selheal_action.page.accessor import TEXT
+from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Selector
 from selheal_action.writer.clues import Style
 from selheal_action.writer.html5 import in_html5
@@ -33,6 +34,12 @@ _HOLDERS = frozenset("ul ol dl table tr b strong em i u font".split())
 
 def write(selections: Sequence[Selection], style: Style) -> Written | None:
     """None if no reasonable selector yields just these values on every one of the documents."""
+    return _write(selections[0].index, tuple(selections), style)
+
+
+@memoized
+def _write(_first: PageIndex, selections: Sequence[Selection], style: Style) -> Written | None:
+    """Each round of a repair asks again for the fields that are still open."""
     if style.accessor.attribute and not PLAIN_NAME.match(style.accessor.attribute):
         return None
     if style.index:

@@ -17,13 +17,13 @@ from selheal_action.run.task import DiagnosedPage
 def confirm(
     before: DiagnosedPage,
     selectors: Mapping[str, Selector],
-    baseline_of: Callable[[Visit], PageBaseline],
+    baseline_of: Callable[[Visit, Collection[str]], PageBaseline],
     excludes: Mapping[str, tuple[Selector, ...]] | None = None,
     value_keys: Mapping[str, ValueKeys] | None = None,
 ) -> tuple[DiagnosedPage, dict[str, str]]:
     """The page with those of the selectors that hold, and why each of the others doesn't.
 
-    `baseline_of` gives the entries that the new selectors are judged against.
+    `baseline_of` gives the named fields' entries, which the new selectors are judged against.
     """
     failed: dict[str, str] = {}
     while kept := {name: selector for name, selector in selectors.items() if name not in failed}:
@@ -31,7 +31,7 @@ def confirm(
         visit = replace(before.visit, page=before.visit.page.with_selectors(kept).with_excludes(changed))
         keys = {name: value_keys[name] for name in kept if value_keys and value_keys.get(name)}
         visit = replace(visit, page=visit.page.with_value_keys(keys))
-        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit), kept, changed, keys))
+        visit = replace(visit, baseline=_merged(before.visit, baseline_of(visit, kept), kept, changed, keys))
         after = DiagnosedPage(visit, diagnose(visit))
         if not (failures := _failures(before, after, kept)):
             return after, failed

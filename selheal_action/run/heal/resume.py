@@ -49,7 +49,7 @@ def resume(
     excludes = {name: _new_exclude(before.visit, name, known.fields[name].exclude) for name in selectors}
     usable = {name: each for name, each in selectors.items() if each}
     keys = {name: before.visit.page.all_fields[name].lacks(known.fields[name].value_keys) for name in selectors}
-    after, failed = confirm(before, usable, lambda visit: known, excludes, keys)
+    after, failed = confirm(before, usable, lambda *_: known, excludes, keys)
     return after, {
         name: replace(
             rows[name].because(reason),
