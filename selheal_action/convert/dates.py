@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cache, lru_cache
@@ -15,17 +16,24 @@ from selheal_action.convert.numbers import plain_digits
 # Outside these, the year is of another calendar, as 1404 is in Iran and 2569 in Thailand.
 _YEARS = range(1583, 2400)
 _LONGEST = 200
-_TIME = re.compile(r"(?<!\d)\d\d?[:：時时]\d\d?(?:[:分]\d\d(?:[.,]\d+)?)?(?: ?(?:GMT|UTC)?[+-]\d\d:?\d\d(?![\d:]))?")
+_TIME = re.compile(
+    r"(?<!\d)\d\d?(?:[:：時时h]\d\d?(?:[:分]\d\d(?:[.,]\d+)?)?| ?[APap]\.?[Mm]\b)"
+    r"(?: ?(?:GMT|UTC)?[+-]\d\d(?::?\d\d)?(?![\d:]))?"
+)
 _IN_FIGURES = re.compile(r"\D*(\d+) ?[./年년-] ?(\d\d?) ?[./月월-] ?(\d+)\D*")
+_DOTTED = re.compile(r"\d\. ?\d\d?\. ?\d")
 _WORD = re.compile(r"[^\s\d.,/()'-]+")
 _NO_DATE = "it does not hold exactly one day, month and year"
 
 
-def order_of(locale: Locale) -> str | None:
-    """English alone says nothing: Americans put the month first, and most others the day."""
-    if locale.language == "en" and not locale.territory:
-        return None
-    return "".join(dict.fromkeys(re.findall("[dMy]", locale.date_formats["short"].pattern)))
+def order_of(locale: Locale, texts: Iterable[str]) -> str | None:
+    """English alone says nothing: Americans put the month first, and most others the day.
+
+    Nor do Americans write `03.04.2026`, so one of `texts` in that form belies a theme's `lang="en-US"`.
+    """
+    order = "".join(dict.fromkeys(re.findall("[dMy]", locale.date_formats["short"].pattern)))
+    is_belied = order == "Mdy" and any(map(_DOTTED.search, texts))
+    return None if is_belied or (locale.language == "en" and not locale.territory) else order
 
 
 @lru_cache(maxsize=4096)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias, TypeVar
 from urllib.parse import urljoin, urlsplit
 
+from selheal_action.convert.cents import as_shown
 from selheal_action.convert.json_data import JsonNumber
 from selheal_action.convert.locales import Unreadable, find_locale, language_of
 from selheal_action.files.patterns import capture
@@ -50,16 +51,17 @@ def converted(field: FieldSpec, matches: Sequence[Match], document: Document, lo
     known = find_locale(locale) if locale else language_of(document)
     if field.type == "date":
         days = _each(field, matches, lambda match: dates.readings(match.value, known))
-        return _settled(field, days, dates.order_of(known) if known else None, is_set=bool(locale))
+        witnesses = [] if locale else [match.value for match in matches]
+        return _settled(field, days, dates.order_of(known, witnesses) if known else None, is_set=bool(locale))
 
     def read(match: Match) -> Mapping[str, Value]:
         if isinstance(match.value, JsonNumber):
             if isinstance(number := json.loads(match.value), float) and not math.isfinite(number):
                 raise Unreadable("its number is too large")
             return dict.fromkeys(".,", number)
-        if not (field.json or field.selector.attribute):
-            numbers.require_one_piece(match.element, match.value)
-        return numbers.readings(match.value, known, is_price=field.type == "price")
+        is_price = field.type == "price"
+        text = match.value if field.json or field.selector.attribute else as_shown(match, is_price=is_price)
+        return numbers.readings(text, known, is_price=is_price)
 
     amounts = _each(field, matches, read)
     mark = numbers.decimal_mark(known) if known else None

@@ -11,7 +11,7 @@ from babel import Locale
 from babel.numbers import NumberFormatError, get_decimal_symbol, parse_decimal
 
 from selheal_action.convert.locales import Unreadable
-from selheal_action.page.document import Element
+from selheal_action.vocabulary.money import MINOR_UNIT
 
 # A float keeps fewer digits than this anyway, and Decimal's own precision is 28.
 _LONGEST = 25
@@ -23,6 +23,8 @@ _WORD_AFTER = re.compile(r" ?(\w+|%)")
 _STYLES = {".": (",", ("en", "en_IN")), ",": (".", ("de",))}
 # Their words for thousands and millions are known on any page, since many pages name no language, or a wrong one.
 _WIDELY_USED = ("en", "en_IN", "de", "es", "fr", "pt", "ru", "ko")
+# So are these languages' words, but for single letters, which are as often units.
+_ALSO_USED = ("ar", "hi", "id", "it", "nl", "pl", "tr", "uk", "vi")
 
 
 def decimal_mark(locale: Locale) -> str:
@@ -43,6 +45,8 @@ def readings(text: str, locale: Locale | None, *, is_price: bool) -> dict[str, i
             raise Unreadable("a fraction, or a word such as k or million, follows its number")
         if is_price and after[1] == "%":
             raise Unreadable("it is a percentage")
+    if is_price and MINOR_UNIT.match(text, number.end()):
+        raise Unreadable("it is in cents or pence, and would be taken for a hundred times as much")
     sign = -1 if _MINUS.search(text[: number.start()][-4:]) else 1
     read = {mark: sign * value for mark in _STYLES if (value := _parsed(number[0], mark)) is not None}
     if not read:
@@ -55,16 +59,6 @@ def plain_digits(text: str) -> str:
     if not text.isascii():
         text = "".join(str(unicodedata.decimal(c, c)) for c in text if unicodedata.category(c) != "Cf")
     return " ".join(text.split())
-
-
-def require_one_piece(element: Element, text: str) -> None:
-    """`173<sup>34</sup>` shows 173.34, and its text is 17334."""
-    before = ""
-    for piece in element.itertext() if len(element) else ():
-        left, right = re.search(r"\d{1,9}$", before[-9:]), re.match(r"\d+", piece)
-        if left and right and left[0] + right[0] in text:
-            raise Unreadable("its digits stand in separate elements, as raised cents do, with no decimal mark")
-        before = piece or before
 
 
 def _parsed(number: str, mark: str) -> int | float | None:
@@ -80,7 +74,8 @@ def _parsed(number: str, mark: str) -> int | float | None:
 
 
 def _scales(word: str, locale: Locale | None) -> bool:
-    words = (each for name in (*_WIDELY_USED, locale) if name for each in _scale_words(name))
+    names = (*_WIDELY_USED, *_ALSO_USED * (len(word) > 1), locale)
+    words = (each for name in names if name for each in _scale_words(name))
     return any(word == each or (word[0] == each and unicodedata.east_asian_width(each) == "W") for each in words)
 
 

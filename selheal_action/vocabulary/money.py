@@ -12,4 +12,7 @@ _CODE = (
 ).replace(" ", "|")
 _BEFORE = rf"{_SIGN}|\b(?:{_CODE}|Rs|Rp|RM|Fr|[Kk]r)\.?"
 _AFTER = rf"{_SIGN}|[円元원]|(?:{_CODE}|[Kk]r|zł|Kč|Ft|lei|TL|руб|грн|лв|đ)\b"
+# In the class of an element that a style sheet raises or shrinks.
+CENTS_CLASS = re.compile(r"(?<![a-z])(?:cents?|decimals?|fraction|sup|superscript)(?![a-z])")
+MINOR_UNIT = re.compile(r"[pc]\b| ?(?:[¢￠]|(?:ct|cents?|pence)\b)", re.IGNORECASE)
 AMOUNT = re.compile(rf"(?:{_BEFORE})\s?\d[\d.,]*|(?<![\d.,])\d[\d.,]*(?:[-–]\s?|\s?)(?:{_AFTER})")
