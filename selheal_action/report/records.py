@@ -18,7 +18,10 @@ Format = Literal["json", "jsonl", "csv"]
 # Without it, Excel reads UTF-8 in the machine's own code page.
 BYTE_ORDER_MARK = "\ufeff"
 # Spreadsheets for East Asian users also start a formula at the full-width signs.
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_FORMULA = re.compile(r'[\s"]*[=+\-@＝＋－＠]')
+# Where the decimal mark is a comma, a spreadsheet splits at semicolons. It then overlooks the quotes around a value,
+# and starts a cell after each of these.
+_CELL = re.compile(r"[^;\r\n]+")
 _NUMBER = re.compile(r"[+-][.,]?\d+(?:[.,\xa0\u202f]\d+)*(?:[eE][+-]?\d+)?%?")
 # Line breaks, and the marks that right-to-left text needs around its numbers, belong to the value.
 _STRETCH = re.compile(r"[^\r\n\u061c\u200e\u200f]+")
@@ -69,4 +72,8 @@ def _line(values: Iterable[FieldValue]) -> str:
 def _cell(value: FieldValue) -> str:
     values = value if isinstance(value, list) else [] if value is None else [value]
     text = _STRETCH.sub(lambda found: inert(found[0]), "\n".join(map(str, values)))
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return _CELL.sub(_as_text, text)
+
+
+def _as_text(cell: re.Match[str]) -> str:
+    return f"'{cell[0]}" if _FORMULA.match(cell[0]) and not _NUMBER.fullmatch(cell[0].strip()) else cell[0]

@@ -14,13 +14,34 @@ def cell(value, name="a"):
     return header[2], row[2]
 
 
-@pytest.mark.parametrize("value", ["=1+1", "+A1", "-1+2", "-1.5\n=1", "-", "@SUM(A1)", "  =1", "\n=1", "＝1+1"])
+@pytest.mark.parametrize("value", ["=1+1", "+A1", "-1+2", "-", "@SUM(A1)", "  =1", "＝1+1"])
 def test_a_formula_stays_text(value):
     assert cell(value, name=value) == (f"'{value}", f"'{value}")
 
 
+@pytest.mark.parametrize("value", ["a;=1+1;b", "a\n=1+1;", "-1.5\r=1", 'a;"=1+1";', "a; @A1;", ["a", "+A1"]])
+def test_no_formula_starts_where_a_spreadsheet_splits_at_semicolons(value):
+    text = render([{"a": value}], ["a"], "csv")
+    cells = [each.lstrip('" ') for row in csv.reader(io.StringIO(text, newline=""), delimiter=";") for each in row]
+    assert not any(each.startswith(("=", "+", "@")) for each in cells)
+    assert any(each.startswith("'") for each in cells)
+
+
 @pytest.mark.parametrize(
-    "value", ['a, "b"; c', "one\ntwo", "1+1=2", "-1.5", "+1", "-1.234,50", "-2e-3", "-12%", "見出し", "\u200f١٢ ر.س"]
+    "value",
+    [
+        "-1\n-2; -3",
+        'a, "b"; c',
+        "one\ntwo",
+        "1+1=2",
+        "-1.5",
+        "+1",
+        "-1.234,50",
+        "-2e-3",
+        "-12%",
+        "見出し",
+        "\u200f١٢ ر.س",
+    ],
 )
 def test_any_other_value_is_as_it_was(value):
     assert cell(value)[1] == value
