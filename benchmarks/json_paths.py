@@ -76,8 +76,17 @@ def owner_removed(root, owner, key, above):
     return root
 
 
+def removed_beside_a_new_twin(root, owner, key, above):
+    """The item loses its value on the day that the data gains a related item, which has its own."""
+    value = owner[key]
+    owner[key] = value + ("7" if isinstance(value, str) else 7)
+    twin = copy.deepcopy(root)
+    del owner[key]
+    return root | {"related": twin} if isinstance(root, dict) else root
+
+
 EDITS = (wrapped, in_a_graph, key_renamed, key_replaced, parent_renamed, value_nested, snake_case)
-REMOVALS = (removed, owner_removed)
+REMOVALS = (removed, owner_removed, removed_beside_a_new_twin)
 
 
 def page_of(scripts, selector, address):

@@ -19,6 +19,11 @@ class Leaf(NamedTuple):
         return [step for step in self.steps if isinstance(step, str)]
 
     @property
+    def objects(self) -> list[tuple[dict[str, Any], str]]:
+        """Each object on the way to it, with the key that is taken there."""
+        return [(each, step) for each, step in zip(self.parents, self.steps, strict=True) if isinstance(step, str)]
+
+    @property
     def siblings(self) -> list[str]:
         """The keys of the nearest object around it."""
         return next((list(each) for each in reversed(self.parents) if isinstance(each, dict)), [])

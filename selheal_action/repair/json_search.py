@@ -16,7 +16,7 @@ from selheal_action.files.profile import Profile
 from selheal_action.files.spec import FieldSpec, ValueKey
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Match, Selector
-from selheal_action.repair.json_fields import json_problem, mark, plain_key, recorded, shape, stored
+from selheal_action.repair.json_fields import json_problem, keys_of, mark, plain_key, recorded, shape, stored
 from selheal_action.repair.reading import holders
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.sample import Sample, Visit
@@ -119,7 +119,20 @@ class _Judge:
             return None
         by_place = not self.many and positions(leaf) != self.old.names
         by_id = any(_AN_ID.search(key) and self._stored(key) not in self.old.ancestry for key in keys)
-        return (min(graded[0], LIKELY), graded[1]) if by_place or by_id else graded
+        is_held_back = graded[0] > LIKELY and (by_place or by_id or self._is_detour(leaf))
+        return (LIKELY, graded[1]) if is_held_back else graded
+
+    def _is_detour(self, leaf: Leaf) -> bool:
+        """Whether the old way is still there, and this one turns off it, as the way to a related product does."""
+        old, above = self.old, leaf.objects[:-1]
+        if above and self._stored(above[-1][1]) == self.key != self._stored(leaf.keys[-1]):
+            above.pop()  # the value has become an object
+        turns = [owner for owner, key in above if self._stored(key) not in old.ancestry]
+        if any(not keys_of(self.visit, owner).isdisjoint(old.ancestry[1:]) for owner in turns):
+            return True
+        added = above[: max(len(above) - len(old.ancestry[1:]), 0)] if turns else []
+        top = set(old.far_words) - {self.key}
+        return any(len(keys_of(self.visit, owner) & top) >= _SAME_OBJECT * len(top) > 0 for owner, _ in added)
 
     def _grade(self, leaf: Leaf, keys: list[str], text: str) -> tuple[float, str] | None:
         old, own = self.old, self._stored(keys[-1])

@@ -73,6 +73,49 @@ def test_a_doubtful_path_is_not_adopted(heal, offers):
     assert row["status"] == "review" and PRICE in text
 
 
+SIZES = f"sizes:\n        selector: {LD}\n        json: offers[].sku\n        many: true\n"
+SKUS = ["LAMP-SMALL", "LAMP-MEDIUM", "LAMP-LARGE"]
+
+
+def offers(key="sku", skus=SKUS):
+    return [offer(**{key: each}) for each in skus]
+
+
+@pytest.mark.parametrize(
+    ("after", "skus"),
+    [
+        ({"@graph": [{"@type": "WebSite", "name": "Shop"}, lamp(offers=offers(skus=["A1", "B2"]))]}, ["A1", "B2"]),
+        (lamp(offers={"@type": "AggregateOffer", "offers": offers()}), SKUS),
+        (lamp(offers=offers("code")), SKUS),
+        ({"data": lamp(offers=offers(skus=["A1"]))}, ["A1"]),
+        (lamp(offers=[], isRelatedTo={"@type": "Product", "offers": offers(skus=["SHADE-1", "SHADE-2"])}), None),
+    ],
+    ids=["graph", "nested", "renamed", "one is left", "only a related product's are left"],
+)
+def test_a_path_to_many_values_is_repaired_to_all_of_them(heal, after, skus):
+    assert heal(SIZES, script(lamp(offers=offers())), script(after))[1] == skus
+
+
+@pytest.mark.parametrize("price", ["7.50", "119.90"])
+@pytest.mark.parametrize(
+    "after",
+    [
+        lambda other: {"item": {"name": "Lamp", "unit": "m"}, "related": other},
+        lambda other: {"item": {"name": "Lamp", "unit": "m", "related": other}},
+    ],
+    ids=["beside it", "inside it"],
+)
+def test_a_related_item_that_is_new_today_is_not_taken_for_it(heal, after, price):
+    def item(name, price):
+        return {"name": name, "unit": "m", "price": price}
+
+    field = f"price:\n        selector: {LD}\n        json: item.price\n"
+
+    row, _, _ = heal(field, script({"item": item("Lamp", "119.90")}), script(after(item("Shade", price))))
+
+    assert row["status"] == "review"
+
+
 def test_an_optional_field_is_broken_when_it_has_moved_and_not_when_it_is_absent(heal):
     field = f"{PRICE}        optional: true\n"
 
