@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from selheal_action.errors import BrokenFieldError, FileError, OddPageError, SelhealError, WallError
+from selheal_action.errors import BrokenFieldError, FileError, OddPageError, SelhealError, UsageError, WallError
 
 __all__ = [
     "BrokenFieldError",
@@ -14,6 +14,7 @@ __all__ = [
     "Page",
     "Record",
     "SelhealError",
+    "UsageError",
     "WallError",
     "load",
 ]

@@ -9,17 +9,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from selheal_action.errors import BrokenFieldError, OddPageError, WallError
+from selheal_action.errors import BrokenFieldError, OddPageError, UsageError, WallError
 from selheal_action.fetch.content import data_kind
 from selheal_action.fetch.results import base_url, wall_before
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.source import load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import decode, parse
-from selheal_action.repair.baseline import kind_of
-from selheal_action.repair.diagnose import diagnose, is_odd
+from selheal_action.repair.diagnose import is_odd
 from selheal_action.repair.sample import Visit
-from selheal_action.run.extract.records import records
+from selheal_action.run.extract.records import table_of
 from selheal_action.run.results import Record
 
 # One for each selector of a list such as `old::text, new::text`.
@@ -63,6 +62,7 @@ class Page:
 
         Raises WallError for a bot check or the like, and BrokenFieldError when a field is broken on this page.
         That is an OddPageError for a page which the commands would leave out among others that work.
+        Raises UsageError when the fields work, but the selector file or `url` says too little to make records.
         """
         text = html if isinstance(html, str) else decode(html, content_type, self._spec.settings.encoding)[1]
         if kind := data_kind(text):
@@ -72,14 +72,17 @@ class Page:
         usual = self._baseline.outline if self._baseline else None
         if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):
             raise WallError(f"{self.name}: {found.message}")
-        visit = Visit(self._spec, [document], self._baseline)
-        try:
-            return records(visit.samples[0], kind_of(visit), diagnose(visit), list(self.fields))
-        except BrokenFieldError as error:
-            if visit.is_sampled and is_odd(visit.samples[0]):
-                message = f"{self.name}: this is another kind of page, on which\n{error}"
-                raise OddPageError(message, error.fields, error.records) from None
-            raise
+        sample = Visit(self._spec, [document], self._baseline).samples[0]
+        table = table_of(sample, list(self.fields))
+        message = "\n".join(table.complaints)
+        if table.broken and sample.visit.is_sampled and is_odd(sample):
+            message = f"{self.name}: this is another kind of page, on which\n{message}"
+            raise OddPageError(message, table.broken, table.records)
+        if table.broken:
+            raise BrokenFieldError(message, table.broken, table.records)
+        if table.unusable:
+            raise UsageError(message)
+        return list(table.records)
 
 
 def load(path: str | os.PathLike[str]) -> dict[str, Page]:

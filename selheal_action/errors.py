@@ -25,7 +25,7 @@ class SelhealError(Exception):
 
 
 class UsageError(SelhealError):
-    """The options make no sense together, or name something that is not there."""
+    """The options make no sense together, name something that is not there, or say too little."""
 
 
 class FileError(SelhealError):

@@ -26,6 +26,7 @@ from selheal_action.files.digests import digest
 from selheal_action.files.source import load_file
 from selheal_action.report.plain import plain
 from selheal_action.run.extract.crawl import Crawl, CrawlStep
+from selheal_action.run.extract.records import gravest
 from selheal_action.run.failures import explain
 from selheal_action.run.results import Record
 from selheal_action.run.scope import Only
@@ -69,7 +70,7 @@ class SelectorSpider(scrapy.Spider):
     @property
     def exit_status(self) -> int:
         """As `selheal extract` would give it."""
-        return min(filter(None, (crawl.exit_status() for crawl in self._crawls)), default=0)
+        return gravest([crawl.exit_status() for crawl in self._crawls])
 
     def note(self, message: str) -> None:
         """Called for each broken field, and each URL that gave no records."""

@@ -16,6 +16,7 @@ _OPENING = """\
 pages:"""
 _KINDS = {"list": "rows of records", "detail": "one item for each URL"}
 _FLAGS = {"many": "all its matches, as a list", "optional": "its absence is no break"}
+_TYPES = {"number": "a number", "price": "a number", "date": "an ISO 8601 date", "url": "an absolute URL"}
 _INDENT = "  "
 
 
@@ -36,6 +37,8 @@ def _page(page: PageSpec, comments: Mapping[str, Sequence[str]]) -> Iterator[str
         yield f"kind: {page.kind}  # {_KINDS[page.kind]}"
     if page.item:
         yield f"item: {scalar(page.item.selector.text)}  # one record: the fields are read inside each"
+    if page.next:
+        yield f"next: {scalar(page.next)}  # `selheal extract --crawl` follows it through the whole list"
     yield "fields:"
     for name, field in page.fields.items():
         yield from _indented(f"# {_printable(comment)}" for comment in comments.get(name, ()))
@@ -46,6 +49,8 @@ def _field(field: FieldSpec) -> Iterator[str]:
     selector = scalar(field.selector.text)
     keys = [f"description: {scalar(field.description)}"] if field.description else []
     keys += [f"{flag}: true  # {meaning}" for flag, meaning in _FLAGS.items() if getattr(field, flag)]
+    if field.type:
+        keys.append(f"type: {field.type}  # extract gives {_TYPES[field.type]}. Remove this line for the page's text")
     if field.scope == "page":
         keys.append("scope: page  # read outside the records")
     if field.exclude:

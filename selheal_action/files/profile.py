@@ -77,6 +77,8 @@ class Profile:
     """For each `exclude`, marks of what it took out."""
     kinds: list[str] = field(default_factory=list)
     """For a field with an `exclude`, digests of the tags and classes of what it kept."""
+    in_rows: bool = False
+    """Whether its list, with no `item`, made rows. Other lists are columns that a scraper reads apart."""
 
     @property
     def accessor(self) -> Accessor:

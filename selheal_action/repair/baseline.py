@@ -16,9 +16,9 @@ from selheal_action.elements.shapes import spread, squash
 from selheal_action.elements.visibility import takes_struck
 from selheal_action.files.baseline import FieldBaseline, PageBaseline
 from selheal_action.files.profile import Profile
-from selheal_action.files.spec import Kind
 from selheal_action.page.accessor import accessor_of, is_computed
 from selheal_action.page.outline import outline
+from selheal_action.repair.columns import lines_up
 from selheal_action.repair.computed import with_inputs
 from selheal_action.repair.json_fields import json_profile
 from selheal_action.repair.noise import with_noise
@@ -38,8 +38,7 @@ _RELATIONS = 12
 
 
 def record(visit: Visit, only: Collection[str] | None = None) -> PageBaseline:
-    page = visit.page
-    kind = kind_of(visit)
+    page, kind = visit.page, visit.kind
     fields = {}
     for name, field in page.all_fields.items():
         if only is not None and name not in only:
@@ -60,6 +59,8 @@ def record(visit: Visit, only: Collection[str] | None = None) -> PageBaseline:
             filled = [bool(each.fields[name]) for reading in visit.readings for each in reading.records]
             profile = replace(profile, traits=profile.traits | _rounded({"fill": fmean(filled)}))
         fields[name] = FieldBaseline(field.selector.text, replace(profile, counts=counts, addresses=addresses))
+    if all(map(lines_up, visit.samples)):
+        fields = {name: replace(each, profile=replace(each.profile, in_rows=True)) for name, each in fields.items()}
     found = ([sample.found[name][0] for name in page.fields] for sample in visit.samples)
     ways = (way_to_content(elements, is_list=kind == "list") for elements in found)
     content = min(ways, key=lambda way: way[-1][1] if way else MANY_TEXTS + 1)
@@ -90,16 +91,6 @@ def remembered_addresses(baseline: PageBaseline, names: Iterable[str]) -> list[s
     """The detail pages whose values the baseline holds for these fields."""
     profiles = (baseline.fields[name].profile for name in names if name in baseline.fields)
     return list(dict.fromkeys(address for profile in profiles for address in profile.addresses))
-
-
-def kind_of(visit: Visit) -> Kind:
-    page = visit.page
-    if kind := page.kind or (visit.baseline and visit.baseline.kind):
-        return kind
-    if page.item or page.feed or page.follow:
-        return "list" if page.item else "detail"
-    repeated = [len(matches) > 1 for matches in visit.readings[0].matches.values()]
-    return "list" if sum(repeated) * 2 > len(repeated) else "detail"
 
 
 def profile_of(profiler: Profiler, name: str, fields: Mapping[str, Candidate], *, private: bool = False) -> Profile:

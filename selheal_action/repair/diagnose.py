@@ -10,6 +10,7 @@ from selheal_action.elements.constants.leftovers import neighbours
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
+from selheal_action.repair.columns import out_of_line
 from selheal_action.repair.familiar import has_usual_markup, has_usual_tags
 from selheal_action.repair.json_fields import json_problem
 from selheal_action.repair.json_search import has_moved
@@ -80,7 +81,9 @@ def problems_on(sample: Sample) -> Problems:
     if page.item and (found := _item_problems(sample, page.item, problems)):
         problems[ITEM] = found
     leaks = {name: found for name in page.all_fields if (found := leaking(sample, name))}
-    return problems | {name: found + problems.get(name, ()) for name, found in leaks.items()}
+    problems |= {name: found + problems.get(name, ()) for name, found in leaks.items()}
+    # Beside a broken column, a sound one may well have no place.
+    return problems or {name: (why,) for name, why in out_of_line(sample, {}).items()}
 
 
 def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:

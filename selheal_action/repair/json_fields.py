@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from selheal_action.convert.json_data import data_in, results
 from selheal_action.convert.leaves import Leaf, leaves
@@ -48,7 +49,8 @@ def json_profile(visit: Visit, name: str) -> Profile:
     """`masks` has its values' shapes, `tags` their objects' types, `ancestry` the keys above, and `keys` those beside.
 
     `kinds` marks the way to it, and `paths` the ways to what else had its key or its value,
-    so that none of that is taken for it when it is gone. `names` has its positions in lists.
+    so that none of that is taken for it when it is gone. `names` has its positions in lists,
+    and `far_words` the keys of the outermost object.
     """
     samples = [sample for sample in visit.samples if sample.found[name][1]]
     found = [leaf for sample in samples for leaf in read_leaves(sample, name)]
@@ -62,7 +64,8 @@ def json_profile(visit: Visit, name: str) -> Profile:
         masks=sorted({shape(value) for sample in samples for value in sample.found[name][1]}),
         tags=sorted(stored(visit, {kind for leaf in found for kind in leaf.types[-1:]})),
         ancestry=stored(visit, map(plain_key, found[0].keys[::-1])) if found else [],
-        keys=sorted(_siblings(visit, found[0])) if found else [],
+        keys=sorted(keys_of(visit, found[0].siblings)) if found else [],
+        far_words=sorted(keys_of(visit, found[0].objects[0][0])) if found and found[0].keys else [],
         words=sorted(words("".join(found[0].keys[-1:]))) if found and shown else [],
         paths=sorted(set(map(mark, rivals)) - own)[:_RIVALS],
         kinds=sorted(own),
@@ -90,8 +93,8 @@ def _are_alike(one: Leaf, other: Leaf) -> bool:
     return one.types[-1:] == other.types[-1:] and len(shared) * 2 > len(one.siblings)
 
 
-def _siblings(visit: Visit, leaf: Leaf) -> set[str]:
-    return set(stored(visit, map(plain_key, leaf.siblings[:_KEYS])))
+def keys_of(visit: Visit, keys: Iterable[str]) -> set[str]:
+    return set(stored(visit, map(plain_key, islice(keys, _KEYS))))
 
 
 def _rivals(sample: Sample, name: str) -> Iterator[Leaf]:
@@ -132,7 +135,7 @@ def read_leaves(sample: Sample, name: str) -> list[Leaf]:
 def json_problem(sample: Sample, name: str) -> str | None:
     page, old = sample.page, recorded(sample.visit, name)
     if matches := sample.reading.matches[name]:
-        failed = failed_check(page, name, matches, sample.document)
+        failed = failed_check(page, sample.visit.kind, name, matches, sample.document)
         return failed or (unlike(sample, name, old, [match.value for match in matches]) if old else None)
     if page.item and page.in_records(name) and not item_elements(page.item, sample.document):
         return None if page.item.optional else "the item matches nothing"
@@ -157,7 +160,7 @@ def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> st
     form = label_digest if sample.page.settings.private or any(map(is_digest, old.tags)) else str
     types = set(map(form, stored(sample.visit, {kind for leaf in found for kind in leaf.types[-1:]})))
     if types and old.tags and types.isdisjoint(map(form, old.tags)):
-        keys, before = (set(map(form, each)) for each in (_siblings(sample.visit, found[0]), old.keys))
+        keys, before = (set(map(form, each)) for each in (keys_of(sample.visit, found[0].siblings), old.keys))
         if len(keys & before) * 3 < len(keys | before) * 2:
             return "the json path now leads into another type of object"
     is_single = max(old.counts) == 1 and not sample.page.fields[name].many and not sample.page.in_records(name)

@@ -10,7 +10,7 @@ from selheal_action.convert.json_data import json_matches
 from selheal_action.convert.locales import Unreadable
 from selheal_action.elements.shapes import squash
 from selheal_action.files.patterns import search
-from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
+from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Match, Selector
@@ -95,16 +95,18 @@ def _summary(record: Row, item: FieldSpec) -> str:
     return next(found[0].value for found in record.fields.values() if found)
 
 
-def failed_check(page: PageSpec, name: str, matches: Sequence[Match], document: Document) -> str | None:
+def failed_check(page: PageSpec, kind: Kind, name: str, matches: Sequence[Match], document: Document) -> str | None:
     """How a field's matches fail its `regex`, its checks or its `type`, if they do. It never quotes a value."""
     field = page.all_fields[name]
     try:
         if failed := violation(field, [match.value for match in captured(field, matches)], document.address):
             return failed
-        if field.type:
-            converted(field, matches, document, page.settings.locale)
+        values = set(converted(field, matches, document, page.settings.locale)) if field.type else set()
     except Unreadable as why:
         return str(why)
+    is_column = field.scope == "item" and (page.item is not None or kind == "list")
+    if len(values) > 1 and not (field.many or is_column):
+        return f"it has {len(values)} different values for one {field.type}: add many: true or index"
     return None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from statistics import median_low
 
@@ -75,7 +76,7 @@ def has_gained_label(visit: Visit, name: str, suggestion: Suggestion) -> bool:
 def _values(sample: Sample, name: str, option: Option) -> list[str]:
     """Empty unless they pass the checks."""
     page = sample.page.with_selectors({name: option[0]}).with_value_keys({name: option[1]})
-    tried = Sample(Visit(page, [sample.document]), sample.document)
+    tried = Sample(Visit(replace(page, kind=sample.visit.kind), [sample.document]), sample.document)
     with suppress(Unreadable):
         matches = captured(page.fields[name], tried.reading.matches[name])
         return [] if name in problems_on(tried) else [tidy(match.value) for match in matches]

@@ -15,7 +15,7 @@ from selheal_action.elements.relations import Relation
 from selheal_action.elements.shapes import most_prices
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.profile import Profile, Traits
-from selheal_action.files.spec import PageSpec
+from selheal_action.files.spec import Kind, PageSpec
 from selheal_action.page.accessor import OWN, TEXT, accessor_of, is_computed, of_whole_elements
 from selheal_action.page.document import Document, Element
 from selheal_action.page.text import tidy
@@ -62,6 +62,16 @@ class Visit:
             usable = {name: as_private(profile) for name, profile in usable.items()}
         in_json = {name for name, field in self.page.fields.items() if field.json}  # the ranker knows only elements
         return {name: _complete(profile) for name, profile in {**self.known, **usable}.items() if name not in in_json}
+
+    @cached_property
+    def kind(self) -> Kind:
+        page = self.page
+        if kind := page.kind or (self.baseline and self.baseline.kind):
+            return kind
+        if page.item or page.feed or page.follow:
+            return "list" if page.item else "detail"
+        repeated = [len(found) > 1 for name, found in self.samples[0].reading.matches.items() if name != page.next]
+        return "list" if sum(repeated) * 2 > len(repeated) else "detail"
 
     @property
     def is_sampled(self) -> bool:

@@ -103,4 +103,5 @@ def _passes_checks(sample: Sample, name: str, candidate: Candidate) -> bool:
     index, accessor = sample.profiler.index, candidate.accessor
     matches = [Match(index.elements[i], index.value(i, accessor)) for i in candidate.members]
     reads_alike = Selector(f"*::attr({accessor.attribute})" if accessor.attribute else "*", is_xpath=False)
-    return not failed_check(sample.page.with_selectors({name: reads_alike}), name, matches, sample.document)
+    page = sample.page.with_selectors({name: reads_alike})
+    return not failed_check(page, sample.visit.kind, name, matches, sample.document)

@@ -16,6 +16,8 @@ from selheal_action.ranking.model import load_ranker
 from selheal_action.ranking.ranked import Ranked
 from selheal_action.ranking.shortlist import fingerprint
 from selheal_action.repair.baseline import profile_of
+from selheal_action.repair.columns import out_of_line
+from selheal_action.repair.diagnose import problems_on
 from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.habits import style_for
 from selheal_action.repair.items import owners
@@ -139,6 +141,8 @@ class Suggester:
             objection(Trial(sample, name, tried[sample])) if name in tried[sample].current else _NOTHING
             for sample in judged
         ]
+        alone = (sample for sample in judged if problems_on(sample).keys() == {name})
+        objections += (out_of_line(sample, {name: tried[sample].reading.matches[name]}).get(name) for sample in alone)
         if any(tried[sample].found[name][1] != sample.found[name][1] for sample in self.working):
             objections.append("it changes the values on a page where the old selector works")
         if self.working and self.visit.is_sampled and not ranked.recognised:

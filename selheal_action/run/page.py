@@ -131,7 +131,7 @@ def judge(
     if task.settings.command == "extract" and task.names:
         from selheal_action.run.extract.records import extracted
 
-        result = replace(result, extracted=extracted(task, page, is_whole=not opened.problems))
+        result = replace(result, extracted=extracted(task, page.visit, is_whole=not opened.problems))
     notes = [*_notes(task, opened, found, refetch), *_remember(task, found)]
     notes = [f"{task.page.name}: {note}" for note in notes]
     if result.baseline:

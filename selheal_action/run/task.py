@@ -95,8 +95,7 @@ class Extracted:
     records: Sequence[Record]
     refusals: Sequence[str]
     """Why each document that gave no records did not."""
-    is_whole: bool
-    """Whether every URL could be read."""
+    exit_status: int
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,15 @@ def test_one_example_of_each_field_gives_all_the_records(selheal, site, extracte
     site["/lamps"] = pages.shop()
     examples = {"link": site.url("/lamps/arc"), "price": "$45.50", "offer": "Last one", "tags": "brass"}
     result = selheal("init", site.url("/lamps"), NAME, *(f"--field={name}={v}" for name, v in examples.items()))
-    assert extracted() == pages.LAMPS
+    typed = [{"link": site.url(each["link"]), "price": float(each["price"][1:])} for each in pages.LAMPS]
+    more = {"next_page": site.url("/lamps?page=2")}
+    assert extracted() == [lamp | values | more for lamp, values in zip(pages.LAMPS, typed, strict=True)]
     assert "5 records" in result.output
     assert "Baker’s pendant" in result.output
     page = written(Path("selectors/127-0-0-1.yml"))
     assert (page["kind"], page["item"]) == ("list", ".product")
     assert page["fields"]["offer"]["optional"]
-    assert "6 ok" in selheal("check").output
+    assert "7 ok" in selheal("check").output
 
 
 def test_the_file_is_healed_after_a_redesign(selheal, saved, extracted):
@@ -50,7 +52,7 @@ def test_an_article_is_one_record(selheal, saved, extracted):
     selheal("init", saved(pages.story(0)), "--field=title=Works at the harbour", "--field=date=March 1, 2031")
     saved(pages.story(2))
     assert "item" not in written()
-    assert extracted() == [{"title": "Works at the railway", "date": "March 3, 2031"}]
+    assert extracted() == [{"title": "Works at the railway", "date": "2031-03-03"}]
 
 
 def test_a_missing_example_names_the_nearest_text_and_writes_nothing(selheal, saved):
@@ -139,7 +141,7 @@ def test_a_model_picks_the_described_fields_in_one_call(selheal, saved, extracte
     model.pick = lambda question, options: holding("Free bulb" if "perk" in question else "$89.00")(question, options)
     wanted_fields = ["--describe=perk=What comes with it", "--describe=sum=What one pays"]
     selheal("init", saved(pages.shop()), NAME, *wanted_fields, "--chooser", chooser)
-    assert extracted() == [{"name": x["name"], "perk": x["offer"], "sum": x["price"]} for x in pages.LAMPS]
+    assert extracted() == [{"name": x["name"], "perk": x["offer"], "sum": float(x["price"][1:])} for x in pages.LAMPS]
     assert len(model.bodies) == 1
 
 

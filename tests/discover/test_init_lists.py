@@ -4,13 +4,14 @@ import pytest
 import yaml
 
 NAMES = ["Arc floor lamp", "Birch pendant", "Coil desk light", "Dune table lamp", "Ember sconce", "Fern lantern"]
-PRICES = ["$89.00", "$45.50", "$12.00", "$30.25", "$18.75", "$64.10"]
+PRICES = [89.0, 45.5, 12.0, 30.25, 18.75, 64.1]
 RECORDS = [{"name": name, "price": price} for name, price in zip(NAMES, PRICES, strict=True)]
 FIELDS = ["--field=name=Birch pendant", "--field=price=$12.00"]
 
 
 def listing(card, before="", after=""):
-    cards = "".join(f"<li class=card>{card(number, **record)}</li>" for number, record in enumerate(RECORDS))
+    shown = (card(number, x["name"], f"${x['price']:.2f}") for number, x in enumerate(RECORDS))
+    cards = "".join(f"<li class=card>{each}</li>" for each in shown)
     return f"<body><main><h1>Lamps</h1>{before}<ul class=grid>{cards}</ul>{after}</main>"
 
 
@@ -65,7 +66,7 @@ def test_a_list_with_no_rows_is_refused(selheal, saved):
 def test_rows_with_no_element_of_their_own_line_up_in_order(selheal, saved, extracted):
     records = [record | {"stock": f"{number + 2} left"} for number, record in enumerate(RECORDS)]
     rows = "".join(
-        f"<h2>{x['name']}</h2><p class=price>{x['price']}</p><p class=left>{x['stock']}</p>" for x in records
+        f"<h2>{x['name']}</h2><p class=price>${x['price']:.2f}</p><p class=left>{x['stock']}</p>" for x in records
     )
     selheal("init", saved(f"<body><main><h1>Lamps</h1>{rows}</main>"), *FIELDS, "--field=stock=4 left")
     assert extracted() == records
@@ -109,7 +110,7 @@ def test_a_value_that_other_columns_show_too_is_taken_from_the_row_of_the_other_
 def test_a_record_that_goes_on_in_the_next_row(selheal, saved, extracted, row_class):
     rows = "".join(
         f"<tr class={row_class}><td><span class=name><a>{x['name']}</a></span></td></tr>"
-        f"<tr><td><span class=terms><a>{x['price']}</a> each</span></td></tr>"
+        f"<tr><td><span class=terms><a>${x['price']:.2f}</a> each</span></td></tr>"
         for x in RECORDS
     )
     selheal("init", saved(f"<body><table>{rows}</table>"), *FIELDS)

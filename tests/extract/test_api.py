@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import selheal_action
-from selheal_action import BrokenFieldError, FileError, WallError, load
+from selheal_action import BrokenFieldError, FileError, UsageError, WallError, load
 from tests.support import newsroom
 from tests.support.server import Site
 
@@ -66,7 +66,7 @@ def test_a_list_without_an_item_is_lined_up_by_its_markup(page, html, expected):
     ],
 )
 def test_values_that_do_not_line_up_are_never_paired(page, html):
-    with pytest.raises(BrokenFieldError, match="Give the page an item"):
+    with pytest.raises(UsageError, match="Give the page an item"):
         page("kind: list, fields: {name: b, price: i}").extract(html)
 
 

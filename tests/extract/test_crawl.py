@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -131,6 +132,54 @@ def test_a_break_is_fetched_twice_and_costs_only_its_own_record(project, keep_go
     assert [record["price"] for record in records if record["name"] == "Lamp 1"] == prices
     assert (len(records), status) == (10 + keep_going, 1)
     assert "product.price is broken" in notes and "/p/2" not in notes
+
+
+@pytest.mark.parametrize(("keep_going", "rows"), [(False, []), (True, [("The lamp 1", None)])])
+def test_a_page_that_is_left_out_shows_in_the_status(project, keep_going, rows):
+    with Site({"/p/1": product(1).replace('"price"', '"sale"')}, default=shop(11)) as site:
+        project(shop=FILE.format(url=site.url("/list")))
+        records, notes, status = walk(keep_going)
+
+    assert [(each["product.name"], each["price"]) for each in records if each["name"] == "Lamp 1"] == rows
+    assert status == 3 and f"left out {site.url('/p/1')}" in notes
+
+
+def test_the_next_link_has_no_say_in_whether_a_page_is_a_list(project):
+    with Site(default=shop(12)) as site:
+        fields = "{name: h2, more: 'a.next::attr(href)'}"
+        project(shop=f"pages: {{shop: {{url: '{site.url('/list')}', next: more, fields: {fields}}}}}")
+        records, _, status = walk()
+
+    assert ([each["name"] for each in records], status) == ([f"Lamp {n}" for n in range(12)], 0)
+
+
+def test_every_entry_of_a_feed_is_read_or_missed_aloud(project):
+    with Site() as other, Site(default=shop(8)) as site:
+        links = [*(site.url(f"/p/{n}") for n in range(8)), other.url("/p/8")]
+        items = "".join(f"<item><link>{link}</link></item>" for link in links)
+        site["/feed"] = Reply(f'<rss version="2.0"><channel>{items}</channel></rss>', 200, {"Content-Type": "text/xml"})
+        project(shop=f"pages: {{lamp: {{feed: '{site.url('/feed')}', fields: {{name: h1}}}}}}")
+        done = crawl()
+
+    assert sorted(each["name"] for each in json.loads(done.stdout)) == [f"The lamp {n}" for n in range(8)]
+    assert (done.returncode, other.requests) == (3, []) and "on other sites left out: 1" in done.stderr
+
+
+@pytest.mark.chromium
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_pages_that_a_script_fills_are_crawled_in_the_browser(project):
+    def scripted(request):
+        html = shop(3, each=2)(request)
+        if not isinstance(html, str):
+            return html
+        return f"<script>onload = () => document.documentElement.innerHTML = {json.dumps(html)}</script>"
+
+    with Site(default=scripted) as site:
+        project(shop=FILE.format(url=site.url("/list")) + "render: true\n")
+        done = crawl()
+
+    assert (done.returncode, done.stderr) == (0, "")
+    assert sorted(each["price"] for each in json.loads(done.stdout)) == [1000.5, 1001.5, 1002.5]
 
 
 def test_a_first_page_that_has_lost_its_next_link_is_broken(project):

@@ -6,6 +6,7 @@ import pytest
 
 import selheal_action as selheal
 from tests.support import newsroom
+from tests.support.paged_shop import page
 from tests.support.server import Site
 from tests.support.workspace import Workspace
 
@@ -48,18 +49,18 @@ def articles(extract):
 def test_a_page_of_another_kind_is_left_out_with_a_note(work, site):
     site[ODD] = VIDEO
     check, extract = agreed(work)
-    assert (check.status, extract.status, articles(extract)) == (0, 0, ["100", "102", "103"])
+    assert (check.status, extract.status, articles(extract)) == (0, 3, ["100", "102", "103"])
     assert all(f"left out {site.url(ODD)}: it is another kind" in each.output for each in (check, extract))
     with pytest.raises(selheal.OddPageError):
         selheal.load(work.file)["article"].extract(VIDEO)
 
 
 def test_one_followed_page_of_the_same_kind_that_lacks_a_field_is_broken_for_all(work, site):
-    site[ODD] = page = re.sub("<time.*?</time>", "", newsroom.article_page(101))
+    site[ODD] = html = re.sub("<time.*?</time>", "", newsroom.article_page(101))
     check, extract = agreed(work)
     assert (check.statuses["article.date"], extract.status, articles(extract)) == ("broken", 1, ["100", "102", "103"])
     with pytest.raises(selheal.BrokenFieldError, match=r"^article\.date is broken") as raised:
-        selheal.load(work.file)["article"].extract(page)
+        selheal.load(work.file)["article"].extract(html)
     assert not isinstance(raised.value, selheal.OddPageError)
 
 
@@ -101,9 +102,9 @@ def test_a_wall_among_the_followed_pages_is_skipped(work, site):
     assert (extract.status, articles(extract)) == (3, ["100", "102", "103"])
 
 
-def from_python(page, html):
+def from_python(loaded, html):
     try:
-        page.extract(html)
+        loaded.extract(html)
     except selheal.WallError:
         return 3
     except selheal.BrokenFieldError:
@@ -120,6 +121,56 @@ def test_python_agrees_with_the_commands_on_one_page(work, html, status):
     work.save(html, "one.html")
     check, extract = agreed(work, options=["--only", "article", "--page", "article=selectors/one.html"])
     assert check.status == extract.status == from_python(selheal.load(work.file)["article"], html) == status
+
+
+def lamps(prices, more=""):
+    rows = "".join(f"<li><h2>Lamp {n}</h2><b>{price}</b></li>" for n, price in enumerate(prices))
+    return page(f"<ul>{rows}{more}</ul>")
+
+
+def verdicts(work, html):
+    work.save(html)
+    check, extract = agreed(work)
+    return check.status, extract.status, from_python(selheal.load(work.file)["front"], html)
+
+
+@pytest.mark.parametrize("keys", ["kind: detail", "item: li", "kind: list"])
+def test_a_typed_field_with_two_values_is_broken_for_all(tmp_path, keys):
+    fields = "{name: h2, fee: {selector: i, type: price, scope: page}}"
+    source = f"pages: {{front: {{url: front.html, {keys}, fields: {fields}}}}}"
+    work = Workspace.recorded(tmp_path, source, lamps("123", "<i>5 €</i><i>5,00 €</i>"))
+    assert verdicts(work, lamps("123", "<i>6 €</i><i>6,00 €</i>")) == (0, 0, 0)
+    assert verdicts(work, lamps("123", "<i>6 €</i><i>7,00 €</i>")) == (1, 1, 1)
+    assert "2 different values" in work.run("check").why("front.fee")
+
+
+COLUMNS = "pages: {front: {url: front.html, fields: {name: h2, price: b}}}"
+PRICES = [f"{n},50 €" for n in range(10, 18)]
+ASTRAY = lamps(PRICES).replace("<b>17,50 €</b>", "").replace("<b>10,50 €</b>", "<b>10,50 €</b><b>17,50 €</b>")
+
+
+def test_a_list_that_stops_lining_up_is_broken_for_all(tmp_path):
+    work = Workspace.recorded(tmp_path, COLUMNS, lamps(PRICES))
+    assert verdicts(work, ASTRAY) == (1, 1, 1)
+    assert "don't line up" in work.run("check").why("front.price")
+    assert work.run("heal").statuses["front.price"] == "review"
+
+
+@pytest.mark.parametrize(
+    ("source", "html", "advice"),
+    [
+        (COLUMNS, ASTRAY, "Give the page an item"),
+        (COLUMNS.replace("price: b", "link: {selector: 'a::attr(href)', type: url}"), None, "a live url"),
+    ],
+    ids=["columns that were never rows", "relative links on a saved page"],
+)
+def test_a_file_that_says_too_little_for_records_has_no_broken_field(tmp_path, source, html, advice):
+    html = html or lamps(f"<a href=/p/{n}>See</a>" for n in range(8))
+    work = Workspace.recorded(tmp_path, source, html)
+    check, extract = agreed(work)
+    assert (check.status, extract.status) == (0, 2) and advice in extract.output
+    with pytest.raises(selheal.UsageError, match=advice):
+        selheal.load(work.file)["front"].extract(html)
 
 
 def test_a_wall_among_written_urls_gives_one_exit_status(tmp_path, site):

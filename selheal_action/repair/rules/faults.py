@@ -31,7 +31,7 @@ _NEIGHBOURS = 2
 def fails_checks(trial: Trial) -> str | None:
     if (run := trial.run) is None:
         return None
-    return failed_check(run.page, trial.name, run.reading.matches[trial.name], run.document)
+    return failed_check(run.page, trial.sample.visit.kind, trial.name, run.reading.matches[trial.name], run.document)
 
 
 def lost_inputs(trial: Trial) -> str | None:

@@ -16,16 +16,14 @@ from selheal_action.files.digests import digest
 from selheal_action.files.source import LoadedFile
 from selheal_action.files.spec import ITEM, CountRange, PageSpec
 from selheal_action.page.selector import Match
-from selheal_action.repair.baseline import kind_of
-from selheal_action.repair.diagnose import diagnose, is_odd
+from selheal_action.repair.diagnose import is_odd
 from selheal_action.repair.reading import read
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.run.crawler import followers_of, leaders_of, open_page
-from selheal_action.run.extract.records import Cells, complaints, placed_records
+from selheal_action.run.extract.records import RecordSet, gravest, origin, table_of
 from selheal_action.run.failures import explain
-from selheal_action.run.results import ORIGIN, Record
+from selheal_action.run.results import Record
 from selheal_action.run.scope import Only
-from selheal_action.scrub import scrub
 
 # A page's tree is held by cycles, and Python's collector does not see its size. So it is run after this much HTML.
 _COLLECT_BYTES = 4_000_000
@@ -60,7 +58,7 @@ class Crawl:
         self._trails = count(1)
         self._seen: set[str] = set()
         self._read, self._odd = Counter[str](), Counter[str]()
-        self._broken = self._unread = False
+        self._statuses: set[int] = set()
         self._uncollected = 0
 
     @property
@@ -70,7 +68,7 @@ class Crawl:
     def exit_status(self) -> int:
         """When most of a page's URLs are of another kind, that is a redesign."""
         is_redesigned = any(odd * 2 > self._read[name] for name, odd in self._odd.items())
-        return 1 if self._broken or is_redesigned else 3 if self._unread else 0
+        return gravest([*self._statuses, int(is_redesigned)])
 
     def first_steps(self) -> Iterator[CrawlStep]:
         for page in filter(self._is_wanted, self._pages.values()):
@@ -94,7 +92,11 @@ class Crawl:
         if isinstance(entries := feeds.entries(result), Unchecked):
             return self._missed(step, [str(entries)])
         targets = sample([entry.target for entry in entries], len(entries))
-        return Harvest(steps=[CrawlStep(step.page, target) for target in targets])
+        harvest = Harvest(steps=[CrawlStep(step.page, target) for target in targets])
+        if elsewhere := len({entry.target.address for entry in entries} - {target.address for target in targets}):
+            self._statuses.add(3)
+            harvest.notes.append(f"{step.page}: feed entries on other sites left out: {elsewhere}")
+        return harvest
 
     def _take(self, step: CrawlStep, result: Fetched | Unchecked) -> Harvest:
         page = self._pages[step.page]
@@ -105,41 +107,38 @@ class Crawl:
         seen, followers = visit.samples[0], self._followers(page)
         leads = [*(each.follow[1] for each in followers if each.follow), *filter(None, [page.next])]
         names = [name for name in page.fields if name in self._names[page.name] or name in leads] or list(page.fields)
-        rows, broken = placed_records(seen, kind_of(visit), diagnose(visit), names)
-        if broken and not step.again:
+        table = table_of(seen, names)
+        if table.broken and not step.again:
             return Harvest(steps=[replace(step, again=True)])
-        self._read[page.name] += 1
-        if broken and visit.is_sampled and is_odd(seen):
-            self._odd[page.name] += 1
-            note = f"{page.name}: left out {self._where(step)}: it is another kind of page"
-            return Harvest(self._unjoined(page, step.row), notes=[note])
-        if page.next and not broken and self._is_repeat(step, seen):
+        if page.next and not table.broken and self._is_repeat(step, seen):
             return Harvest()
-        self._broken |= bool(broken)
-        harvest = Harvest(notes=[f"{line} ({self._where(step)})" for line in complaints(page, broken)])
-        if rows and (self.keep_going or not broken):
-            self._join(step, result, seen, rows, harvest)
-        elif self.keep_going or not broken:
-            harvest.records += self._unjoined(page, step.row)
-        if page.next and page.next not in broken:
+        self._read[page.name] += 1
+        is_left_out = bool(table.broken) and visit.is_sampled and is_odd(seen)
+        self._odd[page.name] += is_left_out
+        self._statuses.add(3 if is_left_out else table.exit_status)
+        if is_left_out:
+            harvest = Harvest(notes=[f"{page.name}: left out {self._where(step)}: it is another kind of page"])
+        else:
+            harvest = Harvest(notes=[f"{line} ({self._where(step)})" for line in table.complaints])
+        if self.keep_going or not table.exit_status:
+            self._join(step, result, seen, table, harvest)
+        if page.next and page.next not in table.broken:
             self._turn_page(step, result, seen, page.next, harvest)
         return harvest
 
-    def _join(
-        self, step: CrawlStep, result: Fetched, seen: Sample, rows: Sequence[tuple[Record, Cells]], harvest: Harvest
-    ) -> None:
-        page, address = self._pages[step.page], step.target.address
-        origin: Record = dict(
-            zip(ORIGIN, (page.name, scrub(address) if address in page.urls else address), strict=True)
-        )
+    def _join(self, step: CrawlStep, result: Fetched, seen: Sample, table: RecordSet, harvest: Harvest) -> None:
+        page = self._pages[step.page]
+        if not table.records:
+            harvest.records += self._unjoined(page, step.row)
         keys = self._keys(page)
-        joined = [step.row | origin | {keys[name]: record[name] for name in keys} for record, _ in rows]
+        start = step.row | origin(page, step.target.address)
+        joined = [start | {keys[name]: record[name] for name in keys} for record in table.records]
         if not (followers := self._followers(page)):
             harvest.records += joined
         for follower in followers:
             name = follower.follow[1] if follower.follow else ""
-            cells = [cell.get(name, []) for _, cell in rows]
-            if page.item and name == ITEM:
+            cells = [cell.get(name, []) for cell in table.cells]
+            if cells and page.item and name == ITEM:
                 cells = [[match] for match in seen.reading.matches[ITEM]]
             found = [_links(result, seen, name, cell, follower) for cell in cells]
             every = [target for targets in found for target in targets]
@@ -157,7 +156,7 @@ class Crawl:
             if site(target.url) in homes:
                 harvest.steps.append(replace(step, target=target, again=False))
             else:
-                self._unread = True
+                self._statuses.add(3)
                 harvest.notes.append(f"{step.page}.{name} leads to another site, and is not followed")
 
     def _is_repeat(self, step: CrawlStep, seen: Sample) -> bool:
@@ -169,7 +168,7 @@ class Crawl:
         return is_repeat
 
     def _missed(self, step: CrawlStep, problems: Sequence[str]) -> Harvest:
-        self._unread = True
+        self._statuses.add(3)
         records = self._unjoined(self._pages[step.page], step.row) if self.keep_going else []
         return Harvest(records, notes=[f"{step.page} was not read: {problem}" for problem in problems], is_unread=True)
 

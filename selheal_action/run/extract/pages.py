@@ -11,6 +11,7 @@ from pathlib import Path
 from selheal_action.errors import FileError
 from selheal_action.files.source import load_file
 from selheal_action.run.crawler import Crawler
+from selheal_action.run.extract.records import gravest
 from selheal_action.run.page import run_page
 from selheal_action.run.results import FileResult, History, RunResult
 from selheal_action.run.settings import RunSettings
@@ -27,11 +28,9 @@ class Extraction:
 
     def exit_status(self) -> int:
         """As for `check`, except that a field with no baseline needs nobody, and that every URL counts."""
-        if self.result.errors:
-            return 2
-        if self.result.counts["broken"] or any(page.refusals for page in self.pages):
-            return 1
-        return 3 if self.result.counts["unchecked"] or not all(page.is_whole for page in self.pages) else 0
+        result, counts = self.result, self.result.counts
+        whole_run = 2 if result.errors else 1 if counts["broken"] else 3 if counts["unchecked"] else 0
+        return gravest([whole_run, *(page.exit_status for page in self.pages)])
 
 
 def extract(paths: Sequence[Path], settings: RunSettings) -> Extraction:

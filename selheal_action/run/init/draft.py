@@ -21,12 +21,11 @@ from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.examples.sightings import sightings
-from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.sample import Visit
-from selheal_action.run.extract.records import records
+from selheal_action.run.extract.records import table_of
 from selheal_action.run.init import new_files
 from selheal_action.run.init.choose import SURE, ChosenFields, choose, quoted
-from selheal_action.run.init.hints import next_hint, type_hints
+from selheal_action.run.init.hints import with_hints
 from selheal_action.run.results import Record
 
 # Out of 100: text this like an example is what its user meant, with a slip of the keys.
@@ -93,12 +92,11 @@ def from_document(request: InitRequest, page: PageSpec, document: Document) -> D
     doubts = dict(_doubts(drawn, choices))
     comments = {name: list(_comments(profiler, drawn, name, doubts, private)) for name in drawn.fields}
     page = replace(page, kind=kind, item=FieldSpec(ITEM, drawn.item) if drawn.item else None, fields=drawn.fields)
-    comments |= {name: [*comments.get(name, ()), hint] for name, hint in type_hints(page, document).items()}
-    content, visit = new_files.draft(page, comments, [document], request.path)
-    content += next_hint(page, document)
-    return Draft(
-        content, visit, records(visit.samples[0], kind, diagnose(visit), list(page.fields)), doubts, choices.notes
-    )
+    content, visit = new_files.draft(with_hints(page, document), comments, [document], request.path)
+    table = table_of(visit.samples[0], list(visit.page.fields))
+    if table.exit_status:
+        return MissingFields({**table.broken, **table.unusable}, choices.notes)
+    return Draft(content, visit, table.records, doubts, choices.notes)
 
 
 def _why_not(profiler: Profiler, wanted: WantedField, drawn: Sketch, page: PageSpec) -> str:

@@ -1,7 +1,4 @@
-"""The `type` and `next` that a first selector file proposes, where its page plainly calls for them.
-
-They are comments, since either changes what a scraper gets.
-"""
+"""The `type` and `next` that a first selector file gets, where its page plainly calls for them."""
 
 from __future__ import annotations
 
@@ -11,13 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urljoin
 
-from selheal_action.convert.fields import converted
-from selheal_action.convert.locales import Unreadable
 from selheal_action.fetch.links import site
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Match, Selector
-from selheal_action.repair.reading import read
+from selheal_action.repair.reading import failed_check, read
 from selheal_action.vocabulary.money import AMOUNT
 
 NEXT = "next_page"
@@ -25,46 +20,53 @@ NEXT = "next_page"
 _NEXT_LINKS = ('a[rel~="next"]', 'link[rel~="next"]', "a.next", "li.next > a")
 # A longer text says more than a price or a date, and a type would throw that away.
 _SHORT = 20
-_GIVES = {"price": "a number", "date": "an ISO 8601 date", "url": "an absolute URL"}
-_HAS_TIME = re.compile(r"\d:\d\d")
+# A whole year, with figures alone or a month's name. `1.2.26` may be a version, and `3 May 2026 Gala` is a title.
+_ONLY_A_DATE = re.compile(
+    r"\d{4}\D ?\d\d?\D ?\d\d?\D?|(?:\d\d?\W ?\d\d?\W ?|\d\d?\w{,2}\W+\w+\W+|\w+\W+\d\d?\w{,2}\W+)\d{4}"
+)
 
 
-def type_hints(page: PageSpec, document: Document) -> dict[str, str]:
-    """Never `number`: digits alone may as well be an id or a postcode."""
+def with_hints(page: PageSpec, document: Document) -> PageSpec:
+    """Never `type: number`: digits alone may as well be an id or a postcode."""
+    if page.kind == "list" and (selector := _next_link(document)):
+        page = _with_next(page, selector, document)
     matches = read(page, document).matches
-    types = {name: _type(page, field, matches[name], document) for name, field in page.fields.items()}
-    return {name: f"With type: {kind}, extract gives {_GIVES[kind]}" for name, kind in types.items() if kind}
+    return replace(page, fields={name: _typed(page, f, matches[name], document) for name, f in page.fields.items()})
 
 
-def next_hint(page: PageSpec, document: Document) -> bytes:
-    """Lines to follow a first file's last field."""
-    if page.kind != "list" or NEXT in page.fields or not (selector := _next_link(document)):
-        return b""
-    return (
-        "      # For `extract --crawl` to read every page, uncomment these two lines and run `selheal baseline`.\n"
-        f"      # {NEXT}: {{selector: '{selector}', scope: page, optional: true}}\n"
-        f"    # next: {NEXT}\n"
-    ).encode()
+def _with_next(page: PageSpec, selector: Selector, document: Document) -> PageSpec:
+    """The field is required, or a crawl would end at the first page, unnoticed, on the day that the link is renamed."""
+    link = {match.value for match in selector.matches(document.root)}
+    matches = read(page, document).matches
+    own = (name for name in page.fields if not page.in_records(name) and {m.value for m in matches[name]} == link)
+    if name := next(own, None):
+        return replace(page, next=name)
+    if NEXT in page.fields:
+        return page
+    return replace(page, next=NEXT, fields={**page.fields, NEXT: FieldSpec(NEXT, selector, scope="page")})
 
 
-def _type(page: PageSpec, field: FieldSpec, matches: Sequence[Match], document: Document) -> str | None:
+def _typed(page: PageSpec, field: FieldSpec, matches: Sequence[Match], document: Document) -> FieldSpec:
     texts = [match.value.strip() for match in matches]
-    if not texts or (page.kind != "list" and len(texts) > 1 and not field.many):
-        return None
+    if not texts:
+        return field
     if field.selector.attribute in ("href", "src"):
         typed = replace(field, type="url" if document.url else None)
-    elif max(map(len, texts)) > _SHORT or any(map(_HAS_TIME.search, texts)):
-        return None
+    elif max(map(len, texts)) > _SHORT:
+        return field
+    elif all(map(_ONLY_A_DATE.fullmatch, texts)):
+        typed = replace(field, type="date")
     else:
-        typed = replace(field, type="price" if all(map(_is_only_an_amount, texts)) else "date")
-    with suppress(Unreadable):
-        converted(typed, matches, document, page.settings.locale)
-        return typed.type
-    return None
+        typed = replace(field, type="price" if _are_amounts(texts) else None)
+    tried = replace(page, fields={**page.fields, field.name: typed})
+    return field if failed_check(tried, page.kind or "detail", field.name, matches, document) else typed
 
 
-def _is_only_an_amount(text: str) -> bool:
-    return AMOUNT.search(text) is not None and not any(map(str.isalpha, AMOUNT.sub("", text)))
+def _are_amounts(texts: Sequence[str]) -> bool:
+    """With no word beside them, and in one currency, since the type leaves that out."""
+    currencies = {re.sub(r"[\d\s.,'’–-]", "", text) for text in texts}
+    is_bare = not any(character.isalpha() for text in texts for character in AMOUNT.sub("", text))
+    return len(currencies) == 1 and is_bare and all(map(AMOUNT.search, texts))
 
 
 def _next_link(document: Document) -> Selector | None:
