@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, compress, count, repeat
+from operator import sub
+from sys import intern
+from typing import TypeVar
 
 from selheal_action.elements.metadata import Metadata, metadata_of
-from selheal_action.elements.names import naming
+from selheal_action.elements.names import Hooks, is_hook_value, may_hook, named
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 from selheal_action.page.document import Document, Element
-from selheal_action.page.text import INVISIBLE, flatten, is_unseen
+from selheal_action.page.text import INVISIBLE, flattened, is_unseen
 
 Members = tuple[int, ...]
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
 class PageIndex:
@@ -20,25 +26,31 @@ class PageIndex:
 
     def __init__(self, document: Document) -> None:
         self.document, self.memo = document, document.memo
-        self.text, self.elements, self.parents, starts, ends = flatten(document.root)
-        text = self.text
-        self.starts = [s + (s < e and text[s] == " ") for s, e in zip(starts, ends, strict=True)]
-        self.ends = [max(s, e - (s < e and text[e - 1] == " ")) for s, e in zip(self.starts, ends, strict=True)]
-        self.lengths = [end - start for start, end in zip(self.starts, self.ends, strict=True)]
-        self.tags = [str(element.tag) for element in self.elements]
-        self.namings = [naming(element) for element in self.elements]
-        self.numbers = {element: i for i, element in enumerate(self.elements)}
-        self.size = len(self.elements)
+        self.text, self.elements, self.parents, starts, ends = flattened(document)
+        text, self.size = self.text, len(self.elements)
+        self.starts = [s + 1 if s < e and text[s] == " " else s for s, e in zip(starts, ends, strict=True)]
+        self.ends = [e - 1 if s < e and text[e - 1] == " " else e for s, e in zip(self.starts, ends, strict=True)]
+        self.lengths: list[int] = list(map(sub, self.ends, self.starts))
+        self.tags = [intern(str(element.tag)) for element in self.elements]
+        self.numbers = dict(zip(self.elements, count()))
+        self.attributes, hooks = _attributes(self.elements)
+        """For each attribute's name, the elements that have it, and their values."""
+        classes = list(map(self.attributes.get("class", {}).get, range(self.size), repeat("")))
+        self.markups = numbered(zip(self.tags, classes, hooks, strict=True))
+        """Equal for elements with the same tag and names. A page has far fewer of these than elements."""
+        self.models = list(dict(zip(self.markups, count())).values())
+        """For each markup, an element that has it."""
+        self.namings = self.by_markup(lambda i: named(classes[i], hooks[i]))
+        self.lasts, self.cores = _lasts_and_cores(self.parents, self.lengths)
+        """A core is the innermost element that shows all of one's text. Elements with one core have one value."""
         self._valued: dict[Accessor, list[int]] = {}
-        self.lasts = list(range(self.size))
-        self.cores = list(range(self.size))
-        """The innermost element that shows all of each one's text. Elements with one core have one value."""
-        for i in range(self.size - 1, 0, -1):
-            parent = self.parents[i]
-            if self.lasts[parent] == parent:
-                self.lasts[parent] = self.lasts[i]
-            if self.lengths[i] == self.lengths[parent] > 0:
-                self.cores[parent] = self.cores[i]
+
+    def by_markup(self, measure: Callable[[int], T]) -> list[T]:
+        """A measure of each element that depends only on its tag and its names."""
+        return self._for_each(list(map(measure, self.models)))
+
+    def tagged(self, *tags: str) -> list[int]:
+        return sorted(chain.from_iterable(self._tagged.get(tag, ()) for tag in tags))
 
     def members(self, elements: Iterable[Element]) -> Members:
         return tuple(sorted({self.numbers[element] for element in elements if element in self.numbers}))
@@ -58,12 +70,12 @@ class PageIndex:
         """The elements that yield a value when read like this."""
         if accessor not in self._valued:
             if accessor.attribute:
-                found = [i for i, value in self.attributes.get(accessor.attribute, ()) if value.strip()]
+                found = [i for i, value in self.attributes.get(accessor.attribute, {}).items() if value.strip()]
             elif accessor == OWN:
                 found = [i for i in self.valued(TEXT) if self.cores[i] == i and self.value(i, accessor)]
-                found += [i for i, tag in enumerate(self.tags) if tag == "script" and self.value(i, accessor)]
+                found += [i for i in self.tagged("script") if self.value(i, accessor)]
             else:
-                found = [i for i, length in enumerate(self.lengths) if length]
+                found = list(compress(count(), self.lengths))
             self._valued[accessor] = sorted(found)
         return self._valued[accessor]
 
@@ -97,29 +109,20 @@ class PageIndex:
         return metadata_of(self.document)
 
     @cached_property
-    def attributes(self) -> dict[str, list[tuple[int, str]]]:
-        """For each attribute's name, the elements that have it, and their values."""
-        having = defaultdict(list)
-        for i, element in enumerate(self.elements):
-            for name, value in element.items():
-                having[name].append((i, value))
-        return having
-
-    @cached_property
     def inert(self) -> set[int]:
         """Elements inside `noscript` and `template`, which a browser's selectors don't reach."""
-        unseen = (i for i, tag in enumerate(self.tags) if tag in INVISIBLE and is_unseen(self.elements[i]))
+        unseen = (i for i in self.tagged(*INVISIBLE) if self.lasts[i] > i and is_unseen(self.elements[i]))
         return {j for i in unseen for j in range(i + 1, self.lasts[i] + 1)}
 
     @cached_property
     def signatures(self) -> list[int]:
         """Equal for elements with the same tag and lasting classes."""
-        return _numbered(zip(self.tags, (named.lasting for named in self.namings), strict=True))
+        return self._for_each(numbered((self.tags[i], self.namings[i].lasting) for i in self.models))
 
     @cached_property
     def styles(self) -> list[int]:
         """Equal for elements with the same tag and classes, generated ones included."""
-        return _numbered(zip(self.tags, (named.classes for named in self.namings), strict=True))
+        return self._for_each(numbered((self.tags[i], self.namings[i].classes) for i in self.models))
 
     @cached_property
     def paths(self) -> list[int]:
@@ -136,28 +139,64 @@ class PageIndex:
         return Counter(zip(self.parents, self.signatures, strict=True))
 
     @cached_property
+    def families(self) -> list[int]:
+        """Equal for siblings with the same tag."""
+        return numbered(zip(self.parents, self.tags, strict=True))
+
+    @cached_property
     def places(self) -> list[int]:
         """Each element's place among the siblings that have its tag, from 1."""
-        seen: dict[tuple[int, str], int] = {}
-        places = []
-        for key in zip(self.parents, self.tags, strict=True):
-            seen[key] = place = seen.get(key, 0) + 1
+        seen, places = [0] * self.size, []
+        for family in self.families:
+            seen[family] = place = seen[family] + 1
             places.append(place)
         return places
 
     @cached_property
     def of_type(self) -> list[int]:
         """How many such siblings there are, itself included."""
-        keys = list(zip(self.parents, self.tags, strict=True))
-        counts = Counter(keys)
-        return [counts[key] for key in keys]
+        return list(map(Counter(self.families).__getitem__, self.families))
+
+    @cached_property
+    def _tagged(self) -> dict[str, list[int]]:
+        return grouped(self.tags, range(self.size))
+
+    def _for_each(self, by_markup: list[T]) -> list[T]:
+        return list(map(by_markup.__getitem__, self.markups))
 
     def _chained(self, steps: Iterable[Hashable]) -> list[int]:
-        known: dict[tuple[int, Hashable], int] = {}
-        chained: list[int] = []
-        for parent, step in zip(self.parents, steps, strict=True):
-            chained.append(known.setdefault((chained[parent] if parent >= 0 else -1, step), len(known)))
+        known: dict[Hashable, int] = defaultdict(count().__next__)
+        chained = [-1] * self.size
+        for i, parent, step in zip(count(), self.parents, steps):
+            chained[i] = known[chained[parent], step]
         return chained
+
+
+def _attributes(elements: Sequence[Element]) -> tuple[dict[str, dict[int, str]], list[Hooks]]:
+    having: dict[str, dict[int, str]] = {}
+    hooking: set[str] = set()
+    hooks: list[Hooks] = [()] * len(elements)
+    for i, element in enumerate(elements):
+        for name, value in element.items():
+            if name not in having:
+                having[name] = {}
+                hooking.update([name] * may_hook(name))
+            having[name][i] = value
+            if name in hooking and is_hook_value(value):
+                hooks[i] += ((name, value),)
+    return having, hooks
+
+
+def _lasts_and_cores(parents: Sequence[int], lengths: Sequence[int]) -> tuple[list[int], list[int]]:
+    lasts = list(range(len(parents)))
+    cores = lasts.copy()
+    for i in reversed(lasts[1:]):
+        parent = parents[i]
+        if lasts[parent] == parent:
+            lasts[parent] = lasts[i]
+        if lengths[i] == lengths[parent] > 0:
+            cores[parent] = cores[i]
+    return lasts, cores
 
 
 def identity(index: PageIndex, members: Members, accessor: Accessor) -> Members:
@@ -165,6 +204,14 @@ def identity(index: PageIndex, members: Members, accessor: Accessor) -> Members:
     return tuple(map(index.cores.__getitem__, members)) if accessor == TEXT else members
 
 
-def _numbered(keys: Iterable[Hashable]) -> list[int]:
-    known: dict[Hashable, int] = {}
-    return [known.setdefault(key, len(known)) for key in keys]
+def numbered(keys: Iterable[Hashable]) -> list[int]:
+    """From 0, in the order in which they first come."""
+    return list(map(defaultdict[Hashable, int](count().__next__).__getitem__, keys))
+
+
+def grouped(keys: Sequence[K], elements: Iterable[int]) -> dict[K, list[int]]:
+    """`keys` has one for every element of the page."""
+    groups = defaultdict(list)
+    for i in elements:
+        groups[keys[i]].append(i)
+    return groups

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import compress, islice
 from math import log1p
 
 from selheal_action.elements.index import Members, PageIndex
@@ -29,14 +29,18 @@ _DECIMALS = re.compile(r"[.,](\d\d?)(?!\d)")
 class Items:
     def __init__(self, index: PageIndex, landmarks: Landmarks) -> None:
         self.index, self.landmarks = index, landmarks
+        self._in_card = {0: False}
+        self._links, self._images = index.tagged("a"), index.tagged("img")
+        self._amounts, self._more_amounts = list[int](), AMOUNT.finditer(index.text[:100_000])
 
     def of(self, members: Members, values: Sequence[str]) -> dict[str, float]:
         index, some = self.index, spread(members, 4)
-        before = bisect_left(self._amounts, index.starts[members[0]])
         return {
-            "in_card": sum(self._in_card[i] for i in some) / len(some),
+            "in_card": sum(map(self._is_in_card, some)) / len(some),
             "from_buy": log1p(min((index.climb(members[0], i) for i in self._buy_buttons), default=_FAR)),
-            "amounts_before": log1p(abs(before - bisect_left(self._amounts, index.starts[self.landmarks.headline]))),
+            "amounts_before": log1p(
+                abs(self._amounts_before(members[0]) - self._amounts_before(self.landmarks.headline))
+            ),
             "in_state": len(members) == 1 and self._is_in_state(values[0]),
             "crossed_out": takes_struck(index.document, [index.elements[i] for i in some], spread(values, 4)),
             **self._rows(members),
@@ -52,7 +56,7 @@ class Items:
         height, some = max(heights[-2 if len(heights) > 2 else -1] - 1, 0), spread(members, 200)
         rows = {next(islice(index.ancestors(i), height - 1, None), 0) if height else i: i for i in some}
         share = len(some) / len(members)
-        beside = sum(self._with_text[key] for key in {(index.parents[row], index.tags[row]) for row in rows})
+        beside = sum(self._with_text[family] for family in {index.families[row] for row in rows})
         row, member = list(rows.items())[len(rows) // 2]
         return {
             "row_fill": min(len(rows) / share / (beside or 1), 1),
@@ -63,45 +67,48 @@ class Items:
         }
 
     @cached_property
-    def _with_text(self) -> Counter[tuple[int, str]]:
-        index = self.index
-        return Counter((index.parents[i], index.tags[i]) for i, length in enumerate(index.lengths) if length)
+    def _with_text(self) -> Counter[int]:
+        return Counter(compress(self.index.families, self.index.lengths))
 
-    @cached_property
-    def _in_card(self) -> list[bool]:
-        """A card is one of several like siblings, each with a link and a picture. The page's own item is on none."""
-        index, marks = self.index, self.landmarks
-        links, images = (list(accumulate((tag == wanted for tag in index.tags), initial=0)) for wanted in ("a", "img"))
-        found = [False] * index.size
-        for i in range(1, index.size):
-            parent, end = index.parents[i], index.lasts[i] + 1
-            found[i] = found[parent] or (
-                links[end] > links[i]
-                and images[end] > images[i]
-                and index.siblings_alike[parent, index.signatures[i]] >= _CARDS
-                and not index.holds(i, marks.headline)
-            )
+    def _is_in_card(self, i: int) -> bool:
+        known, unknown = self._in_card, []
+        while i not in known:
+            unknown.append(i)
+            i = self.index.parents[i]
+        found = known[i]
+        for each in reversed(unknown):
+            known[each] = found = found or self._is_card(each)
         return found
+
+    def _is_card(self, i: int) -> bool:
+        """A card is one of several like siblings, each with a link and a picture. The page's own item is on none."""
+        index = self.index
+        return (
+            index.siblings_alike[index.parents[i], index.signatures[i]] >= _CARDS
+            and all(bisect_right(each, index.lasts[i]) > bisect_left(each, i) for each in (self._links, self._images))
+            and not index.holds(i, self.landmarks.headline)
+        )
 
     @cached_property
     def _buy_buttons(self) -> list[int]:
         """The first few after the headline."""
         index = self.index
-        controls = (
-            i for i in range(self.landmarks.headline, index.size) if index.tags[i] in ("button", "input", "form")
-        )
-        return list(islice((i for i in controls if index.namings[i].words & BUY_WORDS and not self._in_card[i]), 2))
+        controls = (i for i in index.tagged("button", "input", "form") if i >= self.landmarks.headline)
+        return list(islice((i for i in controls if index.namings[i].words & BUY_WORDS and not self._is_in_card(i)), 2))
 
-    @cached_property
-    def _amounts(self) -> list[int]:
-        return [found.start() for found in AMOUNT.finditer(self.index.text[:100_000])]
+    def _amounts_before(self, i: int) -> int:
+        """The text is searched only as far as anyone asks."""
+        start, known = self.index.starts[i], self._amounts
+        while (not known or known[-1] < start) and (found := next(self._more_amounts, None)):
+            known.append(found.start())
+        return bisect_left(known, start)
 
     @cached_property
     def _state(self) -> str:
         """What a page tells its scripts and its forms is mostly about its own item."""
         index = self.index
         scripts = (element.text or "" for element in index.document.root.iter("script"))
-        given = (value for name in ("value", "content") for _, value in index.attributes.get(name, ()))
+        given = (value for name in ("value", "content") for value in index.attributes.get(name, {}).values())
         return " ".join(f'"{text}"' for text in (*given, *scripts))[:_STATE]
 
     def _is_in_state(self, value: str) -> bool:

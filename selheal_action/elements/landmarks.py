@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import defaultdict
+from itertools import compress
 
 from rapidfuzz.distance import Indel
 
-from selheal_action.elements.index import PageIndex
+from selheal_action.elements.index import PageIndex, grouped
 from selheal_action.elements.roles import is_aside
 from selheal_action.elements.shapes import squash
-from selheal_action.elements.visibility import is_hidden
+from selheal_action.elements.visibility import hidden_among
+from selheal_action.page.accessor import TEXT
 from selheal_action.vocabulary.regions import ASIDE_TAGS, CONTROL_TAGS
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -39,10 +40,10 @@ _SENTENCE = 50
 class Landmarks:
     def __init__(self, index: PageIndex) -> None:
         self.index = index
-        self.aside = [t in _ASIDE_TAGS or is_aside(n.words) for t, n in zip(index.tags, index.namings, strict=True)]
+        self.aside = index.by_markup(lambda i: index.tags[i] in _ASIDE_TAGS or is_aside(index.namings[i].words))
         self._inherit()
         self._accumulate()
-        self.headings = [i for i, tag in enumerate(index.tags) if tag in HEADINGS and index.lengths[i]]
+        self.headings = [i for i in index.tagged(*HEADINGS) if index.lengths[i]]
         self.headline = self._find_headline()
         self.prose = self._find_prose()
         """The paragraphs of the main text."""
@@ -54,31 +55,34 @@ class Landmarks:
 
     def _inherit(self) -> None:
         """An aside that holds most of the page is only a wrapper called `has-sidebar`, and is not counted."""
-        index = self.index
-        self.regions = [0] * index.size
-        self.asides = [0] * index.size
-        for i in range(1, index.size):
-            parent, element = index.parents[i], index.elements[i]
-            self.aside[i] = self.aside[i] and index.lengths[i] < 0.5 * len(index.text)
-            self.regions[i] = self.regions[parent] | _BITS.get(index.tags[i], 0) | (HIDDEN if is_hidden(element) else 0)
-            self.asides[i] = self.asides[parent] + self.aside[i]
+        index, aside = self.index, self.aside
+        for i in compress(range(1, index.size), aside[1:]):
+            aside[i] = index.lengths[i] < 0.5 * len(index.text)
+        self.regions = regions = index.by_markup(lambda i: _BITS.get(index.tags[i], 0))
+        for i in hidden_among(index.attributes):
+            regions[i] |= HIDDEN
+        self.asides = asides = [0] * index.size
+        regions[0] = 0
+        for i, parent in enumerate(index.parents[1:], 1):
+            regions[i] |= regions[parent]
+            asides[i] = asides[parent] + aside[i]
 
     def _accumulate(self) -> None:
         """How much of each element's text is its own, and how much lies in links, paragraphs and asides within it."""
         index = self.index
-        self.own = list(index.lengths)
-        self.linked, self.paragraphed, self.noise = [0] * index.size, [0] * index.size, [0] * index.size
-        for i in range(index.size - 1, 0, -1):
-            if length := index.lengths[i]:
-                parent, tag = index.parents[i], index.tags[i]
-                if tag == "a":
-                    self.linked[i] = length
-                elif tag == "p":
-                    self.paragraphed[i] = length
-                self.own[parent] -= length
-                self.linked[parent] += self.linked[i]
-                self.paragraphed[parent] += self.paragraphed[i]
-                self.noise[parent] += length if self.aside[i] or tag == "figure" else self.noise[i]
+        lengths, parents, tags, aside = index.lengths, index.parents, index.tags, self.aside
+        self.own = own = list(lengths)
+        self.linked, self.paragraphed, self.noise = linked, paragraphed, noise = [[0] * index.size for _ in range(3)]
+        for i in reversed(index.valued(TEXT)[1:]):
+            length, parent, tag = lengths[i], parents[i], tags[i]
+            if tag == "a":
+                linked[i] = length
+            elif tag == "p":
+                paragraphed[i] = length
+            own[parent] -= length
+            linked[parent] += linked[i]
+            paragraphed[parent] += paragraphed[i]
+            noise[parent] += length if aside[i] or tag == "figure" else noise[i]
 
     def _find_headline(self) -> int:
         index = self.index
@@ -93,10 +97,8 @@ class Landmarks:
 
     def _find_prose(self) -> list[int]:
         index = self.index
-        groups: dict[int, list[int]] = defaultdict(list)
-        for i, tag in enumerate(index.tags):
-            if (tag == "p" and index.lengths[i]) or (self.own[i] >= _SENTENCE and index.tags[index.parents[i]] != "p"):
-                groups[index.tag_paths[i]].append(i)
+        loose = (i for i, own in enumerate(self.own) if own >= _SENTENCE and index.tags[index.parents[i]] != "p")
+        groups = grouped(index.tag_paths, sorted({*loose, *(i for i in index.tagged("p") if index.lengths[i])}))
 
         def weight(group: list[int]) -> float:
             sizes = ((i, index.lengths[i] - self.linked[i] if index.tags[i] == "p" else self.own[i]) for i in group)

@@ -27,7 +27,8 @@ _PASSING = re.compile(
     re.IGNORECASE,
 )
 _SHORT_WORDS = frozenset("ad by id in is js my no of on to up btn txt hdr ftr lbl pnl lnk ttl".split())
-_HOOK_VALUE = re.compile(r"[^\W\d][\w:. /-]{1,47}$")
+_UNHASHED = re.compile(r"[a-z]{2}[a-z_-]*")
+is_hook_value = re.compile(r"[^\W\d][\w:. /-]{1,47}$").match
 HOOKS = frozenset(
     "itemprop name property rel role slot headers data-testid data-test-id data-test data-qa data-cy data-e2e "
     "data-automation-id data-component data-label data-th data-field data-role".split()
@@ -53,32 +54,44 @@ class Naming(NamedTuple):
         return [f".{name}" for name in self.classes] + hooks
 
 
-_NAMELESS = Naming((), (), (), frozenset())
+Hooks = tuple[tuple[str, str], ...]
 
 
 def naming(element: Element) -> Naming:
-    attributes = element.items()
-    if not attributes:
-        return _NAMELESS
-    named = _NAMELESS
-    hooks = []
-    for key, value in attributes:
-        if key == "class":
-            named = class_naming(value)
-        elif (key in HOOKS or key == "id" or key.startswith("data-")) and _HOOK_VALUE.match(value):
-            hooks.append((key, value))
-    if not hooks:
-        return named
-    extra = [words(stem(value) if key in HOOKS or key == "id" else key[5:] + " " + value) for key, value in hooks]
-    return Naming(named.classes, named.lasting, tuple(hooks), named.words.union(*extra))
+    hooks = tuple((key, value) for key, value in element.items() if may_hook(key) and is_hook_value(value))
+    return named(element.get("class", ""), hooks)
+
+
+def may_hook(attribute: str) -> bool:
+    return attribute in HOOKS or attribute == "id" or attribute.startswith("data-")
+
+
+def named(classes: str, hooks: Hooks) -> Naming:
+    plain = class_naming(classes)
+    return Naming(plain.classes, plain.lasting, hooks, plain.words.union(*map(_hook_words, hooks))) if hooks else plain
+
+
+@lru_cache(maxsize=_CACHED)
+def _hook_words(hook: tuple[str, str]) -> frozenset[str]:
+    key, value = hook
+    return words(stem(value)) if key in HOOKS or key == "id" else words(key[5:]) | words(value)
 
 
 @lru_cache(maxsize=_CACHED)
 def class_naming(attribute: str) -> Naming:
-    classes = tuple(dict.fromkeys(attribute.split()))
-    lasting = tuple(sorted({stem(token) for token in classes if not is_passing(stem(token))} - {""}))
-    meaningful = (words(stem(token)) for token in classes if not is_utility(token))
-    return Naming(classes, lasting, (), frozenset().union(*meaningful))
+    if not (classes := tuple(dict.fromkeys(attribute.split()))):
+        return Naming((), (), (), frozenset())
+    lasting, meant = zip(*map(_read_class, classes), strict=True)
+    return Naming(
+        classes, tuple(sorted(set(lasting) - {""})), (), meant[0].union(*meant[1:]) if meant[1:] else meant[0]
+    )
+
+
+@lru_cache(maxsize=_CACHED)
+def _read_class(token: str) -> tuple[str, frozenset[str]]:
+    """What will last of a class, and the words that it means."""
+    lasting = stem(token)
+    return "" if is_passing(lasting) else lasting, frozenset() if is_utility(token) else words(lasting)
 
 
 def is_generated(token: str) -> bool:
@@ -91,6 +104,8 @@ def stem(token: str) -> str:
     """The part of a name before its hash: `Card_title` for `Card_title__x7Gq2`, and nothing for `css-1q2w3e`."""
     if _TOOL_PREFIX.match(token):
         return ""
+    if _UNHASHED.fullmatch(token):
+        return token
     if module := _MODULE_CLASS.fullmatch(token):
         return module[1]
     cut = len(token)
@@ -129,6 +144,7 @@ def is_utility(token: str) -> bool:
     return _UTILITY.match(token) is not None
 
 
+@lru_cache(maxsize=_CACHED)
 def is_passing(token: str) -> bool:
     """Whether a name belongs to today's item or state, as `post-4711` and `active` do."""
     return _PASSING.match(token) is not None
@@ -136,5 +152,8 @@ def is_passing(token: str) -> bool:
 
 @lru_cache(maxsize=_CACHED)
 def words(name: str) -> frozenset[str]:
-    found = (word.lower() for word in _WORD.findall(name) if len(word) > 1)
-    return frozenset(word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in found)
+    return frozenset([_singular(word.lower()) for word in _WORD.findall(name) if len(word) > 1])
+
+
+def _singular(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word

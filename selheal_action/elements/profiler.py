@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from math import log1p
+from operator import eq, or_
 from typing import NamedTuple
 
 from selheal_action.elements.backdrop import place_digests
@@ -52,11 +54,12 @@ class Profiler:
         return self._profiles[candidate]
 
     @cached_property
-    def _holders(self) -> Counter[str]:
+    def _holders(self) -> dict[str, int]:
         """How many elements that show something have each name, and each word of a name."""
-        index, holders = self.index, Counter[str]()
-        shown = Counter(named for i, named in enumerate(index.namings) if index.lengths[i] or index.lasts[i] == i)
-        for named, count in shown.items():
+        index, holders = self.index, defaultdict[str, int](int)
+        shown = map(or_, index.lengths, map(eq, index.lasts, range(index.size)))
+        for markup, count in Counter(compress(index.markups, shown)).items():
+            named = index.namings[index.models[markup]]
             for name in (*named.spelled, *named.words):
                 holders[name] += count
         return holders

@@ -21,7 +21,7 @@ _COMPOUND = re.compile(
 @lru_cache(maxsize=16_384)
 def roles_in(found: frozenset[str]) -> frozenset[str]:
     """The roles that these words name."""
-    roles = {role for word in found for role in _roles_of(word)}
+    roles = set[str]().union(*map(_roles_of, found))
     if "sub" in found and "title" in roles:
         roles = roles - {"title"} | {"summary"}
     return frozenset(roles)
@@ -35,7 +35,12 @@ def _roles_of(word: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16_384)
 def is_aside(found: frozenset[str]) -> bool:
     """Whether these words name something beside a page's own content."""
-    return any(ASIDE_WORD.search(word) for word in found)
+    return any(map(_is_aside_word, found))
+
+
+@lru_cache(maxsize=16_384)
+def _is_aside_word(word: str) -> bool:
+    return ASIDE_WORD.search(word) is not None
 
 
 def vocabulary_has(word: str) -> bool:

@@ -37,7 +37,7 @@ class _Kinds(dict[int, str]):
 
 
 KINDS = _Kinds()
-_RUN = re.compile(r"(.)\1+")
+_REPEATS = re.compile(r"(?<=(.))\1+")
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _DAY = r"(?<!\d)[0-3]?\d(?!\d)"
 _PATTERNS = {
@@ -78,7 +78,7 @@ def squash(value: str) -> str:
 
 @lru_cache(maxsize=8192)
 def mask(value: str) -> str:
-    return _RUN.sub(r"\1", value[:40].translate(KINDS))[:16]
+    return _REPEATS.sub("", value[:40].translate(KINDS))[:16]
 
 
 def masks(values: Sequence[str]) -> Counter[str]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from math import copysign, log1p
 from typing import NamedTuple
 
-from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.index import Members, PageIndex, grouped
 from selheal_action.elements.labels import LABEL_LENGTH, column, label
 from selheal_action.elements.landmarks import HEADINGS, HIDDEN, REGIONS, Landmarks
 from selheal_action.elements.names import words
@@ -193,28 +193,16 @@ class Placement:
     def _text_by_tag(self, tag: str) -> tuple[list[int], list[int]]:
         if tag not in self._tag_texts:
             index, asides = self.index, self.landmarks.asides
-            having = [i for i in index.valued(TEXT) if index.tags[i] == tag and not asides[i]]
+            having = [i for i in index.tagged(tag) if index.lengths[i] and not asides[i]]
             self._tag_texts[tag] = having, list(accumulate((index.lengths[i] for i in having), initial=0))
         return self._tag_texts[tag]
 
     @cached_property
-    def _likenesses(self) -> dict[str, tuple[Sequence[object], dict[object, list[int]]]]:
+    def _likenesses(self) -> dict[str, tuple[list[int], dict[int, list[int]]]]:
         index = self.index
-        family = list(zip(index.parents, index.tags, strict=True))
-        kinds: dict[str, Sequence[object]] = {
-            "style": index.styles,
-            "path": index.paths,
-            "tag_path": index.tag_paths,
-            "family": family,
-        }
-        valued = [i for i, tag in enumerate(index.tags) if index.lengths[i] or tag in ("img", "meta", "a", "time")]
-        likenesses: dict[str, tuple[Sequence[object], dict[object, list[int]]]] = {}
-        for name, keys in kinds.items():
-            groups = defaultdict(list)
-            for i in valued:
-                groups[keys[i]].append(i)
-            likenesses[name] = keys, groups
-        return likenesses
+        kinds = {"style": index.styles, "path": index.paths, "tag_path": index.tag_paths, "family": index.families}
+        valued = sorted({*index.valued(TEXT), *index.tagged("img", "meta", "a", "time")})
+        return {name: (keys, grouped(keys, valued)) for name, keys in kinds.items()}
 
 
 def _signed_log(distance: int) -> float:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, compress, islice
 
 from selheal_action.elements.names import class_naming
 from selheal_action.elements.roles import roles_in
@@ -26,12 +26,25 @@ _DIGIT = re.compile(r"\d")
 
 def is_hidden(element: Element) -> bool:
     """By its own attributes. Style sheets are not read."""
-    return element.get("hidden") is not None or _hides(element.get("class", ""), element.get("style", ""))
+    return any(hides(value) for name, hides in _HIDING.items() if (value := element.get(name)) is not None)
+
+
+def hidden_among(attributes: Mapping[str, Mapping[int, str]]) -> Iterator[int]:
+    """The same for all of a page's elements, given each attribute's values by element."""
+    for name, hides in _HIDING.items():
+        yield from compress(values := attributes.get(name, {}), map(hides, values.values()))
 
 
 @lru_cache(maxsize=4096)
-def _hides(classes: str, style: str) -> bool:
-    return "display:none" in style.replace(" ", "") or any(map(HIDING_CLASS.match, classes.split()))
+def _has_hiding_class(classes: str) -> bool:
+    return any(map(HIDING_CLASS.match, classes.split()))
+
+
+_HIDING: dict[str, Callable[[str], bool]] = {
+    "hidden": lambda _: True,
+    "class": _has_hiding_class,
+    "style": lambda style: "display:none" in style.replace(" ", ""),
+}
 
 
 def takes_struck(document: Document, elements: Sequence[Element], values: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from selheal_action.page.document import Document, page_elements
-from selheal_action.page.text import visible_text
+from selheal_action.page.text import flattened
 
 
 @dataclass(frozen=True)
@@ -17,4 +17,4 @@ class Outline:
 
 def outline(document: Document) -> Outline:
     root = document.root
-    return Outline(page_elements(root), sum(1 for _ in root.iter("a")), len(visible_text(root)))
+    return Outline(page_elements(root), sum(1 for _ in root.iter("a")), len(flattened(document).text.rstrip()))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from selheal_action.page.document import Element, is_xml
+from selheal_action.page.document import Document, Element, is_xml
+from selheal_action.page.memo import memoized
 
 INVISIBLE = frozenset({"script", "style", "noscript", "template"})
 # A browser starts a new line or cell at these, so the words on either side are apart.
@@ -71,6 +72,11 @@ def flatten(root: Element, without: Collection[Element] = ()) -> Flattened:
             pieces.append(words + " " if spaced else words)
             size += len(words) + spaced
     return Flattened("".join(pieces), elements, parents, starts, ends)
+
+
+@memoized
+def flattened(document: Document) -> Flattened:
+    return flatten(document.root)
 
 
 def visible_text(element: Element, without: Collection[Element] = ()) -> str:

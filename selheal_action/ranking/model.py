@@ -49,7 +49,7 @@ class Table(NamedTuple):
     def joined(cls, *tables: Table) -> Table:
         """Side by side. A table of one row holds for every row of the first."""
         names = sum((table.names for table in tables), ())
-        rows, start = np.empty((len(tables[0].rows), len(names)), dtype=np.float32), 0
+        rows, start = np.empty((len(tables[0].rows), len(names)), dtype=np.float32, order="F"), 0
         for table in tables:
             rows[:, start : (start := start + len(table.names))] = table.rows
         return cls(names, rows)

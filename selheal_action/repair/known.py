@@ -154,7 +154,7 @@ def _is_parsed(field: FieldSpec, markup: Profile, values: Sequence[str]) -> bool
 
 def _as_linked(row: Row, profiler: Profiler) -> Row:
     """A scraper makes links absolute. Where the page's own are not, the site's name is taken off again."""
-    written = [value for name in ("href", "src") for _, value in profiler.index.attributes.get(name, ())]
+    written = [value for name in ("href", "src") for value in profiler.index.attributes.get(name, {}).values()]
 
     def as_written(value: str) -> str:
         if not (origin := ORIGIN.match(value)) or len(path := value[origin.end() :]) < 2:

@@ -186,7 +186,7 @@ def places(profiler: Profiler) -> dict[str, list[Place]]:
         if is_short and len(numbers := _NUMBER.findall(value)) == 1:
             found[_amount(numbers[0])].append(place)
     for name in index.attributes.keys() - {"class", "style"}:
-        for i, value in index.attributes[name]:
+        for i, value in index.attributes[name].items():
             found[mark(value.strip())].append(Place(i, attribute(name)))
     found.pop("", None)
     return {each: sorted(where) for each, where in found.items()}

@@ -41,7 +41,7 @@ def in_html5(selection: Selection) -> Selection | None:
 def _parsed(index: PageIndex) -> LexborHTMLParser | None:
     from selectolax.lexbor import LexborHTMLParser
 
-    formatting = {_start_tag(index, i) for i, tag in enumerate(index.tags) if tag in FORMATTING}
+    formatting = {_start_tag(index, i) for i in index.tagged(*FORMATTING)}
     if not index.document.markup or index.size > MAX_ELEMENTS or len(formatting) * index.size > _MAX_REOPENED:
         return None
     return LexborHTMLParser(index.document.markup)
@@ -70,7 +70,7 @@ def _counterparts(index: PageIndex, members: Members) -> Members | None:
     for by_text in (False, True):
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for side, tree in enumerate((index, other)):
-            for i in (i for i, tag in enumerate(tree.tags) if tag in tags):
+            for i in tree.tagged(*tags):
                 groups[_start_tag(tree, i), by_text and tree.value(i)][side].append(i)
         even = (zip(ours, theirs, strict=True) for ours, theirs in groups.values() if len(ours) == len(theirs))
         paired = {i: j for pairs in even for i, j in pairs}

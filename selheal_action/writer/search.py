@@ -127,8 +127,8 @@ class Drafting:
         holder = [members[0], *index.ancestors(members[0])][index.climb(members[0], members[-1])]
         holder = max(index.parents[holder], 0) if len(members) == 1 else holder
         own, tag, style = set(members), self.leaf.tag, index.styles[self.lineage[0]]
-        inside = [i for i in range(holder, index.lasts[holder] + 1) if index.tags[i] == tag and i not in own]
-        twins = [i for i, other in enumerate(index.styles) if other == style and i not in own]
+        inside = [i for i in index.tagged(tag or "") if index.holds(holder, i) and i not in own]
+        twins = [i for i in index.tagged(index.tags[self.lineage[0]]) if index.styles[i] == style and i not in own]
         return [*spread(inside, 8), *spread(twins, 4)]
 
     def _bits(self, steps: tuple[Step, ...]) -> int:
@@ -175,9 +175,17 @@ class Drafting:
             and not style.accessor.attribute
             and not _needs_tag(steps[-1])
             and any(condition.kind in BY_NAME for condition in steps[-1].conditions)
+            and not self._takes_more(bare := (*steps[:-1], steps[-1]._replace(tag=None)), steps)
         ):
-            yield _after(row, spelling.css((*steps[:-1], steps[-1]._replace(tag=None)))) + suffix
+            yield _after(row, spelling.css(bare)) + suffix
         yield _after(row, spelling.css(steps)) + suffix
+
+    def _takes_more(self, loose: tuple[Step, ...], steps: tuple[Step, ...]) -> bool:
+        """Whether it plainly finds further values on the page, which spares running it."""
+        if self.opening or self.style.index is not None:
+            return False
+        valued = self._joined(as_bits(reach.valued(self.style.accessor)) for reach in self.reaches)
+        return bool(self._bits(loose) & ~self._bits(steps) & valued)
 
     def _in_xpath(self, steps: tuple[Step, ...], suffix: str, *, first: bool) -> Iterator[str]:
         start = "" if not self.opening else f"./following-sibling::{self.next_tag}[1]" if self.next_tag else "."

@@ -90,7 +90,7 @@ _typed_texts = memoized(_TypedTexts)
 @memoized
 def _attributes(index: PageIndex, allows: Callable[[Accessor], bool]) -> dict[Sighting, str]:
     ways = {attribute(name): name for name in index.attributes if name not in _NOT_VALUES and PLAIN_NAME.match(name)}
-    return {(i, way): typed(value) for way in filter(allows, ways) for i, value in index.attributes[ways[way]]}
+    return {(i, way): typed(value) for way in filter(allows, ways) for i, value in index.attributes[ways[way]].items()}
 
 
 def _leads_to(link: str, address: str) -> bool:
