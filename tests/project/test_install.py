@@ -12,6 +12,12 @@ from tests.support import newsroom
 from tests.support.workspace import Workspace
 
 pytestmark = pytest.mark.install
+SCRAPER = """
+import parsel
+page = parsel.Selector(open("selectors/front.html", encoding="utf-8").read())
+headlines = page.css("{selector}::text").getall()
+print(*headlines, sep="\\n")
+"""
 
 
 def run(*command, cwd):
@@ -36,7 +42,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(checkout, wheel):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_demo_and_a_real_heal_work(origin, checkout, wheel, tmp_path):
+def test_demo_heal_and_import_work(origin, checkout, wheel, tmp_path):
     venv.create(tmp_path / "env", symlinks=os.name != "nt")
     programs = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     package = wheel if origin == "wheel" else f"git+{checkout.as_uri()}"
@@ -57,3 +63,12 @@ def test_the_demo_and_a_real_heal_work(origin, checkout, wheel, tmp_path):
     selheal("check")
     records = selheal("extract")
     assert all(headline in records for headline in newsroom.front_values()["headline"])
+
+    work.save(newsroom.front_page())
+    (scraper := work.root / "scrape.py").write_text(
+        SCRAPER.format(selector=newsroom.FRONT_SELECTORS["headline"]), "utf-8"
+    )
+    selheal("import", "--write", "selectors/code.yml", "--", programs / "python", scraper)
+    work.save(newsroom.front_page(rehash=True))
+    assert "1 repaired" in selheal("heal", "selectors/code.yml")
+    assert run(programs / "python", scraper, cwd=work.root).splitlines() == newsroom.front_values()["headline"]
