@@ -14,6 +14,8 @@ from selheal_action.fetch.targets import Zone
 Lookup: TypeAlias = Callable[[str], Sequence[str]]
 # IPv4-compatible, IPv4-mapped and NAT64 addresses reach the IPv4 address in their last 32 bits.
 _CARRY_IPV4 = tuple(map(IPv6Network, ("::/96", "::ffff:0:0/96", "64:ff9b::/96")))
+# No public name ends in one of these, so one that is unknown here, as it is without the VPN, is an intranet's.
+_PRIVATE_ENDINGS = frozenset({"internal", "local", "arpa", "lan", "corp", "home", "intranet"})
 
 
 class ResolvedHost(NamedTuple):
@@ -39,8 +41,11 @@ class Resolver:
             return resolved
         zones = {address: zone_of(address) for address in self._addresses(host)}
         if not zones:
-            is_local = host.rstrip(".").rpartition(".")[2] == "localhost"
-            return ResolvedHost(Zone.LOOPBACK if is_local else Zone.PUBLIC, ())
+            name, _, ending = host.rstrip(".").rpartition(".")
+            is_private = not name or ending in _PRIVATE_ENDINGS
+            return ResolvedHost(
+                Zone.LOOPBACK if ending == "localhost" else Zone.PRIVATE if is_private else Zone.PUBLIC, ()
+            )
         lowest = min(zones.values())
         with self._lock:
             return self._known.setdefault(

@@ -14,6 +14,7 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 import httpx
 
 from selheal_action.errors import ArchiveError
+from selheal_action.fetch.certificates import tls_context
 from selheal_action.fetch.network_policy import Resolver
 from selheal_action.fetch.replies import Reply
 from selheal_action.fetch.results import STOPPED, Fetched, FetchError
@@ -53,7 +54,9 @@ class Archive:
         self._root = url.rstrip("/").removesuffix("/web")
         self._is_pywb = bool(urlsplit(self._root).path)
         self._replay = self._root if self._is_pywb else f"{self._root}/web"
-        self._client = httpx.Client(headers={"user-agent": USER_AGENT, "accept-encoding": "gzip"}, timeout=_TIMEOUT)
+        self._client = httpx.Client(
+            headers={"user-agent": USER_AGENT, "accept-encoding": "gzip"}, timeout=_TIMEOUT, verify=tls_context()
+        )
         self._resolver = Resolver()
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._not_before: dict[float, float] = {}

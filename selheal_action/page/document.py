@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from html.entities import html5
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lxml import etree
 
@@ -16,6 +16,9 @@ from selheal_action.page.dialect import Parser
 from selheal_action.page.media import holds_xml
 from selheal_action.page.parsers import fill_as_html5, fill_as_html_parser, most_left_open
 from selheal_action.page.parsers import storable as storable
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser
 
 Element: TypeAlias = etree._Element
 
@@ -131,14 +134,19 @@ def _other_tree(markup: bytes, parser: Parser) -> Element:
     sized = _HtmlParser()
     root = sized.makeelement("html")
     if parser == "html5":
-        from selectolax.lexbor import LexborHTMLParser
-
-        if most_left_open(markup) * size > _MAX_REOPENED:
-            raise LimitError("the page leaves too many formatting tags open for an HTML5 parser")
-        fill_as_html5(root, LexborHTMLParser(markup).root)
+        fill_as_html5(root, html5_tree(markup, size).root)
     else:
         fill_as_html_parser(root, markup.decode())
     return _measured(root, sized)
+
+
+def html5_tree(markup: bytes, elements: int) -> LexborHTMLParser:
+    """Raises LimitError for a page that would grow too much."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    if most_left_open(markup) * elements > _MAX_REOPENED:
+        raise LimitError("the page leaves too many formatting tags open for an HTML5 parser")
+    return LexborHTMLParser(markup)
 
 
 def _xml_tree(markup: bytes) -> Element:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.shapes import spread
-from selheal_action.page.document import parse
+from selheal_action.page.deadline import within
+from selheal_action.page.document import MAX_PARSE_SECONDS, html5_tree, parse
 from selheal_action.page.memo import memoized
 from selheal_action.page.parsers import FORMATTING
 from selheal_action.writer.selection import Selection
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
 # An HTML5 parser takes quadratic time over nesting, and opens each unclosed formatting element again in every block.
-MAX_ELEMENTS = 20_000
+_TIMED_ELEMENTS = 20_000
 _MAX_REOPENED = 1_000_000
 _LOOKED_AT = 3
 # Further up, a selector names its ancestors and seldom counts them.
@@ -41,10 +42,12 @@ def in_html5(selection: Selection) -> Selection | None:
 def _parsed(index: PageIndex) -> LexborHTMLParser | None:
     from selectolax.lexbor import LexborHTMLParser
 
-    formatting = {_start_tag(index, i) for i in index.tagged(*FORMATTING)}
-    if not index.document.markup or index.size > MAX_ELEMENTS or len(formatting) * index.size > _MAX_REOPENED:
+    if not (markup := index.document.markup):
         return None
-    return LexborHTMLParser(index.document.markup)
+    formatting = {_start_tag(index, i) for i in index.tagged(*FORMATTING)}
+    if index.size <= _TIMED_ELEMENTS and len(formatting) * index.size <= _MAX_REOPENED:
+        return LexborHTMLParser(markup)
+    return within(MAX_PARSE_SECONDS, lambda: html5_tree(markup, index.size), "parsing the page as a browser does")
 
 
 def _exact_place(index: PageIndex, i: int) -> str:

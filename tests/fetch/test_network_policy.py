@@ -12,7 +12,7 @@ from tests.support.server import redirect
 INSIDE = [
     "127.0.0.1", "0.0.0.0", "10.1.2.3", "192.168.0.9", "172.16.0.9", "100.64.0.9", "169.254.0.9", "224.0.0.9",
     "[::1]", "[::]", "[fe80::9]", "[fd00::9]", "[::ffff:10.1.2.3]", "[64:ff9b::a01:203]", "[2002:a01:203::]",
-    "intranet.test", "localhost", "app.localhost", "news.test@10.1.2.3",
+    "intranet.test", "localhost", "app.localhost", "wiki", "wiki.internal", "news.test@10.1.2.3",
 ]  # fmt: skip
 
 

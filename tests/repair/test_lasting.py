@@ -156,9 +156,11 @@ def test_a_selector_selects_the_same_in_a_browser_s_tree(loose):
     assert parsel.Selector(after).css(f"{selector} ::text").getall() == PRICES
 
 
-def test_a_repair_that_only_lxml_would_read_rightly_goes_to_review():
+@pytest.mark.parametrize("more", [0, 20_000])
+def test_a_repair_that_only_lxml_would_read_rightly_goes_to_review(more):
     before = shelf('<span class="price">{price}</span>').replace("€", "")
     after = shelf("<div><i>Organic</i><wbr><i>{price}</i></div>").replace("€", "")
+    after = after.replace("</body>", f"<footer>{'<br>' * more}</footer></body>")
 
     decision = mend(page(FIELDS), before, after).decisions["price"]
 
