@@ -18,13 +18,19 @@ _COMPARED = 4000
 _NOTICEABLE = 6
 
 
-def share(confidence: float) -> str:
+def rounded(confidence: float) -> str:
     """No repair is certain, so rounding must not say that one is."""
     return f"{min(confidence, 0.99):.2f}"
 
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length] + CUT
+
+
+def both_ends(text: str, opening: int, ending: int) -> str:
+    """An article's body goes wrong at its two ends, where a heading, related links or comments get in."""
+    text = scrub(text)
+    return text if len(text) <= opening + ending else f"{text[:opening]} [...] {text[-ending:]}"
 
 
 def abridged(text: str, length: int, beside: Collection[str]) -> str:

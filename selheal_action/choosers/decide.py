@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from selheal_action.choosers.decision import (
     Decision,
+    adoptable,
     adopted_selectors,
     local_decision,
-    lowest_carried,
-    verified,
-    weigh,
+    lowest_with_agreement,
+    with_pick,
 )
 from selheal_action.choosers.prompts import FieldOptions, Option, pick_fields
 from selheal_action.choosers.protocol import Chooser
@@ -50,10 +50,10 @@ def decide(
         else:
             local[name] = _after_rejection(proposal.suggestions[0], left)
     decisions = PageDecision(local)
-    if any(map(verified, undecided.values())) and (chooser := settings.connect()):
+    if any(map(adoptable, undecided.values())) and (chooser := settings.connect()):
         decisions = _consult(chooser, visit, undecided, local)
     notes = tuple(f"{visit.page.name}: {note}" for note in decisions.notes)
-    return PageDecision(_hold_together(visit, proposals, decisions.fields), notes)
+    return PageDecision(_consistent(visit, proposals, decisions.fields), notes)
 
 
 def _after_rejection(best: Suggestion, left: Sequence[Suggestion]) -> Decision:
@@ -68,28 +68,31 @@ def _consult(
     decisions = dict(local)
     if visit.page.settings.private:
         return PageDecision(decisions, (f"{chooser.name} was not asked, since the page is private",))
-    asked = {name: proposal for name, proposal in proposals.items() if verified(proposal)}
+    asked = {name: proposal for name, proposal in proposals.items() if adoptable(proposal)}
     notes = []
     for name, pick in pick_fields(chooser, [_field_options(visit, *entry) for entry in asked.items()]).items():
         if isinstance(pick, ChooserError):
             notes.append(f"the local result stands: {pick}")
             decisions[name] = local[name].noting(notes[-1])
         else:
-            decisions[name] = weigh(local[name], pick, verified(asked[name]), chooser.name, _floor(visit, asked[name]))
+            decisions[name] = with_pick(
+                local[name], pick, adoptable(asked[name]), chooser.name, _floor(visit, asked[name])
+            )
     if chooser.usage.requests:
         notes.append(f"{chooser.name}: {chooser.usage}")
     return PageDecision(decisions, tuple(dict.fromkeys(notes)))
 
 
 def _floor(visit: Visit, proposal: Proposal) -> float:
-    """The user's own `min_confidence` is a promise, and no model lowers it."""
-    return lowest_carried(proposal.threshold) if visit.page.settings.min_confidence is None else proposal.threshold
+    """No model lowers the user's own `min_confidence`."""
+    is_users_own = visit.page.settings.min_confidence is not None
+    return proposal.threshold if is_users_own else lowest_with_agreement(proposal.threshold)
 
 
 def _field_options(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
     field = visit.page.all_fields[name]
     description = field.description or (RECORDS if field is visit.page.item else "")
-    options = [Option(each.label, each.count, each.values) for each in verified(proposal)[:OPTIONS_A_FIELD]]
+    options = [Option(each.label, each.count, each.values) for each in adoptable(proposal)[:OPTIONS_A_FIELD]]
     known = visit.baseline.fields.get(name) if visit.baseline else None
     # Another article's values lead a model astray.
     if known and known.profile.values and proposal.same_values:
@@ -97,9 +100,7 @@ def _field_options(visit: Visit, name: str, proposal: Proposal) -> FieldOptions:
     return FieldOptions(name, description, options)
 
 
-def _hold_together(
-    visit: Visit, proposals: Mapping[str, Proposal], decisions: dict[str, Decision]
-) -> dict[str, Decision]:
+def _consistent(visit: Visit, proposals: Mapping[str, Proposal], decisions: dict[str, Decision]) -> dict[str, Decision]:
     """Repairs that are each sound alone must also hold together on their page."""
     adopted = adopted_selectors(decisions)
     if visit.page.item and adopted.get(ITEM) == visit.page.item.selector:

@@ -43,7 +43,7 @@ def adopted_selectors(decisions: Mapping[str, Decision]) -> dict[str, Selector]:
     return {name: each.suggestion.selector for name, each in decisions.items() if each.adopted and each.suggestion}
 
 
-def verified(proposal: Proposal) -> list[Suggestion]:
+def adoptable(proposal: Proposal) -> list[Suggestion]:
     return [
         suggestion for suggestion in proposal.suggestions if suggestion.objection is None and not suggestion.is_new_step
     ]
@@ -71,11 +71,11 @@ def _about_suggestion(reason: str) -> str:
     return with_subject(reason, "the suggestion")
 
 
-def lowest_carried(threshold: float) -> float:
+def lowest_with_agreement(threshold: float) -> float:
     return max(threshold - BORDERLINE, EVEN_ODDS)
 
 
-def weigh(local: Decision, pick: Pick, options: Sequence[Suggestion], chooser: str, floor: float) -> Decision:
+def with_pick(local: Decision, pick: Pick, options: Sequence[Suggestion], chooser: str, floor: float) -> Decision:
     """Agreement adopts the ranker's choice from `floor` up. No pick ever adopts anything else."""
     ours, decision = local.suggestion, replace(local, chooser=chooser)
     if pick.index is None:

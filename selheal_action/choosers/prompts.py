@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from selheal_action.choosers.protocol import HIGHEST_MARK, LOWEST_MARK, Answer, Chooser, Facts, Question
 from selheal_action.errors import ChooserError
 from selheal_action.page.text import tidy
+from selheal_action.wording import SAMPLES, both_ends
 
 NONE = "NONE"
-# Three short values tell fields apart. Cutting by bytes keeps a request to about 3 KB a field in any script.
-SAMPLES, SAMPLE_BYTES = 3, 120
+# Cutting by bytes keeps a request to about 3 KB a field in any script.
+SAMPLE_BYTES = 120
 TEXT_BYTES = 900
-# A body goes wrong at its two ends, where a heading, related links or comments get in.
 OPENING, ENDING = 240, 120
 
 MARKING = (
@@ -98,8 +98,7 @@ def _described(option: Option) -> Facts:
 
 
 def _excerpt(text: str) -> Facts:
-    shown = text if len(text) <= OPENING + ENDING else f"{text[:OPENING]} […] {text[-ENDING:]}"
-    return {"characters": len(text), "text": shown}
+    return {"characters": len(text), "text": both_ends(text, OPENING, ENDING)}
 
 
 def _samples(values: Sequence[str]) -> list[str]:

@@ -39,11 +39,11 @@ def command(
 
     PATHS are selector files or folders (default: selectors). Commit the baselines.
     """
-    from selheal_action.cli.run import files_of, run_and_report
+    from selheal_action.cli.run import files_to_run, run_and_report
 
     if force and not only:
         raise UsageError("--force would hide every break at once: name the field with --only PAGE.FIELD.")
     if recordings and archive:
         raise UsageError("--from and --archive are two sources of old pages: use one at a time.")
     settings = RunSettings("baseline", only, saved_pages, force=force, recordings=recordings, archive=archive)
-    return run_and_report(files_of(paths, settings), settings, json_path).exit_status()
+    return run_and_report(files_to_run(paths, settings), settings, json_path).exit_status()

@@ -34,10 +34,10 @@ def command(
 
     PATHS are selector files or folders (default: selectors).
     """
-    from selheal_action.cli.run import files_of, run_and_report
+    from selheal_action.cli.run import files_to_run, run_and_report
 
     settings = RunSettings("check", only, saved_pages, write=False, memory=memory, ranker=ranker)
-    result = run_and_report(files_of(paths, settings, shard), settings, json_path)
+    result = run_and_report(files_to_run(paths, settings, shard), settings, json_path)
     if result.counts["broken"]:
         say("Run `selheal heal` to repair what is broken.")
     return Publication().finish(result, result.exit_status())

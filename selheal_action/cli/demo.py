@@ -9,7 +9,7 @@ import click
 from selheal_action.cli.console import say
 from selheal_action.cli.run import run_and_report
 from selheal_action.demo import shop
-from selheal_action.demo.stage import git, repository, serving
+from selheal_action.demo.sandbox import git, serving, temporary_repository
 from selheal_action.report import terminal
 from selheal_action.report.markdown import pull_request_body, pull_request_title
 from selheal_action.run.runner import run
@@ -26,10 +26,10 @@ def command() -> int:
     It all happens for real, on this machine, in a git repository that is thrown away afterwards.
     """
     pages = shop.pages(redesigned=False)
-    with serving(pages) as address, repository():
+    with serving(pages) as url, temporary_repository():
         _step(f"1. A scraper keeps its selectors in {FILE}")
         FILE.parent.mkdir()
-        FILE.write_text(shop.SELECTOR_FILE.format(address=address), "utf-8")
+        FILE.write_text(shop.SELECTOR_FILE.format(url=url), "utf-8")
         _show(FILE.read_text("utf-8"))
 
         _step("2. `selheal baseline` records what they yield, and both files are committed")

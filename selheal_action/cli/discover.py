@@ -10,17 +10,17 @@ import click
 from selheal_action.choosers.settings import ChooserSettings
 from selheal_action.cli import options
 from selheal_action.cli.console import complain, say, write_json
+from selheal_action.wording import both_ends
 
 if TYPE_CHECKING:
     from selheal_action.discover.bodies import Body
     from selheal_action.run.init.discover import Discovery
 
-# A body goes wrong at its two ends, so the preview shows both.
 OPENING, ENDING = 60, 36
 
 
 @click.command("discover")
-@click.argument("addresses", metavar="FEED | ARTICLE...", nargs=-1, required=True)
+@click.argument("urls", metavar="FEED | ARTICLE...", nargs=-1, required=True)
 @click.option(
     "--articles",
     "most",
@@ -39,7 +39,7 @@ OPENING, ENDING = 60, 36
 @options.json_option
 @options.chooser_options
 def command(
-    addresses: tuple[str, ...],
+    urls: tuple[str, ...],
     most: int,
     path: Path | None,
     render: bool,
@@ -55,7 +55,7 @@ def command(
 
     if path:
         require_free(path)
-    found = discover(addresses, most, path, chooser, render=render)
+    found = discover(urls, most, path, chooser, render=render)
     rows = [_row(found, body) for body in found.bodies]
     if json_path:
         write_json(json_path, {"candidates": rows, "skipped": found.skipped, "notes": found.notes})
@@ -77,8 +77,7 @@ def _row(found: Discovery, body: Body) -> dict[str, Any]:
         return row
     hit = [(a.document.address, t) for a, t, h in zip(found.articles, body.texts, body.hits, strict=True) if h]
     text = hit[0][1] if hit else max(body.texts, key=len)
-    preview = text if len(text) <= OPENING + ENDING else f"{text[:OPENING]} [...] {text[-ENDING:]}"
-    return row | {"articles": [address for address, _ in hit], "preview": preview}
+    return row | {"articles": [url for url, _ in hit], "preview": both_ends(text, OPENING, ENDING)}
 
 
 def _show(found: Discovery, rows: list[dict[str, Any]]) -> None:

@@ -67,7 +67,7 @@ def command(
 
     PATHS are selector files or folders (default: selectors). A repair that is not safe is only suggested.
     """
-    from selheal_action.cli.run import files_of, run_and_report
+    from selheal_action.cli.run import files_to_run, run_and_report
 
     if pr and dry_run:
         raise UsageError("--dry-run opens no pull request: leave out --pr or --dry-run.")
@@ -87,7 +87,7 @@ def command(
         accepted=accepted,
         dashboard=pr is not None,
     )
-    files = files_of(paths, settings, shard)
+    files = files_to_run(paths, settings, shard)
     if known:
         from selheal_action.run.known import require_one_owner
 

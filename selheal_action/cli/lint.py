@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from selheal_action.cli import options
-from selheal_action.cli.console import say, write_json
+from selheal_action.cli.console import complain, say, write_json
 from selheal_action.run.scope import Only
 from selheal_action.wording import counted
 
@@ -45,7 +45,7 @@ def _show(linted: LintResult) -> None:
         say(_line(path, finding), colour="yellow" if finding.level == "warning" else COLOURS[finding.level])
     errors = linted.result.complaints
     for error in errors:
-        say(error, colour="red", err=True)
+        complain(error)
     warnings = sum(finding.level == "warning" for _, finding in linted.findings)
     problems = len(errors) + len(linted.findings) - warnings
     tally = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"

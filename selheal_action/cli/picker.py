@@ -12,7 +12,7 @@ from selheal_action.repair.results import Suggestion
 from selheal_action.report.terminal import samples
 from selheal_action.run.results import FieldResult
 from selheal_action.run.settings import PICKED_FROM
-from selheal_action.wording import share
+from selheal_action.wording import rounded
 
 SKIP = "s"
 
@@ -46,7 +46,7 @@ def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion
     _values(row.broken_values, row, "now    ")
     choices = {str(number): suggestion for number, suggestion in enumerate(row.suggestions, start=1)}
     for number, suggestion in choices.items():
-        facts = f"count {suggestion.count}; confidence {share(suggestion.confidence)}"
+        facts = f"count {suggestion.count}; confidence {rounded(suggestion.confidence)}"
         say(f"  {number}) {suggestion.label}  ({facts})", colour="cyan")
         _values(suggestion.values, row)
         if suggestion.objection:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from selheal_action.cli.console import progress, say, write_json
+from selheal_action.cli.console import complain, progress, say, write_json
 from selheal_action.report import json_report, terminal
 from selheal_action.run.results import History, RunResult
 from selheal_action.run.runner import run
@@ -13,7 +13,7 @@ from selheal_action.run.scope import Shard, named_files
 from selheal_action.run.settings import RunSettings
 
 
-def files_of(paths: Sequence[Path], settings: RunSettings, shard: Shard | None = None) -> list[Path]:
+def files_to_run(paths: Sequence[Path], settings: RunSettings, shard: Shard | None = None) -> list[Path]:
     files = named_files(paths, settings.only, settings.saved_pages, settings.accepted)
     ours = [path for path in files if shard is None or path in shard]
     if not ours:
@@ -44,6 +44,6 @@ def _print(result: RunResult, settings: RunSettings) -> None:
     for line in terminal.lines(result, recording=settings.command == "baseline"):
         say(line.text, colour=line.colour)
     for error in result.complaints:
-        say(error, colour="red", err=True)
+        complain(error)
     if result.counts["new"]:
         say("Run `selheal baseline` to record the new fields.")

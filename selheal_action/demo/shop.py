@@ -8,7 +8,7 @@ SELECTOR_FILE = """\
 # The scraper reads this file. selheal changes nothing in it but a broken selector.
 pages:
   shelf:
-    url: {address}/
+    url: {url}/
     item: li.book
     fields:
       title: h3.book-title

@@ -1,1 +1,1 @@
-"""From addresses to pages: HTTP, feeds, saved pages and the browser."""
+"""From URLs to pages: HTTP, feeds, saved pages and the browser."""

@@ -38,7 +38,7 @@ class Browser:
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
         self._loop.set_default_executor(ThreadPoolExecutor(REQUEST_THREADS))
-        # Each failure reaches its page's result. asyncio would also print it, with the address's secrets.
+        # Each failure reaches its page's result. asyncio would also print it, with the URL's secrets.
         self._loop.set_exception_handler(lambda *_: None)
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()

@@ -12,27 +12,15 @@ from typing import IO, Generic, TypeVar
 T = TypeVar("T")
 
 
-class Locks:
-    """One lock for each key."""
-
-    def __init__(self) -> None:
-        self._locks: dict[Hashable, threading.Lock] = {}
-        self._lock = threading.Lock()
-
-    def __getitem__(self, key: Hashable) -> threading.Lock:
-        with self._lock:
-            return self._locks.setdefault(key, threading.Lock())
-
-
 class Cache(Generic[T]):
     """Keeps results in memory."""
 
     def __init__(self) -> None:
         self._results: dict[Hashable, T] = {}
-        self._locks = Locks()
+        self._locks: dict[Hashable, threading.Lock] = {}
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        with self._locks[key]:
+        with self._locks.setdefault(key, threading.Lock()):
             if key not in self._results:
                 self._results[key] = make()
             return self._results[key]
@@ -44,13 +32,13 @@ class DiskCache(Generic[T]):
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._spans: dict[Hashable, tuple[int, int]] = {}
-        self._locks = Locks()
+        self._locks: dict[Hashable, threading.Lock] = {}
         self._file_lock = threading.Lock()
         with suppress(OSError):
             self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
 
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        with self._locks[key]:
+        with self._locks.setdefault(key, threading.Lock()):
             if kept := self._read(key):
                 return pickle.loads(kept)  # type: ignore[no-any-return]
             result = make()
@@ -72,7 +60,7 @@ class DiskCache(Generic[T]):
             return self._file.read(size)
 
     def _write(self, key: Hashable, content: bytes) -> None:
-        # On a full disk, a shared address is merely fetched again.
+        # On a full disk, a shared URL is merely fetched again.
         with self._file_lock, suppress(OSError):
             if self._file:
                 start = self._file.seek(0, 2)

@@ -95,7 +95,7 @@ class HttpClient:
         raise FetchError("limit", TOO_MANY_REDIRECTS)
 
     def admit(self, url: str, max_zone: Zone) -> Zone:
-        """The address's zone. Raises FetchError when that is past `max_zone`."""
+        """The URL's zone. Raises FetchError when that is past `max_zone`."""
         origin = _origin(url)
         zone = self._resolver.find(origin.host).zone
         if zone > max_zone:

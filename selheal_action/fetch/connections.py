@@ -88,11 +88,11 @@ class Connections:
         return _Connection(origin, sockets, self._tls if origin.scheme == "https" else None, proxy)
 
     def _proxy(self, origin: Origin) -> httpcore.Proxy | None:
-        address = self._proxies.get(origin.scheme) or self._proxies.get("all")
-        if not address or proxy_bypass_environment(f"{origin.host}:{origin.port}", self._proxies):
+        url = self._proxies.get(origin.scheme) or self._proxies.get("all")
+        if not url or proxy_bypass_environment(f"{origin.host}:{origin.port}", self._proxies):
             return None
         try:
-            proxy = httpx.Proxy(address if "://" in address else f"http://{address}")
+            proxy = httpx.Proxy(url if "://" in url else f"http://{url}")
         except (ValueError, httpx.InvalidURL):
             raise FetchError("set-up", "the proxy's URL in the environment is not valid") from None
         if proxy.url.scheme.startswith("socks") and not find_spec("socksio"):

@@ -63,7 +63,7 @@ def _parse(feed: Fetched) -> Any:
     headers = {"content-type": feed.content_type or "application/xml"}
     if not is_saved(feed.url):
         headers["content-location"] = feed.url
-    # Given bytes or a string, feedparser would try them as a file name or an address.
+    # Given bytes or a string, feedparser would try them as a file name or a URL.
     stream = io.BytesIO(feed.content.lstrip())
     try:
         return feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)

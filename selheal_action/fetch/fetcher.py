@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 
 class Fetcher:
-    """Safe to call from many threads. It loads the HTTP stack only when it meets a live address."""
+    """Safe to call from many threads. It loads the HTTP stack only when it meets a live URL."""
 
     def __init__(self, live: LiveFetcher | None = None) -> None:
         self._live = live
         self._lock = threading.Lock()
 
     def fetch(self, target: Target, *, again: bool = False) -> Fetched | Unchecked:
-        """Pages that share an address share one request. `again` makes a second, which is shared in the same way."""
+        """Pages that share a URL share one request. `again` makes a second, which is shared in the same way."""
         try:
             result = read_saved(target) if is_saved(target.url) else self._started().fetch(target, again)
         except FetchError as error:

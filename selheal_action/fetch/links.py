@@ -16,7 +16,7 @@ from selheal_action.files.spec import FieldSpec, Settings
 from selheal_action.page.document import Document
 from selheal_action.page.selector import Match
 
-_LOOKS_LIKE_ADDRESS = re.compile(r"(?:https?://|\.{0,2}/)\S+")
+_LOOKS_LIKE_URL = re.compile(r"(?:https?://|\.{0,2}/)\S+")
 
 
 def links(
@@ -80,4 +80,4 @@ def _href(match: Match) -> str:
     for anchor in (element, *element.iterancestors("a"), *element.iterdescendants("a")):
         if href := anchor.get("href"):
             return href
-    return match.value if _LOOKS_LIKE_ADDRESS.fullmatch(match.value) else ""
+    return match.value if _LOOKS_LIKE_URL.fullmatch(match.value) else ""

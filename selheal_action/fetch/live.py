@@ -1,4 +1,4 @@
-"""Live pages: each address fetched once, and rendered if its page asks for that."""
+"""Live pages: each URL fetched once, and rendered if its page asks for that."""
 
 from __future__ import annotations
 

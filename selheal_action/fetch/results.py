@@ -70,12 +70,12 @@ def as_served(document: Document) -> Document:
 
 @dataclass(frozen=True)
 class Unchecked:
-    """Why an address says nothing about its selectors."""
+    """Why a URL says nothing about its selectors."""
 
     address: str
     kind: Cause
     message: str
-    """What happened and what to do, without the address."""
+    """What happened and what to do, without the URL."""
 
     def __str__(self) -> str:
         return f"{self.address}: {self.message}"

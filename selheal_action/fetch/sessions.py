@@ -61,35 +61,35 @@ class Session:
         given = {name: value for name, value in (headers or {}).items() if name not in _OURS and name != "host"}
         users = self._own if at_home else self._on_site if site(url) == self._site else self._shared
         fields = {**_USUAL, **given, **users, "accept-encoding": "gzip"}
-        address = httpx.URL(url if at_home else _without_secrets(url, self._sent))
-        if cookie := self._cookie(address, users.get("cookie", ""), given.get("cookie", "")):
+        parts = httpx.URL(url if at_home else _without_secrets(url, self._sent))
+        if cookie := self._cookie(parts, users.get("cookie", ""), given.get("cookie", "")):
             fields["cookie"] = cookie
         if not at_home:
             fields = {name: secrets.redact(value, self._sent) for name, value in fields.items()}
             body = body and secrets.redact(body.decode("latin-1"), self._sent).encode("latin-1")
-        if address.userinfo:
-            address = address.copy_with(userinfo=b"")
-        return httpx.Request(method, address, headers=httpx.Headers(fields, encoding="utf-8"), content=body)
+        if parts.userinfo:
+            parts = parts.copy_with(userinfo=b"")
+        return httpx.Request(method, parts, headers=httpx.Headers(fields, encoding="utf-8"), content=body)
 
     def keep_cookies(self, response: httpx.Response) -> None:
         if "set-cookie" in response.headers:
             self._cookies.extract_cookies(response)
 
-    def _cookie(self, address: httpx.URL, written: str, scripted: str) -> str:
+    def _cookie(self, parts: httpx.URL, written: str, scripted: str) -> str:
         """A cookie that the site sets replaces the user's of that name, and one that a script sets replaces both."""
-        probe = httpx.Request("GET", address)
+        probe = httpx.Request("GET", parts)
         self._cookies.set_cookie_header(probe)
         pairs = [pair.strip() for pair in f"{written};{probe.headers.get('cookie', '')};{scripted}".split(";")]
         return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
 
 
 def _login(home: str) -> dict[str, str]:
-    address = httpx.URL(home)
-    pair = f"{address.username}:{address.password}".encode()
-    return {"authorization": f"Basic {base64.b64encode(pair).decode()}"} if address.userinfo else {}
+    parts = httpx.URL(home)
+    pair = f"{parts.username}:{parts.password}".encode()
+    return {"authorization": f"Basic {base64.b64encode(pair).decode()}"} if parts.userinfo else {}
 
 
 def _without_secrets(url: str, sent: Collection[str]) -> str:
     """Keeps the host: the site chose it, and it may merely contain the secret host's name, as `www.` before it does."""
-    address = httpx.URL(url)
-    return f"{address.scheme}://{address.netloc.decode()}{secrets.redact(address.raw_path.decode(), sent)}"
+    parts = httpx.URL(url)
+    return f"{parts.scheme}://{parts.netloc.decode()}{secrets.redact(parts.raw_path.decode(), sent)}"

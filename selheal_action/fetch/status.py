@@ -77,20 +77,20 @@ def _gate(start: SplitResult, end: SplitResult) -> WallKind | None:
     for kind, pattern in urls.GATES.items():
         if any(map(pattern.fullmatch, steps)):
             return kind
-    # In any language, a gate keeps the way back to the page in its own address.
+    # In any language, a gate keeps the way back to the page in its own URL.
     for key, value in set(parse_qsl(end.query)) - set(parse_qsl(start.query)):
         if urls.WAY_BACK.fullmatch(key.lower()) and value.partition("?")[0].endswith(unquote(start.path)):
             return "login"
     return None
 
 
-def _path_steps(address: SplitResult) -> list[str]:
-    steps = (re.split("[.;]", step)[0] for step in address.path.lower().split("/"))
+def _path_steps(parts: SplitResult) -> list[str]:
+    steps = (re.split("[.;]", step)[0] for step in parts.path.lower().split("/"))
     return [step for step in steps if step not in ("", "index")]
 
 
-def _subdomains(address: SplitResult) -> list[str]:
-    return (address.hostname or "").split(".")[:-2]
+def _subdomains(parts: SplitResult) -> list[str]:
+    return (parts.hostname or "").split(".")[:-2]
 
 
 def _body_kind(reply: Reply) -> WallKind | None:

@@ -1,4 +1,4 @@
-"""An address to fetch, with how far it is trusted."""
+"""A URL to fetch, with how far it is trusted."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> Origin | None:
-        """None for anything but a well-formed http or https address."""
+        """None for anything but a well-formed http or https URL."""
         try:
             parts = urlsplit(url)
             host = _in_ascii(parts.hostname or "")
@@ -57,7 +57,7 @@ class Target:
     folder: Path = Path()
     """The selector file's folder, which a saved page's path starts from."""
     via: str | None = None
-    """For an address that a page gave: the address, written by the user, that led to it."""
+    """For a URL that a page gave: the URL, written by the user, that led to it."""
     max_zone: Zone | None = None
     """The zone of the page that gave it, when that is known."""
     inherited: frozenset[str] = frozenset()
@@ -70,12 +70,12 @@ class Target:
 
     @property
     def home(self) -> str:
-        """The address that the user wrote, filled in. Secrets go to its origin alone."""
+        """The URL that the user wrote, filled in. Secrets go to its origin alone."""
         return secrets.fill(self.via or self.address).strip()
 
     @property
     def secret_names(self) -> frozenset[str]:
-        """The secrets that its home origin knows, with any that its written address happens to spell out."""
+        """The secrets that its home origin knows, with any that its written URL happens to spell out."""
         written = " ".join([self.via or self.address, *self.settings.headers.values()])
         return self.inherited | secrets.names(secrets.redact(written))
 
@@ -89,7 +89,7 @@ class Target:
 
 
 def written(page: PageSpec, selector_file: Path) -> list[Target]:
-    """The page's own addresses, or its feed's. A page that follows links has none."""
+    """The page's own URLs, or its feed's. A page that follows links has none."""
     addresses = (page.feed,) if page.feed else page.urls
     return [Target(address, page.settings, selector_file.parent, is_feed=bool(page.feed)) for address in addresses]
 

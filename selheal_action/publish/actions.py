@@ -24,7 +24,7 @@ def write_results(result: RunResult, published: Published | None) -> None:
     outputs: dict[str, object] = {status: counts[status] for status in get_args(Status)}
     outputs |= {"pull-requests": json.dumps(published.pull_requests), "dashboard": plain(published.dashboard or "")}
     _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
-    preface = [f"- Pull request: <{address}>" for address in published.pull_requests]
+    preface = [f"- Pull request: <{url}>" for url in published.pull_requests]
     preface += [f"- Dashboard: <{published.dashboard}>"] if published.dashboard else []
     preface += [f"- **Not published:** {prose(failure)}" for failure in published.failures]
     _append("GITHUB_STEP_SUMMARY", summary(result, preface))

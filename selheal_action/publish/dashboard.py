@@ -13,7 +13,7 @@ from selheal_action.errors import FileError, PublishError
 from selheal_action.files.digests import digest
 from selheal_action.publish import ticks
 from selheal_action.publish.forges.base import Forge, Issue
-from selheal_action.publish.memo import MEMO_LIMIT, pack, unpack
+from selheal_action.publish.hidden_data import HIDDEN_LIMIT, pack, unpack
 from selheal_action.publish.settings import Published
 from selheal_action.publish.ticks import Tick
 from selheal_action.publish.versions import Version, key_of
@@ -100,7 +100,7 @@ class DashboardUpdate:
 
 
 @dataclass
-class DashboardMemo:
+class DashboardData:
     name: str
     entries: list[DashboardEntry] = field(default_factory=list)
 
@@ -141,19 +141,19 @@ class Dashboard:
         known = {entry[:-1]: entry for entry in old if not cleared & ticks.offered(entry.text)}
         entries = {entry[:3]: known.get(entry[:-1], entry) for entry in fresh}
         entries |= {entry[:3]: entry for entry in old if entry[:3] not in entries and not superseded(entry)}
-        memo = _within_limit(DashboardMemo(self._name, sorted(entries.values(), key=lambda entry: entry.file)))
-        if not memo.entries:
+        data = _within_limit(DashboardData(self._name, sorted(entries.values(), key=lambda entry: entry.file)))
+        if not data.entries:
             if not (issue and (issue.is_open or old)):
                 return Published()
-            self._forge.edit_issue(issue, ALL_WELL + pack(memo), is_open=False)
+            self._forge.edit_issue(issue, ALL_WELL + pack(data), is_open=False)
             return Published(events=[f"Closed the dashboard: {issue.url}"])
-        body = ticks.with_ticks(fit(_blocks(memo.entries), VISIBLE_LIMIT), ticked - cleared) + pack(memo)
+        body = ticks.with_ticks(fit(_blocks(data.entries), VISIBLE_LIMIT), ticked - cleared) + pack(data)
         if issue is None:
             return self._listed(self._open(body), "Opened")
-        if set(memo.entries) == set(old) and not cleared:
+        if set(data.entries) == set(old) and not cleared:
             return self._listed(issue, None if self._is_announced else "Already on")
         # A person who closed it has seen what it listed, so only something else reopens it.
-        has_more = not {entry[:3] for entry in memo.entries} <= {entry[:3] for entry in old}
+        has_more = not {entry[:3] for entry in data.entries} <= {entry[:3] for entry in old}
         self._forge.edit_issue(issue, body, is_open=issue.is_open or has_more)
         return self._listed(issue, "Updated")
 
@@ -170,24 +170,24 @@ class Dashboard:
         issues = self._forge.issues(LABEL)
         if self._opened and self._opened.number not in [issue.number for issue in issues]:
             issues.append(self._opened)  # GitHub's list can lag behind
-        memos = [(issue, unpack(issue.body, DashboardMemo)) for issue in issues]
-        found = [(issue, memo.entries) for issue, memo in memos if memo and memo.name == self._name]
+        stored = [(issue, unpack(issue.body, DashboardData)) for issue in issues]
+        found = [(issue, data.entries) for issue, data in stored if data and data.name == self._name]
         for duplicate, _ in found[1:]:
             with suppress(PublishError):  # the other run may be closing it too, and the next one tries again
                 self._forge.edit_issue(duplicate, DUPLICATE, is_open=False)
         return found[0] if found else (None, [])
 
 
-def _within_limit(memo: DashboardMemo) -> DashboardMemo:
+def _within_limit(data: DashboardData) -> DashboardData:
     """Too many entries become one a file, which only a check of that whole file clears."""
-    if len(pack(memo)) <= MEMO_LIMIT:
-        return memo
+    if len(pack(data)) <= HIDDEN_LIMIT:
+        return data
     entries = [
-        DashboardEntry(file, "", "", "", CONDENSED) for file in dict.fromkeys(entry.file for entry in memo.entries)
+        DashboardEntry(file, "", "", "", CONDENSED) for file in dict.fromkeys(entry.file for entry in data.entries)
     ]
-    while len(pack(memo := DashboardMemo(name=memo.name, entries=entries))) > MEMO_LIMIT:
+    while len(pack(data := DashboardData(name=data.name, entries=entries))) > HIDDEN_LIMIT:
         entries = entries[: len(entries) * 3 // 4]
-    return memo
+    return data
 
 
 def _blocks(entries: Sequence[DashboardEntry]) -> Iterator[str]:

@@ -13,8 +13,8 @@ from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
 from selheal_action.publish.forges.base import Forge, PullRequest
 from selheal_action.publish.forges.rest import ApiError
-from selheal_action.publish.memo import MEMO_LIMIT, pack, repack
-from selheal_action.publish.remote_state import PullRequestMemo, RemoteState, repair_of
+from selheal_action.publish.hidden_data import HIDDEN_LIMIT, pack, repack
+from selheal_action.publish.remote_state import PullRequestData, RemoteState, repair_of
 from selheal_action.publish.settings import Published, PullRequestSettings
 from selheal_action.publish.versions import Version, key_of
 from selheal_action.report.markdown import pull_request_body, pull_request_title
@@ -60,11 +60,11 @@ class PullRequests:
     ) -> Published:
         others = [field for field in checked.values() if field.status != "repaired"]
         shown = FileResult(Path(state.name), (*rows, *others), has_code=bool(state.base.code))
-        owed = state.memo if state.pull else self.settings
+        owed = state.data if state.pull else self.settings
         repairs, renewed = frozenset(map(repair_of, rows)), _renewed(checked)
-        dropped = [repair for repair in state.memo.dropped if repair not in renewed]
-        memo = _within_limit(PullRequestMemo(list(rows), dropped, owed.labels, owed.reviewers))
-        title, body = pull_request_title(shown), pull_request_body(shown) + pack(memo)
+        dropped = [repair for repair in state.data.dropped if repair not in renewed]
+        data = _within_limit(PullRequestData(list(rows), dropped, owed.labels, owed.reviewers))
+        title, body = pull_request_title(shown), pull_request_body(shown) + pack(data)
         must_push = repairs != state.pushed or renewed or self._is_outdated(state)
         if must_push:
             self._push(state, rows, repaired, title, kept=(repairs & state.pushed) - renewed)
@@ -72,12 +72,12 @@ class PullRequests:
             pull, event = self._open(state.branch, title, body), "Opened"
         else:
             holds_again = pull.body.startswith(WARNING) and any(f.status == "repaired" for f in checked.values())
-            must_edit = holds_again or renewed or _claims(rows) != _claims(state.memo.rows)
+            must_edit = holds_again or renewed or _claims(rows) != _claims(state.data.rows)
             if must_edit:
                 self.forge.edit_pull_request(pull, body, title=title)
                 pull = replace(pull, body=body)
             event = "Updated" if must_push or must_edit else "Still open:"
-        return Published([pull.url], events=[f"{event} {pull.url}"], warnings=self._label_and_ask(pull, memo))
+        return Published([pull.url], events=[f"{event} {pull.url}"], warnings=self._label_and_ask(pull, data))
 
     def _is_outdated(self, state: RemoteState) -> bool:
         lacks_signature = self.settings.sign_commits and not (state.tip and self.checkout.commit(state.tip).is_signed)
@@ -103,17 +103,17 @@ class PullRequests:
             raise BranchMoved
         return pull
 
-    def _label_and_ask(self, pull: PullRequest, memo: PullRequestMemo) -> list[str]:
-        """Returns warnings. What may yet succeed stays in the memo, for the next run."""
-        unlabelled = _attempt(self.forge.add_labels, pull, memo.labels) if memo.labels else None
+    def _label_and_ask(self, pull: PullRequest, data: PullRequestData) -> list[str]:
+        """Returns warnings. What may yet succeed stays in the data, for the next run."""
+        unlabelled = _attempt(self.forge.add_labels, pull, data.labels) if data.labels else None
         # One at a time, since a wrong name would void the whole request.
-        unasked = {name: _attempt(self.forge.request_review, pull, name) for name in memo.reviewers}
+        unasked = {name: _attempt(self.forge.request_review, pull, name) for name in data.reviewers}
         left = replace(
-            memo,
-            labels=memo.labels if _may_pass(unlabelled) else (),
+            data,
+            labels=data.labels if _may_pass(unlabelled) else (),
             reviewers=tuple(name for name, error in unasked.items() if _may_pass(error)),
         )
-        if left != memo:  # if this fails, the next run only asks again
+        if left != data:  # if this fails, the next run only asks again
             _attempt(self.forge.edit_pull_request, pull, repack(pull.body, left))
         losses = {f"{name} was not asked to review": error for name, error in unasked.items()}
         losses[f"{pull.url} was not labelled"] = unlabelled
@@ -121,11 +121,11 @@ class PullRequests:
 
     def _withdraw(self, state: RemoteState, pull: PullRequest, checked: Mapping[FieldKey, FieldResult]) -> Published:
         """It has no repair left to offer, but closes only if its fields were seen to work, or are not wanted."""
-        offered = {*map(repair_of, state.memo.rows), *state.pushed} - state.rejected
+        offered = {*map(repair_of, state.data.rows), *state.pushed} - state.rejected
         keys = [key_of(repair) for repair in offered if key_of(repair) in state.base.fields]
         statuses = {checked[key].status if key in checked else "unchecked" for key in keys}
         if statuses <= {"ok"} and state.base.pages:
-            body = (RECOVERED if offered else DROPPED) + pack(PullRequestMemo(dropped=state.memo.dropped))
+            body = (RECOVERED if offered else DROPPED) + pack(PullRequestData(dropped=state.data.dropped))
             self.forge.edit_pull_request(pull, body, close=True)
             error = _attempt(partial(self.checkout.push, None, state.branch, expected=state.tip))
             warnings = [f"{state.branch} was not deleted: {error}"] if error else []
@@ -175,14 +175,14 @@ def _rows(
         if repair in rows and not rows[repair].chooser and (facts := committed.get(".".join(key_of(repair)))):
             rows[repair] = replace(rows[repair], confidence=facts.confidence, chooser=facts.chooser)
     today = {repair: row.verified_by for repair, row in rows.items() if key_of(repair) in judged}
-    listed = {repair_of(row): row for row in state.memo.rows if repair_of(row) in rows.keys() - _renewed(checked)}
+    listed = {repair_of(row): row for row in state.data.rows if repair_of(row) in rows.keys() - _renewed(checked)}
     rows |= {repair: replace(row, verified_by=today.get(repair, row.verified_by)) for repair, row in listed.items()}
     order = list(state.base.fields) if rows else []
     return [rows[repair] for repair in sorted(rows, key=lambda repair: order.index(key_of(repair)))]
 
 
-def _within_limit(memo: PullRequestMemo) -> PullRequestMemo:
-    def shortened(samples: int) -> PullRequestMemo:
+def _within_limit(data: PullRequestData) -> PullRequestData:
+    def shortened(samples: int) -> PullRequestData:
         rows = [
             replace(
                 row,
@@ -192,8 +192,8 @@ def _within_limit(memo: PullRequestMemo) -> PullRequestMemo:
                 reasons=row.reasons if samples else (),
                 suggestions=(),
             )
-            for row in memo.rows
+            for row in data.rows
         ]
-        return replace(memo, rows=rows)
+        return replace(data, rows=rows)
 
-    return shortened(SAMPLES if len(pack(shortened(SAMPLES))) <= MEMO_LIMIT else 0)
+    return shortened(SAMPLES if len(pack(shortened(SAMPLES))) <= HIDDEN_LIMIT else 0)

@@ -11,14 +11,14 @@ from selheal_action.files.spec import FieldKey
 from selheal_action.publish import branches
 from selheal_action.publish.checkout import Checkout
 from selheal_action.publish.forges.base import Forge, PullRequest
-from selheal_action.publish.memo import unpack
+from selheal_action.publish.hidden_data import unpack
 from selheal_action.publish.versions import Version, key_of
-from selheal_action.report.markdown import ticked
+from selheal_action.report.markdown import dropped
 from selheal_action.run.results import FieldResult, History, Repair
 
 
 @dataclass
-class PullRequestMemo:
+class PullRequestData:
     """The repairs that a pull request lists. One that selheal closed itself has no rows, so that it rejects nothing."""
 
     rows: list[FieldResult] = field(default_factory=list)
@@ -38,7 +38,7 @@ class RemoteState:
     base: Version
     pull: PullRequest | None
     """The open one."""
-    memo: PullRequestMemo
+    data: PullRequestData
     rejected: frozenset[Repair]
     tip: str | None = None
     on_branch: Version | None = None
@@ -83,9 +83,9 @@ def look_up(checkout: Checkout, forge: Forge, base: str, paths: Iterable[Path]) 
     for path, branch in names.items():
         version = branches.version_at(checkout, base_commit, path)
         pull = next((pull for pull in pulls[branch] if pull.is_open), None)
-        memo = _read_memo(pull) if pull else PullRequestMemo()
-        rejected = _rejected(pulls[branch], version) - set(map(repair_of, memo.rows)) | set(memo.dropped)
-        state = RemoteState(checkout.name(path), branch, base_commit, version, pull, memo, rejected)
+        data = _read_data(pull) if pull else PullRequestData()
+        rejected = _rejected(pulls[branch], version) - set(map(repair_of, data.rows)) | set(data.dropped)
+        state = RemoteState(checkout.name(path), branch, base_commit, version, pull, data, rejected)
         states[path] = _with_tip(checkout, state, tips[branch], pulls[branch], base) if branch in tips else state
     return base_commit, states
 
@@ -98,13 +98,13 @@ def _with_tip(checkout: Checkout, state: RemoteState, tip: str, pulls: Sequence[
     on_branch = branches.version_at(checkout, tip, state.base.path)
     state = replace(state, tip=tip, on_branch=on_branch, made_from=made_from, taken_over=taken_over)
     state = replace(state, recorded=_recorded(checkout, state, tip))
-    undone = set(map(repair_of, state.memo.rows)) - state.pushed if taken_over else set()
+    undone = set(map(repair_of, state.data.rows)) - state.pushed if taken_over else set()
     return replace(state, rejected=state.rejected | undone)
 
 
 def _recorded(checkout: Checkout, state: RemoteState, tip: str) -> frozenset[FieldKey]:
     if state.made_from is None:
-        return frozenset(key_of(row) for row in state.memo.rows if row.is_recorded_again)
+        return frozenset(key_of(row) for row in state.data.rows if row.is_recorded_again)
     if not state.pull and state.made_from != state.base.digest:
         return frozenset()  # a leftover branch, whose entries are older than the base's
     names = {name for name, row in branches.committed_rows(checkout, tip).items() if row.is_recorded_again}
@@ -118,19 +118,19 @@ def _was_merged(checkout: Checkout, tip: str, pulls: Sequence[PullRequest]) -> b
     return bool(refs) and tip in checkout.remote_refs(*refs).values()
 
 
-def _read_memo(pull: PullRequest) -> PullRequestMemo:
-    """Its memo, with the repairs whose boxes are ticked moved to the dropped."""
-    memo = unpack(pull.body, PullRequestMemo) or PullRequestMemo()
-    return replace(memo, dropped=[*memo.dropped, *map(repair_of, ticked(pull.body, memo.rows))])
+def _read_data(pull: PullRequest) -> PullRequestData:
+    """Its data, with the repairs whose boxes are ticked moved to the dropped."""
+    data = unpack(pull.body, PullRequestData) or PullRequestData()
+    return replace(data, dropped=[*data.dropped, *map(repair_of, dropped(pull.body, data.rows))])
 
 
 def _rejected(pulls: Iterable[PullRequest], base: Version) -> frozenset[Repair]:
     rejected = set()
     for pull in pulls:
         if not pull.is_open:
-            memo = _read_memo(pull)
-            repairs = map(repair_of, memo.rows)
-            rejected |= {*memo.dropped, *(r for r in repairs if not pull.is_merged or _was_undone(r, base))}
+            data = _read_data(pull)
+            repairs = map(repair_of, data.rows)
+            rejected |= {*data.dropped, *(r for r in repairs if not pull.is_merged or _was_undone(r, base))}
     return frozenset(rejected)
 
 

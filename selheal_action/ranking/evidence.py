@@ -215,7 +215,7 @@ def structure(query: FieldQuery, new: Profile) -> Measures:
     }
 
 
-def no_measures(_quarry: FieldQuery, _new: Profile) -> Measures:
+def no_measures(_query: FieldQuery, _new: Profile) -> Measures:
     return {}
 
 

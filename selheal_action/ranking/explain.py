@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from math import expm1
@@ -142,6 +143,8 @@ def _values_found(seen: Comparison) -> str | None:
 
 
 def _kind(profile: Profile) -> str:
+    if profile.masks and all(re.fullmatch(r"[^@/ ]+@[^@/ ]*", mask) for mask in profile.masks):
+        return "e-mail addresses"
     named = next((kind for trait, kind in _KINDS.items() if profile.traits[trait] > 0.5), None)
     return named or ("numbers" if profile.traits["digits"] > 0.5 else "texts")
 

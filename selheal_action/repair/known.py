@@ -59,11 +59,6 @@ def profile_from_values(
     )
 
 
-def known_profiles(page: PageSpec, known: KnownRows, documents: Sequence[Document]) -> dict[str, Profile]:
-    """For each field that has a column."""
-    return PickedRows(page, known, documents).profiles() if known.columns else {}
-
-
 def telling_examples(page: PageSpec, field: FieldSpec, profiler: Profiler) -> Sequence[str]:
     """More than a few examples are pasted output, mostly stale. Those that the page shows in one way stand for all."""
     if len(field.examples) <= _TYPED or not (known := KnownRows({field.name: field.examples})).columns:

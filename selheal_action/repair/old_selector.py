@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from selheal_action.elements.names import HOOKS, naming
+from selheal_action.elements.names import naming
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import accessor_of, inner
 from selheal_action.page.document import storable
@@ -75,5 +75,4 @@ def _step(tag: str, text: str) -> _Step:
         elif literal:
             shown = literal
     named = naming(element)
-    hooks = [f"{key}={value}" for key, value in named.hooks if key in HOOKS or key == "id"]
-    return _Step(tag, frozenset([f".{name}" for name in named.classes] + hooks), named.words, shown)
+    return _Step(tag, frozenset(named.spelled), named.words, shown)

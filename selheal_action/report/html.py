@@ -17,7 +17,7 @@ from selheal_action.report.html_boxes import Box, boxed
 from selheal_action.report.plain import plain
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Snapshot
 from selheal_action.scrub import scrub
-from selheal_action.wording import share
+from selheal_action.wording import rounded
 
 # In the order that they are shown: first what needs a person.
 FOR_REVIEW = ("broken", "review", "repaired")
@@ -87,5 +87,5 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
 )
 _environment.filters["plain"] = lambda value: plain(str(value))
-_environment.filters["share"] = share
+_environment.filters["rounded"] = rounded
 _template = _environment.get_template

@@ -10,7 +10,7 @@ from selheal_action.errors import FileError
 from selheal_action.repair.results import Suggestion
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, code, fit, link, prose, table
 from selheal_action.run.results import PERSON, WORTH_SHOWING, FieldResult, FileResult, RunResult, repair_key
-from selheal_action.wording import CUT, SAMPLES, abridged, counted, share
+from selheal_action.wording import CUT, SAMPLES, abridged, counted, rounded
 
 SUMMARY_LIMIT = 900_000  # bytes; a step's summary may have 1 MiB
 SAMPLE_WIDTH = 90  # characters; about a line of a pull request
@@ -45,7 +45,7 @@ def pull_request_body(file: FileResult) -> str:
     )
 
 
-def ticked(body: str, fields: Iterable[FieldResult]) -> list[FieldResult]:
+def dropped(body: str, fields: Iterable[FieldResult]) -> list[FieldResult]:
     """Those of a pull request's repairs whose "drop" box a person has ticked."""
     keys = set(_TICKED.findall(body))
     return [field for field in fields if _drop_key(field) in keys]
@@ -131,7 +131,7 @@ def _evidence(field: FieldResult) -> str:
     samples = {"Before": field.before_values, "Old selector now": field.broken_values, "After": field.after_values}
     reasons = list(field.reasons)
     if field.chooser_confidence is not None:
-        reasons.append(f"{field.chooser} gave its choice {share(field.chooser_confidence)}")
+        reasons.append(f"{field.chooser} gave its choice {rounded(field.chooser_confidence)}")
     lines = [f"- Page: {link(field.url)}"] if field.url else []
     lines += [f"- {label}: {_samples(values, field)}" for label, values in samples.items() if values]
     lines += [f"- Why{_because(reasons)}"] if reasons else []
@@ -150,7 +150,7 @@ def suggested(suggestion: Suggestion, field: FieldResult) -> str:
 
 
 def described(suggestion: Suggestion, field: FieldResult) -> str:
-    facts = f"count {suggestion.count}, confidence {share(suggestion.confidence)}"
+    facts = f"count {suggestion.count}, confidence {rounded(suggestion.confidence)}"
     facts += "".join(f", exclude {code(each.text)}" for each in suggestion.exclude)
     facts += "" if suggestion.is_pickable else ", failed verification"
     return f"{code(suggestion.label)} ({facts}) {_samples(suggestion.values, field)}".rstrip()
@@ -183,5 +183,5 @@ def _because(reasons: Sequence[str]) -> str:
 
 
 def confidence_of(repair: FieldResult) -> str:
-    figure = [] if repair.confidence is None else [share(repair.confidence)]
+    figure = [] if repair.confidence is None else [rounded(repair.confidence)]
     return ", ".join(figure + [CHOSEN] * (repair.chooser == PERSON)) or UNKNOWN

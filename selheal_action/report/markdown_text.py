@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from selheal_action.report.plain import plain
 
-# GitHub refuses a body of more than 65,536 characters. The rest is left for the hidden memo.
+# GitHub refuses a body of more than 65,536 characters. The rest is left for the hidden data.
 VISIBLE_LIMIT = 32_000
 CODE_LIMIT = 400
 PROSE_LIMIT = 1_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from selheal_action.page.text import tidy
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
-from selheal_action.wording import CUT, SAMPLES, abridged, share
+from selheal_action.wording import CUT, SAMPLES, abridged, rounded
 
 COLOURS: dict[Status, str] = {
     "ok": "green",
@@ -71,7 +71,7 @@ def _field(row: FieldResult) -> Iterator[Line]:
     if row.status != "new":
         facts.append("count " + ", ".join(f"{count} {when}" for when, count in counts.items() if count is not None))
     if row.confidence is not None:
-        facts.append(f"confidence {share(row.confidence)}")
+        facts.append(f"confidence {rounded(row.confidence)}")
     yield Line(f"  {row.status:<9}  {row.page}.{row.field}  ({'; '.join(facts)})", COLOURS[row.status])
     details = {
         "selector": row.old_shown,

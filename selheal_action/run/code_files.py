@@ -9,18 +9,17 @@ from pathlib import Path
 
 from selheal_action.errors import SelhealError
 from selheal_action.files import disk
-from selheal_action.files.paths import BASELINE_SUFFIX, DEFAULT_FOLDER, project_root, selector_files
+from selheal_action.files.paths import DEFAULT_FOLDER, project_root, selector_files
 from selheal_action.files.python.places import code_paths
 from selheal_action.files.source import Source, load_source, places_in
-from selheal_action.run.git import ask_git
+from selheal_action.run.git import tracked_baselines
 
 
 def sources_naming(code: Collection[Path], folder: Path) -> Iterator[Source]:
     """Of those in `folder` or the default one, and those whose baseline git tracks."""
     wanted = {Path(os.path.realpath(path)) for path in code}
     root = project_root(Path(os.path.realpath(folder)))
-    tracked = ask_git(root, "--glob-pathspecs", "ls-files", "-z", "--", f"**/*{BASELINE_SUFFIX}") or b""
-    places = [root / name for name in os.fsdecode(tracked).split("\0") if name]
+    places = [root / name for name in tracked_baselines(root) or ()]
     found: dict[Path, None] = {}
     for place in (*places, folder, root / DEFAULT_FOLDER):
         with suppress(SelhealError):

@@ -6,6 +6,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from selheal_action.files.paths import BASELINE_SUFFIX
+
 # Git sets these for a hook. They describe the repository that the hook runs in, from its top folder.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
@@ -19,3 +21,9 @@ def ask_git(top: Path, *arguments: str) -> bytes | None:
         return subprocess.check_output(command, env=environment, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     except (OSError, subprocess.CalledProcessError):
         return None
+
+
+def tracked_baselines(top: Path) -> list[str] | None:
+    """Their paths from the repository's top folder. None when git can't say."""
+    listed = ask_git(top, "--glob-pathspecs", "ls-files", "-z", "--", f"**/*{BASELINE_SUFFIX}")
+    return None if listed is None else os.fsdecode(listed).split("\0")[:-1]

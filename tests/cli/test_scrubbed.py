@@ -53,6 +53,17 @@ def test_scrubbed_values_are_known_again_and_told_apart(tmp_path):
     assert [healed.rows[f"front.{name}"]["new_selector"][-2:] for name in ("mail", "desk")] == [".b", ".a"]
 
 
+def test_mail_addresses_are_not_called_urls(tmp_path):
+    work = Workspace.recorded(tmp_path, STAFF.replace(FIELDS, "{mail: .mail}"), staff())
+    work.save(
+        staff(row='<li class="person"><h3 class="name">{name}</h3><p class="mail">Sales team</p></li>').replace(
+            "Sales", "Desk", 4
+        )
+    )
+    why = work.run("heal").why("front.mail")
+    assert ("e-mail addresses" in why, "URLs" in why) == (True, False), why
+
+
 def test_a_field_beside_a_mail_address_stays_ok(tmp_path):
     page = shop.frame("<dl><dt>zoe.young@firm.example:</dt><dd class=role>Head of sales</dd></dl>")
     work = Workspace.recorded(tmp_path, "pages: {front: {url: front.html, fields: {role: .role}}}", page)

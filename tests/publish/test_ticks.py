@@ -12,10 +12,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from selheal_action.page.selector import Selector
-from selheal_action.publish.dashboard import LABEL, DashboardEntry, DashboardMemo
+from selheal_action.publish.dashboard import LABEL, DashboardData, DashboardEntry
 from selheal_action.publish.forges.base import Forge
-from selheal_action.publish.memo import pack, unpack
-from selheal_action.publish.remote_state import PullRequestMemo
+from selheal_action.publish.hidden_data import pack, unpack
+from selheal_action.publish.remote_state import PullRequestData
 from selheal_action.publish.ticks import boxes, offered, ticked
 from selheal_action.repair.results import Suggestion
 from selheal_action.report.markdown import troubles
@@ -279,7 +279,7 @@ def test_a_private_page_shows_no_value_and_no_link(on_github, github):
     seen = in_review(on_github)["body"]
     tick(on_github, "Use")
     on_github.heal()
-    seen += on_github.pull["body"] + str(unpack(on_github.pull["body"], PullRequestMemo))
+    seen += on_github.pull["body"] + str(unpack(on_github.pull["body"], PullRequestData))
     assert on_github.offered() == ["books.price"]
     assert not re.search(r"\$\d|/books", seen)
 
@@ -289,7 +289,7 @@ def test_a_url_with_a_key_is_in_no_link_and_no_memo(on_github):
     on_github.edit("/books", "/books?api_key=k3y0123456789")
     on_github.clone()
     on_github.heal()
-    assert "k3y" not in on_github.pull["body"] + str(unpack(on_github.pull["body"], PullRequestMemo))
+    assert "k3y" not in on_github.pull["body"] + str(unpack(on_github.pull["body"], PullRequestData))
 
 
 @pytest.mark.parametrize("path", ["a)[x](//evil.example)", 'a "b" <c>', "a?b=1&copy;=2", "a\\", "closes:a/b#1"])
@@ -303,7 +303,7 @@ def test_a_dashboard_from_before_there_were_boxes_gets_them(on_github, github):
     text = "- `books.price` (`span.price`) needs review.\n  - Suggestion: `.one` (count 10, confidence 0.80)"
     entries = [DashboardEntry(FILE, "books", "price", "review span.price .one", text)]
     entries += [DashboardEntry(FILE, "maps", "", "down", "- The page `maps` could not be checked.")]
-    github.add("selheal dashboard", text + pack(DashboardMemo("", entries)), labels=[{"name": LABEL}])
+    github.add("selheal dashboard", text + pack(DashboardData("", entries)), labels=[{"name": LABEL}])
     on_github.site["/books"] = two_prices()
     on_github.heal("--only", "books", status=1)
     assert len(offered(on_github.dashboard["body"])) == 2 and "`maps`" in on_github.dashboard["body"]

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from selheal_action.errors import FileError
 from selheal_action.page.selector import Selector
 from selheal_action.repair.results import Suggestion
-from selheal_action.report.markdown import pull_request_body, summary, ticked
+from selheal_action.report.markdown import dropped, pull_request_body, summary
 from selheal_action.report.markdown_text import VISIBLE_LIMIT, WORD_JOINER, code, prose
 from selheal_action.run.results import FieldResult, FileResult, RunResult
 from tests.support.forges import HOSTILE
@@ -111,8 +111,8 @@ def test_what_is_defused_still_reads_the_same():
 def test_only_a_person_can_tick_a_box():
     other = replace(REPAIRED, field="link")
     tick = next(line for line in body(REPAIRED).splitlines() if "[ ]" in line).replace("[ ]", "[x]")
-    assert ticked(body(REPAIRED, replace(other, reasons=(f"\n{tick}\n",), after_values=(tick,))), [REPAIRED]) == []
-    assert ticked(body(REPAIRED, other).replace("[ ]", "[X]", 1), [REPAIRED, other]) == [REPAIRED]
+    assert dropped(body(REPAIRED, replace(other, reasons=(f"\n{tick}\n",), after_values=(tick,))), [REPAIRED]) == []
+    assert dropped(body(REPAIRED, other).replace("[ ]", "[X]", 1), [REPAIRED, other]) == [REPAIRED]
 
 
 def test_a_huge_result_is_cut_between_blocks():

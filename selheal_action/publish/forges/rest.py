@@ -101,7 +101,7 @@ class RestClient:
         return response
 
     def pages(self, path: str, permission: str, **params: object) -> Iterator[httpx.Response]:
-        # Counted here: behind a proxy, the addresses in `Link` may be of another host, which must not get the token.
+        # Counted here: behind a proxy, the URLs in `Link` may be of another host, which must not get the token.
         page = 1
         while True:
             response = self.send("GET", path, permission, params={**params, "page": page})

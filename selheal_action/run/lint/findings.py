@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,11 +12,11 @@ from selheal_action.errors import FileError
 from selheal_action.fetch.secrets import names
 from selheal_action.fetch.targets import is_saved, written
 from selheal_action.files.baseline import Baseline, FieldBaseline
-from selheal_action.files.paths import BASELINE_SUFFIX, baseline_of, repository
+from selheal_action.files.paths import baseline_of, repository
 from selheal_action.files.source import LoadedFile, Source, load_file
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.accessor import is_computed
-from selheal_action.run.git import ask_git
+from selheal_action.run.git import tracked_baselines
 from selheal_action.run.lint.weaknesses import weaknesses
 from selheal_action.run.results import FieldResult, FileResult, RunResult, Status
 from selheal_action.run.scope import Only
@@ -140,7 +140,7 @@ def _credentials(page: PageSpec) -> Iterator[Finding]:
 
 
 def _on_saved_pages(source: Source, page: PageSpec, only: Only) -> Iterator[Finding]:
-    # An address that is all a variable has no scheme either, and a live site's among saved ones needs the network.
+    # A URL that is all a variable has no scheme either, and a live site's among saved ones needs the network.
     targets = [t for t in written(page, source.path) if is_saved(t.address) and not names(t.address) and not t.is_feed]
     if not targets:
         return
@@ -163,19 +163,9 @@ def _row(page: PageSpec, field: FieldSpec, findings: list[Finding]) -> FieldResu
 
 def untracked(baselines: Iterable[Path]) -> set[Path]:
     """Git is asked once a repository. Outside one, or without git, no baseline is untracked."""
-    by_folder: dict[Path, list[Path]] = {}
-    for path in baselines:
-        by_folder.setdefault(path.parent, []).append(path)
-    tracked: dict[Path, set[str] | None] = {}
-    found = set()
-    for folder, paths in by_folder.items():
-        if top := repository(real := folder.resolve()):
-            known = tracked[top] = tracked[top] if top in tracked else _tracked(top)
-            inside = real.relative_to(top)
-            found |= {path for path in paths if known is not None and (inside / path.name).as_posix() not in known}
-    return found
-
-
-def _tracked(top: Path) -> set[str] | None:
-    listed = ask_git(top, "--glob-pathspecs", "ls-files", "-z", "--", f"**/*{BASELINE_SUFFIX}")
-    return None if listed is None else set(os.fsdecode(listed).split("\0"))
+    resolve = cache(Path.resolve)
+    real = {path: resolve(path.parent) / path.name for path in baselines}
+    tops = {folder: repository(folder) for folder in {path.parent for path in real.values()}}
+    listed = {top: names for top in set(tops.values()) if top and (names := tracked_baselines(top)) is not None}
+    tracked = {top / name for top, names in listed.items() for name in names}
+    return {path for path, place in real.items() if tops[place.parent] in listed and place not in tracked}

@@ -11,27 +11,27 @@ from typing import TypeVar, cast
 from selheal_action.files.typed_json import Misfit, as_data, reader
 
 # With the visible text, this stays under GitHub's 65,536 characters.
-MEMO_LIMIT = 32_000
+HIDDEN_LIMIT = 32_000
 UNPACKED_LIMIT = 10_000_000
 # A page's text never starts a line, so it can't pass for one.
-_MEMO = re.compile(r"^<!-- selheal ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
+_COMMENT = re.compile(r"^<!-- selheal ([A-Za-z0-9+/=]+) -->\s*$", re.MULTILINE)
 
-Memo = TypeVar("Memo")
+Data = TypeVar("Data")
 
 
-def pack(memo: object) -> str:
-    packed = zlib.compress(json.dumps(as_data(memo), ensure_ascii=False, separators=(",", ":")).encode(), 9)
+def pack(data: object) -> str:
+    packed = zlib.compress(json.dumps(as_data(data), ensure_ascii=False, separators=(",", ":")).encode(), 9)
     return f"\n\n<!-- selheal {base64.b64encode(packed).decode()} -->\n"
 
 
-def repack(body: str, memo: object) -> str:
-    return _MEMO.sub("", body).rstrip() + pack(memo)
+def repack(body: str, data: object) -> str:
+    return _COMMENT.sub("", body).rstrip() + pack(data)
 
 
-def unpack(body: str, kind: type[Memo]) -> Memo | None:
+def unpack(body: str, kind: type[Data]) -> Data | None:
     try:
-        packed = base64.b64decode(_MEMO.findall(body)[-1])
+        packed = base64.b64decode(_COMMENT.findall(body)[-1])
         data = json.loads(zlib.decompressobj().decompress(packed, UNPACKED_LIMIT))
-        return cast(Memo, reader(cast(type, kind))(data))
+        return cast(Data, reader(cast(type, kind))(data))
     except (IndexError, ValueError, RecursionError, zlib.error, Misfit):
         return None

@@ -18,7 +18,7 @@ HOST = "127.0.0.1"
 
 @contextmanager
 def serving(pages: Mapping[str, str]) -> Iterator[str]:
-    """The site's address. It answers with whatever `pages` holds at the time."""
+    """The site's URL. It answers with whatever `pages` holds at the time."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -40,7 +40,7 @@ def serving(pages: Mapping[str, str]) -> Iterator[str]:
 
 
 @contextmanager
-def repository() -> Iterator[None]:
+def temporary_repository() -> Iterator[None]:
     """Work in a new, empty repository."""
     with TemporaryDirectory(prefix="selheal-demo-", ignore_cleanup_errors=True) as folder, chdir(folder):
         git("init")
