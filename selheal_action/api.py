@@ -52,8 +52,7 @@ class Page:
     item: Field | None
     fields: Mapping[str, Field]
     extras: Mapping[str, Any]
-    _spec: PageSpec = field(repr=False)
-    _baseline: PageBaseline | None = field(repr=False)
+    _visit: Visit = field(repr=False)
 
     def extract(self, html: str | bytes, content_type: str | None = None, *, url: str | None = None) -> list[Record]:
         """The records in one page's HTML or XML. `content_type` is the response's header, if it had one.
@@ -64,18 +63,20 @@ class Page:
         That is an OddPageError for a page which the commands would leave out among others that work.
         Raises UsageError when the fields work, but the selector file or `url` says too little to make records.
         """
-        text = html if isinstance(html, str) else decode(html, content_type, self._spec.settings.encoding)[1]
+        spec, baseline = self._visit.page, self._visit.baseline
+        text = html if isinstance(html, str) else decode(html, content_type, spec.settings.encoding)[1]
         if kind := data_kind(text):
             raise WallError(f"{self.name}: this is {kind}, not a web page")
-        document = parse(html, "", content_type, self._spec.settings.encoding, self._spec.dialect.parser)
+        document = parse(html, "", content_type, spec.settings.encoding, spec.dialect.parser)
         document = replace(document, url=base_url(url or (self.urls[0] if len(self.urls) == 1 else "")))
-        usual = self._baseline.outline if self._baseline else None
-        if found := wall_before(self._spec, document, usual, rendered=self._spec.settings.render):
+        usual = baseline.outline if baseline else None
+        if found := wall_before(spec, document, usual, rendered=spec.settings.render):
             raise WallError(f"{self.name}: {found.message}")
-        sample = Visit(self._spec, [document], self._baseline).samples[0]
-        table = table_of(sample, list(self.fields))
+        with self._visit.repeated([document]) as visit:
+            table = table_of(visit.samples[0], list(self.fields))
+            is_another_kind = bool(table.broken) and visit.is_sampled and is_odd(visit.samples[0])
         message = "\n".join(table.complaints)
-        if table.broken and sample.visit.is_sampled and is_odd(sample):
+        if is_another_kind:
             message = f"{self.name}: this is another kind of page, on which\n{message}"
             raise OddPageError(message, table.broken, table.records)
         if table.broken:
@@ -93,7 +94,8 @@ def load(path: str | os.PathLike[str]) -> dict[str, Page]:
 
 def _page(spec: PageSpec, baseline: PageBaseline | None) -> Page:
     fields = {name: _field(each) for name, each in spec.fields.items()}
-    return Page(spec.name, spec.urls, _field(spec.item) if spec.item else None, fields, spec.extras, spec, baseline)
+    item = _field(spec.item) if spec.item else None
+    return Page(spec.name, spec.urls, item, fields, spec.extras, Visit(spec, [], baseline))
 
 
 def _field(spec: FieldSpec) -> Field:

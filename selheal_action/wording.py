@@ -35,10 +35,12 @@ def both_ends(text: str, opening: int, ending: int) -> str:
 
 def abridged(text: str, length: int, beside: Collection[str]) -> str:
     """Shortened so that it can still be told from the texts beside it: what they share goes, if it has to."""
+    if len(text) <= length:
+        return text
     shared = max((_shared(text, other) for other in beside if other != text), default=0)
     # A value often goes wrong at its end, so that is shown, unless a baseline would not have kept it.
-    ending = length // 4 if length < len(text) <= SAMPLE_LENGTH else 0
-    if len(text) <= length or shared + _NOTICEABLE <= length - ending:
+    ending = length // 4 if len(text) <= SAMPLE_LENGTH else 0
+    if shared + _NOTICEABLE <= length - ending:
         return shortened(text, length - ending) + text[len(text) - ending :]
     opening = length // 3
     rest = length - opening - len(CUT)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from selheal_action.elements.names import class_naming
@@ -19,8 +20,12 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 def path(element: Element, *, classes: bool = True) -> str:
     steps = [element, *islice(element.iterancestors(), _PATH_STEPS - 1)]
-    named = ((e.tag, *(class_naming(e.get("class", "")).lasting if classes else ())) for e in reversed(steps))
-    return " > ".join(".".join(map(str, step)) for step in named)
+    return " > ".join([_step(str(each.tag), each.get("class") if classes else None) for each in reversed(steps)])
+
+
+@lru_cache(maxsize=4096)
+def _step(tag: str, classes: str | None) -> str:
+    return ".".join((tag, *class_naming(classes or "").lasting))
 
 
 def outermost(element: Element) -> Element:

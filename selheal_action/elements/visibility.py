@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, starmap
 
 from selheal_action.elements.names import class_naming
 from selheal_action.elements.roles import roles_in
+from selheal_action.page import bulk
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
 from selheal_action.page.text import visible_text
@@ -20,6 +21,7 @@ _LINE_THROUGH = re.compile(r"line-?through", re.IGNORECASE)
 # A price's parts, and the wrappers that a line through it may be drawn on.
 _INSIDE, _ABOVE = 24, 3
 _SHORT = 80
+_FEW = 8
 _NUMBER = re.compile(r"(?:\D{0,8}\d[\d.,'’ ]*){1,2}\D{0,8}")
 _DIGIT = re.compile(r"\d")
 
@@ -49,16 +51,21 @@ _HIDING: dict[str, Callable[[str], bool]] = {
 
 def takes_struck(document: Document, elements: Sequence[Element], values: Sequence[str]) -> bool:
     """Whether any value has an amount, in any currency or none, that is crossed out, or named as the former one."""
-    pairs = zip(elements, values, strict=True)
+    numbered = [pair for pair in zip(elements, values, strict=True) if len(pair[1]) < _SHORT and _DIGIT.search(pair[1])]
+    if len(numbered) > _FEW and not _any_is_marked([element for element, _ in numbered]):
+        return False
     known = _struck_so_far(document)
-    for element, value in pairs:
-        if (
-            len(value) < _SHORT
-            and _is_amount(value)
-            and known.setdefault(element, element not in known and is_struck(element))
-        ):
-            return True
-    return False
+    return any(
+        _is_amount(value) and known.setdefault(element, element not in known and is_struck(element))
+        for element, value in numbered
+    )
+
+
+def _any_is_marked(elements: Sequence[Element]) -> bool:
+    """Of all that `is_struck` looks at. A list's rows have few kinds of markup between them, so each is read once."""
+    near = set().union(*bulk.generations(elements, _ABOVE), *map(_inside, filter(len, elements)))
+    markup = zip(bulk.tags(near), bulk.attributes(near, "class"), bulk.attributes(near, "style"), strict=True)
+    return any(starmap(_marks, set(markup)))
 
 
 @memoized
@@ -73,7 +80,7 @@ def _is_amount(value: str) -> bool:
 
 def is_struck(element: Element) -> bool:
     above = list(islice(element.iterancestors(), _ABOVE))
-    marked = [each for each in chain(islice(element.iter("*"), _INSIDE), above) if _is_marked(each)]
+    marked = [each for each in chain(_inside(element), above) if _is_marked(each)]
     if not marked or any(_is_crossed(each) for each in marked if each in above):
         return bool(marked)
     # A box that is named `has-old-price` holds the new one too.
@@ -81,20 +88,27 @@ def is_struck(element: Element) -> bool:
     return any(map(_DIGIT.search, texts))
 
 
+def _inside(element: Element) -> Iterator[Element]:
+    return islice(element.iter("*"), _INSIDE)
+
+
 def _is_marked(element: Element) -> bool:
-    return _is_crossed(element) or _names_former(element.get("class", ""))
+    return _marks(str(element.tag), element.get("class"), element.get("style"))
 
 
 def _is_crossed(element: Element) -> bool:
-    return element.tag in STRIKING_TAGS or _draws_line(element.get("class", "") + element.get("style", ""))
+    return _crosses(element.tag, element.get("class"), element.get("style"))
 
 
 @lru_cache(maxsize=4096)
-def _draws_line(markup: str) -> bool:
-    return _LINE_THROUGH.search(markup) is not None
+def _marks(tag: str, classes: str | None, style: str | None) -> bool:
+    return _crosses(tag, classes, style) or _names_former(classes or "")
 
 
-@lru_cache(maxsize=4096)
+def _crosses(tag: object, classes: str | None, style: str | None) -> bool:
+    return tag in STRIKING_TAGS or _LINE_THROUGH.search((classes or "") + (style or "")) is not None
+
+
 def _names_former(classes: str) -> bool:
     """Shops also call an unreduced price `regular`."""
     return "former" in roles_in(class_naming(classes).words - {"regular"})

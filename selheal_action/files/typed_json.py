@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from types import UnionType
@@ -56,7 +56,7 @@ def reader(hint: Any) -> Callable[[Any], Any]:
         return _collection_reader(origin, arguments[-1])
     allowed = _JSON_TYPES.get(origin)
     if origin in (int, float):
-        return lambda data: _require(data, type(data) in _JSON_TYPES[origin] and _is_in_range(data))
+        return lambda data: _require(data, type(data) in _JSON_TYPES[origin] and _are_in_range([data]))
     return lambda data: _require(data, allowed is None or type(data) in allowed)
 
 
@@ -67,7 +67,7 @@ def _collection_reader(kind: type, member: Any) -> Callable[[Any], Any]:
         _require(data, type(data) is kind)
         # Nearly all of a baseline is flat collections of scalars, which this passes without a call for each.
         entries = data if kind is list else data.values()
-        if allowed.issuperset(map(type, entries)) and (int not in allowed or all(map(_is_in_range, entries))):
+        if allowed.issuperset(map(type, entries)) and (int not in allowed or _are_in_range(entries)):
             return data
         return list(map(one, data)) if kind is list else {key: _at(key, one, entry) for key, entry in data.items()}
 
@@ -97,8 +97,8 @@ def _named_tuple_reader(kind: type) -> Callable[[Any], Any]:
     return build
 
 
-def _is_in_range(number: float) -> bool:
-    return -_LARGEST < number < _LARGEST
+def _are_in_range(numbers: Iterable[float]) -> bool:
+    return all(map(_LARGEST.__gt__, map(abs, numbers)))
 
 
 def _at(key: str, read: Callable[[Any], Any], data: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html.entities import html5
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -35,7 +35,8 @@ _COUNT_FIRST_BYTES = 2 * MAX_ATTRIBUTES
 # A smaller page can't be slow. In a larger one, one tag with very many attributes takes quadratic time.
 _TIMED_BYTES = 500_000
 # On a smaller and shallower tree than this, no ordinary selector is slow.
-_IS_HEAVY = etree.XPath(f"boolean(descendant::*[4000]) or boolean({'/'.join('*' * 64)})")
+_HEAVY = f"boolean({{0}}descendant::*[4000]) or boolean({{0}}{'/'.join('*' * 64)})"
+_IS_HEAVY, _HAS_HEAVY_CHILD = etree.XPath(_HEAVY.format("")), etree.XPath(_HEAVY.format("*/"))
 _DECLARED_ENTITY = re.compile(rb"""<!ENTITY\s+([^\s"'%]+)\s+["']""")
 _UNUSUAL_AMPERSAND = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(?:([^\s&;<>\"']{1,80});)?", re.DOTALL
@@ -99,12 +100,16 @@ def page_elements(element: Element) -> int:
     return getattr(tree.parser, "elements", 0) or int(tree.xpath("count(descendant-or-self::*)"))
 
 
-def is_heavy(element: Element, *, whole_page: bool = False) -> bool:
-    """Whether there is so much below an element, or on its page, that a selector could take long."""
-    tree = element.getroottree()
-    if not getattr(tree.parser, "is_heavy", True):
-        return False
-    return whole_page or bool(_IS_HEAVY(element))
+def heavy_among(elements: Sequence[Element], *, whole_page: bool = False) -> Collection[Element]:
+    """Those of one page's elements that have so much below them, or on the page, that a selector could take long."""
+    if not getattr(elements[0].getroottree().parser, "is_heavy", True):
+        return ()
+    if whole_page:
+        return set(elements)
+    holder = elements[0].getparent()
+    if len(elements) > 1 and holder is not None and not _HAS_HEAVY_CHILD(holder):
+        elements = [element for element in elements if element.getparent() is not holder]
+    return set(filter(_IS_HEAVY, elements))
 
 
 def is_xml(element: Element) -> bool:
@@ -184,7 +189,7 @@ def _refuse(errors: Iterable[etree._LogEntry]) -> None:
 
 
 def _measured(root: Element, parser: _Sized) -> Element:
-    parser.elements, parser.is_heavy = page_elements(root), is_heavy(root)
+    parser.elements, parser.is_heavy = page_elements(root), bool(_IS_HEAVY(root))
     if parser.elements > MAX_ELEMENTS:
         raise _too_many()
     return root

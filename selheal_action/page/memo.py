@@ -15,6 +15,7 @@ class HasMemo(Protocol):
 Owner = TypeVar("Owner", bound=HasMemo)
 P = ParamSpec("P")
 T = TypeVar("T")
+_UNKNOWN = object()
 
 
 def memoized(work: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
@@ -23,8 +24,8 @@ def memoized(work: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[O
     @wraps(work)
     def once(owner: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
         key = (work, *args, *kwargs.items())
-        if key not in owner.memo:
-            owner.memo[key] = work(owner, *args, **kwargs)
-        return owner.memo[key]  # type: ignore[no-any-return]
+        if (found := owner.memo.get(key, _UNKNOWN)) is _UNKNOWN:
+            found = owner.memo[key] = work(owner, *args, **kwargs)
+        return found  # type: ignore[no-any-return]
 
     return once

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ import cssselect
 from lxml import etree
 
 from selheal_action.errors import LimitError, SelectorError
+from selheal_action.page import bulk
 from selheal_action.page.css import css_to_xpath
 from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.page.dialect_css import translate, without_attribute
@@ -113,15 +114,15 @@ class Selector:
         return self.matches_in([context], exclude)[0]
 
     def matches_in(
-        self, contexts: Iterable[Element], exclude: tuple[Selector, ...] = (), *, only_first: bool = False
+        self, contexts: Sequence[Element], exclude: tuple[Selector, ...] = (), *, only_first: bool = False
     ) -> list[list[Match]]:
         """The same for each of a list's records. The limits hold for all of them together."""
         column, characters, deadline = [], 0, time.monotonic() + 2 * MAX_SECONDS
-        for context in contexts:
+        for context, results in zip(contexts, self._evaluate_in(contexts), strict=True):
             noise = {element for selector in exclude for element in selector.elements(context)} if exclude else ()
             matches: list[Match] = []
             column.append(matches)
-            for found in self._evaluate(context):
+            for found in results:
                 element = found if type(found) is etree._Element else _owner(found, context)
                 if noise and (element in noise or any(ancestor in noise for ancestor in element.iterancestors())):
                     continue
@@ -138,6 +139,13 @@ class Selector:
 
     def matches_after_the_end(self, root: Element) -> bool:
         return any(self._run(self.text, part) for part in after_the_end(root)) and not self.is_scalar
+
+    def _evaluate_in(self, contexts: Sequence[Element]) -> Iterator[list[Any]]:
+        """What does not differ between a list's records is settled once for them all."""
+        are_records = len(contexts) > 1 and None not in map(Element.getparent, contexts)
+        if self.index is None and are_records and "html" not in bulk.tags(contexts):
+            return self._run_in(self.text, contexts)
+        return map(self._evaluate, contexts)
 
     def _evaluate(self, context: Element) -> list[Any]:
         if self.index is None:
@@ -157,17 +165,18 @@ class Selector:
         return [found for found in self._run(self.text, context) if _owner(found, context) not in unreached]
 
     def _run(self, text: str, context: Element) -> list[Any]:
-        in_record = not self.dialect.is_parsel and context.getparent() is not None
+        return next(self._run_in(text, [context]))
+
+    def _run_in(self, text: str, contexts: Sequence[Element]) -> Iterator[list[Any]]:
+        in_record = not self.dialect.is_parsel and contexts[0].getparent() is not None
         try:
-            xml = not self.is_xpath and is_xml(context)
-            found = _compile(text, self.is_xpath, xml, self.dialect, in_record)(context)
+            query = _compile(text, self.is_xpath, not self.is_xpath and is_xml(contexts[0]), self.dialect, in_record)
+            for context, found in zip(contexts, query.in_each(contexts), strict=True):
+                yield found if isinstance(found, list) else [Match(self._source(context), _string(found))]
         except (etree.XPathError, ValueError, TypeError) as error:
             if "memory" in str(error).lower():
                 raise LimitError(f"the selector {self.text!r} went past libxml2's limit on matches") from None
             raise SelectorError(f"{self.text!r} can't be evaluated: {error}") from None
-        if isinstance(found, list):
-            return found
-        return [Match(self._source(context), _string(found))]
 
     def _source(self, context: Element) -> Element:
         """The element that `string(path)` or `normalize-space(path)` reads, or else the context."""

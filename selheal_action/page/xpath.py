@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 from lxml import etree
 
 from selheal_action.page.deadline import within
-from selheal_action.page.document import Element, is_heavy
+from selheal_action.page.document import Element, heavy_among
 from selheal_action.page.xpath_text import stages, with_clock, without_literals
 
 MAX_SECONDS = 5.0
@@ -34,9 +34,17 @@ class CompiledXPath:
         self._leaves_context = bool(_LEAVES_CONTEXT.search(bare))
 
     def __call__(self, context: Element) -> Any:
-        if self._costly or is_heavy(context, whole_page=self._leaves_context):
-            return within(MAX_SECONDS, lambda: self._in_stages(context), f"the selector {self._written!r}")
-        return self._compiled(context)
+        return next(self.in_each([context]))
+
+    def in_each(self, contexts: Sequence[Element]) -> Iterator[Any]:
+        """The results in each of one page's elements, worked out as they are asked for."""
+        heavy = set(contexts) if self._costly else heavy_among(contexts, whole_page=self._leaves_context)
+        if not heavy:
+            return map(self._compiled, contexts)
+        return (self._in_time(context) if context in heavy else self._compiled(context) for context in contexts)
+
+    def _in_time(self, context: Element) -> Any:
+        return within(MAX_SECONDS, lambda: self._in_stages(context), f"the selector {self._written!r}")
 
     def _in_stages(self, context: Element) -> Any:
         deadline = time.thread_time() + MAX_SECONDS

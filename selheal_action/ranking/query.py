@@ -26,9 +26,13 @@ _NUMBER = re.compile(r"\d+")
 class FieldQuery:
     def __init__(self, field: FieldSpec, profile: Profile, memory: Sequence[str] = ()) -> None:
         self.field, self.profile = field, profile
-        self.name = field.name
-        self.earlier = [[*map(scrub, values)] for values in (*profile.values, spread(memory, _REMEMBERED)) if values]
+        self.name, self._memory = field.name, memory
+
+    @cached_property
+    def earlier(self) -> list[list[str]]:
         """Earlier values, one list for each page that they came from."""
+        pages = (*self.profile.values, spread(self._memory, _REMEMBERED))
+        return [[*map(scrub, values)] for values in pages if values]
 
     @cached_property
     def backdrop(self) -> Backdrop:

@@ -10,6 +10,7 @@ from selheal_action.elements.constants.leftovers import neighbours
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
+from selheal_action.page.selector import Match
 from selheal_action.repair.columns import out_of_line
 from selheal_action.repair.familiar import has_usual_markup, has_usual_tags
 from selheal_action.repair.json_fields import json_problem
@@ -196,7 +197,8 @@ def _item_problems(sample: Sample, item: FieldSpec, problems: Problems) -> tuple
         return (_NOTHING, *filter(None, [advice(item.selector, sample.document)]))
     if sample.reading.records and (failed := violation(item, [m.value for m in sample.reading.matches[ITEM]])):
         return (failed,)
-    if any(_overlap(one, two, name) for one, two in pairwise(sample.reading.records) for name in names):
+    repeating = (name for name in names if _has_repeats(sample.reading.matches[name]))
+    if any(_overlap(one, two, name) for name in repeating for one, two in pairwise(sample.reading.records)):
         return ("its records overlap, so values come twice",)
     if missed := _missed_records(sample, item, [name for name in names if name in problems]):
         return (f"{counted(missed, 'record')} beside its matches, with the same fields, would be lost",)
@@ -205,6 +207,10 @@ def _item_problems(sample: Sample, item: FieldSpec, problems: Problems) -> tuple
     from selheal_action.repair.items import misfit
 
     return tuple(filter(None, [misfit(sample, [name for name in names if name in problems])]))
+
+
+def _has_repeats(matches: Sequence[Match]) -> bool:
+    return len({match.element for match in matches}) < len(matches)
 
 
 def _overlap(one: Row, two: Row, name: str) -> bool:
@@ -223,4 +229,4 @@ def _missed_records(sample: Sample, item: FieldSpec, failing: Sequence[str]) -> 
         return 0
     records = item_elements(item, sample.document)
     others = set(neighbours(records)).difference(records)
-    return sum(map(bool, sample.page.fields[name].selector.matches_in(others)))
+    return sum(map(bool, sample.page.fields[name].selector.matches_in(list(others))))

@@ -9,6 +9,7 @@ from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import mask, most_prices, rough_shape, shape_distance, spread
 from selheal_action.files.profile import Profile
+from selheal_action.page import bulk
 from selheal_action.page.accessor import OWN
 from selheal_action.page.document import Element
 from selheal_action.scrub import scrub
@@ -69,9 +70,10 @@ def _reads_alike(old: Profile, middle: Element, values: Sequence[str]) -> bool:
 
 def _each_kind(elements: Sequence[Element]) -> list[Element]:
     """A spread of them, two neighbours, and one for each class, or tag of parent, that any has."""
-    classes = {
-        (element.tag, element.get("class"), getattr(element.getparent(), "tag", None)): element for element in elements
-    }
+    if len(elements) <= _SAMPLED:
+        return list(elements)
+    kinds = bulk.kinds(bulk.tags(elements), bulk.attributes(elements, "class"), bulk.tags(bulk.parents(elements)))
+    classes = dict(zip(kinds, elements, strict=True))
     return list(dict.fromkeys([*elements[:2], *spread(elements, _SAMPLED), *spread(list(classes.values()), 8)]))
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import starmap
 
 from selheal_action.elements.constants import leftovers, markup
 from selheal_action.elements.constants.values import json_keys, url_measures, value_measures
@@ -14,8 +14,10 @@ from selheal_action.elements.labels import column, paired
 from selheal_action.elements.privacy import label_digest
 from selheal_action.elements.shapes import is_url, spread
 from selheal_action.files.profile import UNKNOWN_FIELD, Profile
+from selheal_action.page import bulk
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Element
+from selheal_action.page.memo import memoized
 from selheal_action.repair.sample import Sample
 from selheal_action.scrub import scrub
 from selheal_action.vocabulary.money import AMOUNT
@@ -45,7 +47,7 @@ class Observation:
             found |= leftovers.row_measures(
                 self.rows, elements, values, self.accessor, lambda each: each in self._taken
             )
-            found |= leftovers.lead_measures(self.rows)
+            found |= _of_rows(self.sample, tuple(self.rows))
         if self.is_price:
             some = spread(list(zip(elements, values, strict=True)), _KINDS)
             found["undercut"] = sum(starmap(markup.is_undercut, some)) / len(some)
@@ -121,15 +123,21 @@ class Observation:
         """Elements in the same markup measure alike, so one of each kind stands for the rest."""
         if self.accessor.attribute:
             return {}
-        kinds = [_kind(element) for element in self.elements]
-        counts, places = Counter(kinds), {kind: place for place, kind in enumerate(kinds)}
-        shares: Counter[str] = Counter()
+        kinds = _kinds(self.elements)
+        counts, places = Counter(kinds), dict(zip(kinds, range(len(kinds)), strict=True))
+        shares: dict[str, float] = {}
         chosen = spread(counts.most_common(), _KINDS)
         total = sum(count for _, count in chosen)
         for kind, count in chosen:
             measured = markup.element_measures(self.elements[places[kind]], self.values[places[kind]])
-            shares.update({name: value * count / total for name, value in measured.items()})
-        return dict(shares)
+            shares = {name: shares.get(name, 0) + value * count / total for name, value in measured.items()}
+        return shares
+
+
+@memoized
+def _of_rows(_sample: Sample, rows: tuple[Element, ...]) -> dict[str, float]:
+    """A list's fields mostly have the same rows."""
+    return leftovers.odd_rows(rows) | leftovers.lead_measures(rows)
 
 
 def _in_form_of(old: Sequence[str], text: str) -> str:
@@ -137,9 +145,10 @@ def _in_form_of(old: Sequence[str], text: str) -> str:
     return digest if old and (digest := label_digest(text)) in old else text
 
 
-def _kind(element: Element) -> tuple[object, ...]:
-    lineage = (element, *islice(element.iterancestors(), 2))
-    return len(element), *[(each.get("class"), each.get("style"), each.get("hidden")) for each in lineage]
+def _kinds(elements: Sequence[Element]) -> list[tuple[object, ...]]:
+    levels = bulk.generations(elements, 2)
+    marks = (bulk.attributes(level, name) for level in levels for name in ("class", "style", "hidden"))
+    return bulk.kinds(list(map(len, elements)), *marks)
 
 
 def _shared(texts: Sequence[str]) -> str:

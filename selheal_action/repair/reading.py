@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from selheal_action.convert.fields import captured, converted
 from selheal_action.convert.json_data import json_matches
@@ -18,8 +19,7 @@ from selheal_action.page.text import visible_text
 from selheal_action.wording import counted
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     element: Element
     fields: dict[str, list[Match]]
 
@@ -37,9 +37,8 @@ def read(page: PageSpec, document: Document) -> Reading:
     records, matches = [], {}
     if item := page.item:
         columns = {field.name: _column(field, item, document) for field in in_records}
-        rows = enumerate(item_elements(item, document))
-        records = [Row(element, {name: column[i] for name, column in columns.items()}) for i, element in rows]
-        records = [record for record in records if not in_records or any(record.fields.values())]
+        rows = zip(item_elements(item, document), *columns.values(), strict=True)
+        records = [Row(row[0], dict(zip(columns, row[1:], strict=True))) for row in rows if not columns or any(row[1:])]
         matches[ITEM] = [Match(record.element, _summary(record, item)) for record in records]
     for name, field in page.fields.items():
         if page.in_records(name):
@@ -92,7 +91,7 @@ def _summary(record: Row, item: FieldSpec) -> str:
     """A record's first value stands for it, unless a pattern is to be searched for in all of its text."""
     if item.pattern or not record.fields:
         return visible_text(record.element)
-    return next(found[0].value for found in record.fields.values() if found)
+    return next(filter(None, record.fields.values()))[0].value
 
 
 def failed_check(page: PageSpec, kind: Kind, name: str, matches: Sequence[Match], document: Document) -> str | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -72,6 +73,16 @@ class Visit:
             return "list" if page.item else "detail"
         repeated = [len(found) > 1 for name, found in self.samples[0].reading.matches.items() if name != page.next]
         return "list" if sum(repeated) * 2 > len(repeated) else "detail"
+
+    @contextmanager
+    def repeated(self, documents: Sequence[Document]) -> Iterator[Visit]:
+        """For a loop over one page's documents: the profiles are prepared once, and each tree is freed when done."""
+        visit = replace(self, documents=documents)
+        vars(visit)["profiles"] = self.profiles
+        try:
+            yield visit
+        finally:
+            vars(visit).pop("samples", None)  # they refer back to it, and would wait for the garbage collector
 
     @property
     def is_sampled(self) -> bool:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median_low
+from typing import Any
 
 from selheal_action.errors import FileError, LimitError
 from selheal_action.fetch.targets import Target
@@ -51,13 +53,13 @@ class PageTask:
         return "one of its links" if is_secret else document.address
 
     def diagnosed_row(self, name: str, diagnosis: Diagnosis) -> FieldResult:
-        row = self._blank_row(name, diagnosis.status, diagnosis.reasons)
+        row = partial(self._row, name, diagnosis.status, diagnosis.reasons)
         if diagnosis.status == "broken":
-            return replace(row, broken_count=diagnosis.count, broken_values=diagnosis.values)
-        return replace(row, after_count=diagnosis.count, after_values=diagnosis.values)
+            return row(broken_count=diagnosis.count, broken_values=diagnosis.values)
+        return row(after_count=diagnosis.count, after_values=diagnosis.values)
 
     def unchecked_rows(self, reasons: Collection[str]) -> dict[str, FieldResult]:
-        return {name: self._blank_row(name, "unchecked", reasons) for name in self.names}
+        return {name: self._row(name, "unchecked", reasons) for name in self.names}
 
     def file_error(self, error: Exception) -> FileError | None:
         """None for a limit, which is the page's doing and no fault of any file."""
@@ -67,18 +69,18 @@ class PageTask:
             return error
         return FileError(self.path, self.page.line, f"{self.page.name}: {explain(error)}")
 
-    def _blank_row(self, name: str, status: Status, reasons: Iterable[str]) -> FieldResult:
-        """What can be said with no page at hand."""
+    def _row(self, name: str, status: Status, reasons: Iterable[str], **found: Any) -> FieldResult:
+        """What was `found`, with what can be said with no page at hand."""
         spec = self.page.all_fields[name]
-        row = FieldResult(self.page.name, name, spec.line, status, spec.selector.text, reasons=tuple(reasons))
-        row = replace(row, old_exclude=spec.exclude_texts, old_keys=spec.value_keys)
+        found |= {"reasons": tuple(reasons), "old_exclude": spec.exclude_texts, "old_keys": spec.value_keys}
+        row = partial(FieldResult, self.page.name, name, spec.line, status, spec.selector.text, **found)
         known = self.baseline.fields.get(name) if self.baseline else None
         if known is None or not known.profile.counts:
-            return row
+            return row()
         # A page may have been made private after its baseline was recorded.
         values = [] if self.page.settings.private else [value for sample in known.profile.values for value in sample]
         shown = tuple(value + CUT * (len(value) >= SAMPLE_LENGTH) for value in values[:SAMPLES])
-        return replace(row, before_count=median_low(known.profile.counts), before_values=shown)
+        return row(before_count=median_low(known.profile.counts), before_values=shown)
 
 
 @dataclass(frozen=True)

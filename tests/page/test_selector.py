@@ -203,5 +203,5 @@ def test_a_large_page_gives_the_matches_that_a_small_one_does(html, texts):
     root, selectors = parse(f"<div>{html}</div>").root, [Selector.parse(text) for text in texts]
     expected = [selector.matches(root) for selector in selectors]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("selheal_action.page.xpath.is_heavy", lambda *_, **__: True)
+        patch.setattr("selheal_action.page.xpath.heavy_among", lambda elements, **_: elements)
         assert [selector.matches(root) for selector in selectors] == expected

@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
-from itertools import islice, takewhile
+from itertools import chain, compress, filterfalse, islice, takewhile
 from statistics import median_low
 
 from selheal_action.elements.names import class_naming
 from selheal_action.elements.roles import is_aside
 from selheal_action.elements.shapes import mask, spread
 from selheal_action.elements.visibility import is_hidden, is_struck
+from selheal_action.page import bulk
 from selheal_action.page.accessor import Accessor
 from selheal_action.page.document import Element
 from selheal_action.page.text import visible_text
@@ -49,40 +50,40 @@ def row_measures(
     is_taken: Callable[[Element], bool],
 ) -> dict[str, float]:
     """`rows` has each element's row, and `is_taken` knows the elements of the page's other fields."""
-    numeric = sum(map(_has_digit, values)) * 2 > len(values) and not accessor.attribute
-    filled = {row for row, value in zip(rows, values, strict=True) if not numeric or _has_digit(value)}
-    lacking = [row for row in neighbours(rows) if row not in filled]
+    numbered = [] if accessor.attribute else list(map(_has_digit, values))
+    numeric = sum(numbered) * 2 > len(values)
+    filled = set(compress(rows, numbered) if numeric else rows)
+    lacking = list(filterfalse(filled.__contains__, neighbours(rows)))
     if lacking and _texts_in(rows[len(rows) // 2]) >= _RECORD_TEXTS:
         lacking = [row for row in lacking[:_ROW_ELEMENTS] if _texts_in(row) > 1]  # the rest are headings
     # The row itself may be of another class. Whatever a whole row has too is another column, and not this field.
     model = len(elements) // 2
-    own = _steps(elements[model], rows[model])
-    kinds = {_kind(value) for value in spread(values, _LOOKED_AT) if _has_digit(value)} if numeric else None
-    missed: Counter[str | None] = Counter()
+    missed: dict[str | None, int] = dict.fromkeys((*_LEFT_OVER, None), 0)
+    if lacking and (own := _steps(elements[model], rows[model])):
+        kinds = {_kind(value) for value in spread(values, _LOOKED_AT) if _has_digit(value)} if numeric else None
 
-    @cache
-    def columns() -> set[tuple[_Step, ...]]:
-        """Seldom needed, and dear in a wide table."""
-        return {tuple(_steps(each, row)) for row in spread(rows, 4) for each in _parts(row) if each not in elements}
+        @cache
+        def columns() -> set[tuple[_Step, ...]]:
+            """Seldom needed, and dear in a wide table."""
+            parts = ((each, row) for row in spread(rows, 4) for each in _parts(row))
+            return {tuple(_steps(each, row)) for each, row in parts if each not in elements}
 
-    if lacking and own:
         looked_at = spread(lacking, _LOOKED_AT)
         for row in looked_at:
-            missed[next(_look_alikes(row, own, kinds, accessor, columns, is_taken), None)] += len(lacking) // len(
-                looked_at
-            )
-    return {name: missed[name] / (missed[name] + len(filled) or 1) for name in _LEFT_OVER} | _odd_rows(rows)
+            found = next(_look_alikes(row, own, kinds, accessor, columns, is_taken), None)
+            missed[found] += len(lacking) // len(looked_at)
+    return {name: missed[name] / (missed[name] + len(filled) or 1) for name in _LEFT_OVER}
 
 
 def neighbours(rows: Sequence[Element]) -> Iterator[Element]:
     """The rows, and whatever stands beside them with their tag."""
-    holders = {holder: None for row in rows if (holder := row.getparent()) is not None}
+    holders = {holder: None for holder in map(Element.getparent, rows) if holder is not None}
     if len(holders) == 1:
         holder = next(iter(holders))
         beside = holder.itersiblings(str(holder.tag)) if holder.get("class") else ()
         holders |= {each: None for each in beside if each.get("class") == holder.get("class")}
     tag = str(rows[len(rows) // 2].tag)
-    return (row for holder in holders for row in holder.iterchildren(tag))
+    return chain.from_iterable(holder.iterchildren(tag) for holder in holders)
 
 
 def _look_alikes(
@@ -128,13 +129,13 @@ def _kind(value: str) -> str:
     return "amount" if AMOUNT.fullmatch(value) else mask(value)
 
 
-def _odd_rows(rows: Sequence[Element]) -> dict[str, float]:
+def odd_rows(rows: Sequence[Element]) -> dict[str, float]:
     """A heading among records has far fewer parts, and an advert leads to another site. Both have other markup."""
-    kinds = {(row.get("class"), len(row)): row for row in rows}
+    each_kind = bulk.kinds(list(map(len, rows)), bulk.attributes(rows, "class"))
+    kinds = dict(zip(each_kind, rows, strict=True))
     if len(kinds) == 1:
         return {"bare_rows": 0, "offsite_rows": 0}
-    counts = Counter((row.get("class"), len(row)) for row in rows)
-    usual, *rare = (kinds[kind] for kind, _ in counts.most_common(_LOOKED_AT))
+    usual, *rare = (kinds[kind] for kind, _ in Counter(each_kind).most_common(_LOOKED_AT))
     size, hosts = median_low(map(_texts_in, spread(rows, 5))), _hosts(usual)
     return {
         "bare_rows": size >= _RECORD_TEXTS and any(_texts_in(row) == 1 for row in rare),

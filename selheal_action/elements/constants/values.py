@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 
 from selheal_action.elements.shapes import DECIMALS, spread
 from selheal_action.vocabulary.money import AMOUNT
@@ -18,11 +19,17 @@ _FEW = 3
 _KEYS = 24
 _WORDS = 5
 
-# What template engines and scripts leave where a value was not filled in.
-_UNFILLED = re.compile(
-    r"\{\{.*\}\}|\{%.*%\}|[$#%]\{.*\}|<%.*%>|\[\[.*\]\]|\{[\w.]+\}|%%\w+%%|\b__[A-Z_]+__|\[object \w+\]|"
-    r"\bundefined$|^undefined\b|\bNaN\b|^\W*null\W*$|^Invalid Date$"
-)
+# What template engines and scripts leave where a value was not filled in, each under a text that it always holds.
+_UNFILLED = {
+    "{": r"\{\{.*\}\}|\{%.*%\}|[$#%]\{.*\}|\{[\w.]+\}",
+    "%": r"<%.*%>|%%\w+%%",
+    "[": r"\[\[.*\]\]|\[object \w+\]",
+    "__": r"\b__[A-Z_]+__",
+    "undefined": r"\bundefined$|^undefined\b",
+    "NaN": r"\bNaN\b",
+    "null": r"^\W*null\W*$",
+    "Invalid": r"^Invalid Date$",
+}
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _DIGIT = re.compile(r"\d")
 _NONZERO = re.compile(r"[^\W\D0]")
@@ -36,33 +43,38 @@ _SINGLE_BYTE = ("cp1252", "latin-1", "cp1250", "cp1251")
 
 
 def value_measures(values: Sequence[str]) -> dict[str, float]:
-    some = Counter(value if len(value) <= _SHORT else value[:_SHORT] + value[-4:] for value in spread(values, _SAMPLED))
-    total = some.total()
+    some = [value if len(value) <= _SHORT else value[:_SHORT] + value[-4:] for value in spread(values, _SAMPLED)]
+    total, together = len(some), " ".join(some)
 
-    def share(test: Callable[[str], object]) -> float:
-        return sum(count for value, count in some.items() if test(value)) / total
+    def share(test: Callable[[str], object], among: Sequence[str] = some) -> float:
+        return len(list(filter(test, among))) / total if among else 0
 
-    digits = share(_DIGIT.search)
+    def if_any_holds(*signs: str) -> Sequence[str]:
+        """One search of all the values spares most tests of each."""
+        return some if any(map(together.__contains__, signs)) else ()
+
+    numbered = list(filter(_DIGIT.search, some))
+    digits = len(numbered) / total
     return {
-        "unfilled": share(lambda value: len(value) < _SHORT and _UNFILLED.search(value)),
+        "unfilled": share(_is_unfilled, if_any_holds(*_UNFILLED)),
         "blank": 1 - share(_ALPHANUMERIC.search),
-        "digitless": 1 - share(_is_figure),
-        "zero": digits and digits - share(_NONZERO.search),
-        "whole": 1 - (digits and share(DECIMALS.search)),
-        "not_email": 1 - share(lambda value: "@" in value and _EMAIL.search(value)),
-        "ellipsis": share(lambda value: _ELLIPSIS.search(value[-4:])),
-        "garbled": share(lambda value: not value.isascii() and _is_garbled(value)),
-        "dead_url": share(_DEAD_URL.match),
-        "twice": share(lambda value: value[:3] in value[3:] and not value.isdigit() and _TWICE.fullmatch(value)),
+        "digitless": 1 - share(_is_figure, numbered),
+        "zero": digits - share(_NONZERO.search, numbered),
+        "whole": 1 - share(DECIMALS.search, numbered),
+        "not_email": 1 - share(_EMAIL.search, if_any_holds("@")),
+        "ellipsis": share(lambda value: _ELLIPSIS.search(value[-4:]), if_any_holds("..", "…", "⋯")),
+        "garbled": share(_is_garbled, list(filterfalse(str.isascii, some))),
+        "dead_url": share(_DEAD_URL.match, if_any_holds(":", "#")),
+        "twice": share(_TWICE.fullmatch, [value for value in some if value[:3] in value[3:] and not value.isdigit()]),
         "list_twice": _is_listed_twice(values),
-        "repeated": (max(some.values()) - 1) / (total - 1) if total > _FEW else 0,
+        "repeated": (max(Counter(some).values()) - 1) / (total - 1) if total > _FEW else 0,
     }
 
 
 def url_measures(urls: Sequence[str]) -> dict[str, float]:
     """Links that go through one redirector differ only in their query, or no longer in their host."""
     parts = [found.groups() for url in spread(urls, _SAMPLED) if (found := _URL_PARTS.match(url))]
-    hosts, paths = Counter(host for host, _ in parts), Counter(parts)
+    hosts, paths = {host for host, _ in parts}, Counter(parts)
     return {
         "one_path": len(set(urls)) > _FEW and max(paths.values()) > 0.9 * len(parts),
         "one_host": len(parts) <= _FEW or len(hosts) * 2 < len(parts),
@@ -84,10 +96,15 @@ def json_keys(value: str) -> list[str]:
     return []
 
 
-def _is_figure(value: str) -> bool:
+def _is_unfilled(value: str) -> bool:
+    return len(value) < _SHORT and any(sign in value and re.search(form, value) for sign, form in _UNFILLED.items())
+
+
+def _is_figure(numbered: str) -> bool:
     """A number with its unit or a word or two, and not a sentence or a URL that has one."""
-    is_short = len(value.split()) <= _WORDS or AMOUNT.search(value) is not None
-    return bool(_DIGIT.search(value)) and is_short and not value.startswith(("http", "/"))
+    if numbered.startswith(("http", "/")):
+        return False
+    return len(numbered.split()) <= _WORDS or AMOUNT.search(numbered) is not None
 
 
 def _is_garbled(value: str) -> bool:
@@ -99,4 +116,4 @@ def _is_garbled(value: str) -> bool:
 
 def _is_listed_twice(values: Sequence[str]) -> bool:
     half = len(values) // 2
-    return len(set(values)) > max(0.8 * half, 1) and (values[:half] == values[half:] or values[::2] == values[1::2])
+    return (values[:half] == values[half:] or values[::2] == values[1::2]) and len(set(values)) > max(0.8 * half, 1)

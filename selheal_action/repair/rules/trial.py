@@ -69,7 +69,7 @@ class Trial:
     def has_baseline(self) -> bool:
         return self.name in self.sample.visit.profiles
 
-    @property
+    @cached_property
     def old(self) -> Profile:
         """With no baseline every measure is unknown, and no comparison with one holds."""
         return self.sample.visit.profiles.get(self.name, UNKNOWN_FIELD)

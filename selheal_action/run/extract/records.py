@@ -83,7 +83,7 @@ def table_of(sample: Sample, names: Sequence[str]) -> RecordSet:
     if (page.item and ITEM in broken) or (broken and len(broken) == len(names)):
         return RecordSet(page.name, broken)
     document = as_served(sample.document)
-    reading = read(page, document)
+    reading = sample.reading if document is sample.document else read(page, document)
     whole = {name: reading.matches[name] for name in names if name not in broken}
     rows: list[Cells] = [{}]
     unusable: dict[str, str] = {}
