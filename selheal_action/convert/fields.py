@@ -70,6 +70,18 @@ def converted(field: FieldSpec, matches: Sequence[Match], document: Document, lo
     return _settled(field, amounts, mark, is_set=bool(locale))
 
 
+def meanings(text: str, kind: str, document: Document) -> set[Value]:
+    """Every date or number that a text can be read as."""
+    from selheal_action.convert import dates, numbers
+
+    try:
+        if kind == "date":
+            return set(dates.readings(text, language_of(document)).values())
+        return set() if kind == "url" else set(numbers.readings(text, None, is_price=False).values())
+    except Unreadable:
+        return set()
+
+
 def _is_doubtful(field: FieldSpec, readings: Mapping[str, Value], mark: str) -> bool:
     """Where the page's language alone is too weak a witness, since many a site keeps its theme's `lang="en"`.
 

@@ -15,6 +15,7 @@ from selheal_action.repair.columns import out_of_line
 from selheal_action.repair.familiar import has_usual_markup, has_usual_tags
 from selheal_action.repair.json_fields import json_problem
 from selheal_action.repair.json_search import has_moved
+from selheal_action.repair.merged_label import merged_label
 from selheal_action.repair.noise import leaking
 from selheal_action.repair.page_kind import is_another_kind
 from selheal_action.repair.reading import Row, item_elements, violation
@@ -97,6 +98,8 @@ def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
     is_plain = not is_known or (name in sample.familiar and not changes(trial))
     if failed := objection(trial, quick=is_plain):
         return (failed,)
+    if merged_label(sample.visit, name, trial.values):
+        return ("a label has become part of its value",)
     if is_plain or name in sample.familiar:
         return ()
     from selheal_action.ranking.rerank import coverage

@@ -17,9 +17,9 @@ from selheal_action.repair.diagnose import odd_pages, problems_on
 from selheal_action.repair.excludes import with_new_exclude
 from selheal_action.repair.items import find_records, matched_records
 from selheal_action.repair.json_fields import recorded
-from selheal_action.repair.json_search import POSSIBLE, json_suggestions
+from selheal_action.repair.json_search import LIKELY, POSSIBLE, json_suggestions
 from selheal_action.repair.reading import violation
-from selheal_action.repair.recover import has_gained_label, recovery
+from selheal_action.repair.recover import gained_label, recovery
 from selheal_action.repair.results import Diagnosis, Proposal, Suggestion
 from selheal_action.repair.rewriting import successor
 from selheal_action.repair.rules.faults import another_field
@@ -41,6 +41,7 @@ NO_BASELINE_FOR_JSON = "the baseline knows nothing of its json path. Record one 
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
 NO_RECORDS = "no set of elements holds the fields one to a record"
+LABELLED = "without a regex, its values start with a label"
 NO_TBODY = "it is the old selector without the tbody step"
 # For a repair that follows from the selector's own text. No ranker is asked.
 _EVIDENT = 0.99
@@ -94,7 +95,10 @@ class _Proposer:
         proposal = self._among_elements(name, visit)
         first = [each for each in proposal.suggestions[:1] if each.confidence >= _WORTH_SHOWING]
         best = next((each for each in first if not each.objection and each.confidence >= POSSIBLE), None)
-        if best and best.confidence >= self.threshold and not has_gained_label(visit, name, best):
+        if best and gained_label(visit, name, best.selector, self.samples):
+            held = replace(best, confidence=min(best.confidence, LIKELY))
+            proposal = replace(proposal, suggestions=(held, *proposal.suggestions[1:]), doubts=(LABELLED,))
+        elif best and best.confidence >= self.threshold:
             return proposal
         if (other := recovery(visit, name, self.samples, first)) is None:
             return proposal

@@ -1,4 +1,4 @@
-"""A plain field whose value has moved into JSON or a longer text: the `json` or `regex` that gives it back."""
+"""A field whose value has moved into JSON or a longer text: the `json` or `regex` that gives it back."""
 
 from __future__ import annotations
 
@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_low
 
-from selheal_action.convert.fields import captured
+from selheal_action.convert.fields import captured, meanings
 from selheal_action.convert.json_data import as_text
+from selheal_action.convert.leaves import Leaf
 from selheal_action.convert.locales import Unreadable
 from selheal_action.convert.paths import path_to
 from selheal_action.elements.names import words
+from selheal_action.files.patterns import capture
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ValueKey, ValueKeys
 from selheal_action.page.accessor import TEXT
@@ -22,6 +24,7 @@ from selheal_action.page.text import tidy
 from selheal_action.repair.diagnose import problems_on
 from selheal_action.repair.habits import style_for
 from selheal_action.repair.json_search import LIKELY, TELLING, leaves_in, scripts
+from selheal_action.repair.merged_label import merged_label
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.rewriting import successor
 from selheal_action.repair.sample import Sample, Visit
@@ -37,15 +40,43 @@ Option = tuple[Selector, ValueKeys]
 
 
 def recovery(visit: Visit, name: str, samples: Sequence[Sample], found: Sequence[Suggestion]) -> Suggestion | None:
-    """It must give back values that the baseline knows, and pass the checks on each of today's pages."""
+    """It must pass the checks on each of today's pages."""
     field, old = visit.page.fields[name], visit.profiles.get(name)
-    if not old or field.regex or field.source or field.fallbacks is not None or not visit.page.dialect.is_parsel:
+    if not old or not old.values or field.source or field.fallbacks is not None or not visit.page.dialect.is_parsel:
         return None
-    known = {value for values in old.values for value in values if TELLING <= len(value) < SAMPLE_LENGTH}
-    if not known:
-        return None
-    pages = [Sample(visit, document) for document in (*visit.revisited, *(each.document for each in samples))]
     selectors = [field.selector, *(each.selector for each in found)]
+    options = chain(_without_label(visit, name, samples, selectors), _with_known(visit, name, samples, selectors))
+    for option, reason in options:
+        if all(values := [_values(sample, name, option) for sample in samples]):
+            count, shown = median_low(map(len, values)), preview(values)
+            return Suggestion(option[0], LIKELY, count, shown, (reason,), None, (), option[1], is_new_step=True)
+    return None
+
+
+def gained_label(visit: Visit, name: str, selector: Selector, samples: Sequence[Sample]) -> str | None:
+    trial = replace(visit, page=visit.page.with_selectors({name: selector}))
+    labels = (merged_label(visit, name, Sample(trial, each.document).found[name][1]) for each in samples)
+    return next(filter(None, labels), None)
+
+
+def _without_label(
+    visit: Visit, name: str, samples: Sequence[Sample], selectors: Sequence[Selector]
+) -> Iterator[tuple[Option, str]]:
+    for selector in selectors:
+        if (label := gained_label(visit, name, selector, samples)) and scrub(label) == label:
+            yield (selector, (ValueKey("regex", rf"{re.escape(label)}\s*(.*\S)"),)), "this regex leaves the label out"
+
+
+def _with_known(
+    visit: Visit, name: str, samples: Sequence[Sample], selectors: Sequence[Selector]
+) -> Iterator[tuple[Option, str]]:
+    """Those that give back values that the baseline knows."""
+    field, old = visit.page.fields[name], visit.profiles[name]
+    whole = (value for values in old.values for value in values if len(value) < SAMPLE_LENGTH)
+    given = (capture(field.regex, value) if field.regex else value for value in whole)
+    if not (known := {value for value in given if len(value) >= TELLING}):
+        return
+    pages = [Sample(visit, document) for document in (*visit.revisited, *(each.document for each in samples))]
     options = (
         (page, option)
         for page in pages
@@ -54,23 +85,25 @@ def recovery(visit: Visit, name: str, samples: Sequence[Sample], found: Sequence
     )
     for page, option in islice(options, _TRIED):
         there = _values(page, name, option)
-        if sum(value in known for value in there) < min(len(known) / len(old.values), len(there) or 1) / 2:
-            continue
-        values = [_values(sample, name, option) for sample in samples]
-        if all(values) and (max(old.counts) > 1) == (len(there) > 1):
-            reason = f"with this {option[1][0].key} it gives values that the baseline knows"
-            count = median_low(map(len, values))
-            return Suggestion(
-                option[0], LIKELY, count, preview(values), (reason,), None, (), option[1], is_new_step=True
-            )
-    return None
+        recalled = sum(value in known or _means_one_of(known, value, page, name) for value in there)
+        is_enough = recalled >= min(len(known) / len(old.values), len(there) or 1) / 2
+        if is_enough and (max(old.counts) > 1) == (len(there) > 1):
+            yield option, f"with this {option[1][0].key} it gives values that the baseline knows"
 
 
-def has_gained_label(visit: Visit, name: str, suggestion: Suggestion) -> bool:
-    """As `SKU: 10124570` has, where the value was one word."""
-    old = [value for values in visit.profiles[name].values for value in values] if name in visit.profiles else []
-    labelled = (re.fullmatch(r"\D{1,24}[:：]\s*(\S+)", value) for value in suggestion.values)
-    return any(found and found[1] in old for found in labelled)
+def _means_one_of(known: set[str], text: str, sample: Sample, name: str) -> bool:
+    """Data has 1127.37 and 2026-04-03, where the page showed `1.127,37 €` and `3 April 2026`."""
+    kind = _type_of(sample, name)
+    if kind is None or not (meant := meanings(text, kind, sample.document)):
+        return False
+    return any(meant & meanings(value, kind, sample.document) for value in known)
+
+
+def _type_of(sample: Sample, name: str) -> str | None:
+    traits = sample.visit.profiles[name].traits
+    return sample.page.fields[name].type or (
+        "price" if traits["priced"] > 0.5 else "date" if traits["dated"] > 0.5 else None
+    )
 
 
 def _values(sample: Sample, name: str, option: Option) -> list[str]:
@@ -87,11 +120,16 @@ def _in_json(sample: Sample, name: str, old: Profile, known: set[str]) -> Iterat
     """Keys that are like the field's name come first."""
     if sample.page.in_records(name):
         return
+    own = words(name) | words(_type_of(sample, name) or "")
+
+    def is_named(leaf: Leaf) -> bool:
+        return not own.isdisjoint(words("".join(leaf.keys[-1:])))
+
     options = [
-        (not words(name) & words("".join(leaf.keys[-1:])), len(leaf.steps), selector, len(matches) > 1, leaf)
+        (not is_named(leaf), len(leaf.steps), selector, len(matches) > 1, leaf)
         for selector, matches in scripts(sample.page.fields[name], sample.document).items()
         for leaf in leaves_in(sample.document, matches)
-        if tidy(as_text(leaf.value)) in known
+        if (text := tidy(as_text(leaf.value))) in known or (is_named(leaf) and _means_one_of(known, text, sample, name))
     ]
     for *_, selector, among_others, leaf in sorted(options, key=lambda option: option[:2])[: _TRIED // 4]:
         yield selector, (ValueKey("json", path_to(leaf, many=max(old.counts) > 1, among_others=among_others)),)

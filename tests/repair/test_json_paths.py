@@ -144,6 +144,48 @@ def test_a_new_key_waits_for_a_person(heal, after, key):
     assert (row["status"], value) == ("repaired", "10124570")
 
 
+SKU = '<p><b>SKU:</b> <span class="sku">10124570</span></p>'
+PRICED = '<p class="cost">1.127,37 €</p>'
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after", "value"),
+    [
+        ("v: .sku", SKU, '<p><span class="sku">SKU: 10124570</span></p>', "10124570"),
+        ("v: .sku", SKU, '<p><span class="sku">SKU: 20987654</span></p>', "20987654"),
+        ("v: .sku", SKU, '<p><span class="sku-code">SKU: 20987654</span></p>', "20987654"),
+        (
+            r"v: {selector: .sku, regex: 'SKU (\d+)'}",
+            "<p class=sku>SKU 1012457</p>",
+            "<p class=sku>No 1012457</p>",
+            "1012457",
+        ),
+        ("v: {selector: .cost, type: price}", PRICED, script(lamp(offers=offer(price=1127.37))), 1127.37),
+        ("v: .cost", PRICED, script(lamp(offers=offer(price="1127.37"))), "1127.37"),
+        (
+            "v: {selector: i, type: date}",
+            "<i>3 May 2026</i>",
+            script({"dateline": 1, "date": "2026-05-03"}),
+            "2026-05-03",
+        ),
+    ],
+    ids=["label", "another item's label", "label and class", "another label", "price", "price as text", "date"],
+)
+def test_a_value_is_recovered_with_a_persons_pick(heal, field, before, after, value):
+    row, _, text = heal(f"{field}\n", before, after)
+    assert row["status"] == "review" and text.endswith(f"{field}\n")
+
+    assert heal(f"{field}\n", before, after, "--accept", "p.v")[1] == value
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after"),
+    [("v: .v", "A brass lamp", "Review: A tall lamp"), ("v: {selector: .v, type: number}", "120", "Watts: 60")],
+)
+def test_a_titles_colon_and_a_typed_fields_label_are_no_break(heal, field, before, after):
+    assert heal(f"{field}\n", f"<p class=v>{before}</p>", f"<p class=v>{after}</p>")[0]["status"] == "ok"
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [
