@@ -110,6 +110,15 @@ def test_no_link_to_another_site_is_followed(project):
     assert (other.requests, status) == ([], 3) and "leads to another site" in notes
 
 
+def test_a_later_page_of_links_to_another_site_does_not_lead_the_crawl_there(project):
+    with Site() as other, Site(default=shop(13)) as site:
+        site["/list?page=2"] = re.sub("(?=/p/1[01])", other.origin, listing(range(10, 13)))
+        project(shop=FILE.format(url=site.url("/list")))
+        records, _, _ = walk()
+
+    assert (other.requests, [each["sku"] for each in records if each["name"] == "Lamp 12"]) == ([], ["12"])
+
+
 def test_a_list_that_repeats_its_last_page_ends(project):
     def endless(request):
         number = int(request.path.partition("=")[2] or 1)

@@ -57,6 +57,7 @@ class Crawl:
         self._names = {name: [f for f in only.fields_of(p) if f in p.fields] for name, p in self._pages.items()}
         self._trails = count(1)
         self._seen: set[str] = set()
+        self._link_sites: dict[tuple[str, str], str] = {}
         self._read, self._odd = Counter[str](), Counter[str]()
         self._statuses: set[int] = set()
         self._uncollected = 0
@@ -142,13 +143,21 @@ class Crawl:
                 cells = [[match] for match in seen.reading.matches[ITEM]]
             found = [_links(result, seen, name, cell, follower) for cell in cells]
             every = [target for targets in found for target in targets]
-            kept = {target.address for target in sample(every, len(every))}
+            kept = self._on_its_site(follower, step, every)
             if elsewhere := sum(target.address not in kept for target in every):
                 harvest.notes.append(f"{page.name}.{name}: links to other sites left out: {elsewhere}")
             for row, targets in zip(joined, found, strict=True):
                 own = [CrawlStep(follower.name, t, row, next(self._trails)) for t in targets if t.address in kept]
                 harvest.steps += own
                 harvest.records += [] if own else self._unjoined(follower, row)
+
+    def _on_its_site(self, follower: PageSpec, step: CrawlStep, targets: Sequence[Target]) -> set[str]:
+        """A list's first page says where its links lead, so that a short page of adverts can't."""
+        if not targets:
+            return set()
+        own, most = site(step.target.address), site(sample(targets, 1)[0].address)
+        usual = self._link_sites.setdefault((follower.name, own), most)
+        return {target.address for target in targets if site(target.address) == (own if most == own else usual)}
 
     def _turn_page(self, step: CrawlStep, result: Fetched, seen: Sample, name: str, harvest: Harvest) -> None:
         homes = {site(result.url), site(step.target.url)}
