@@ -59,8 +59,8 @@ class Visit:
         known = self.baseline.fields if self.baseline else {}
         recorded = {name: known[name].profile for name in self.page.all_fields if name in known}
         usable = {name: p for name, p in recorded.items() if p.traits and p.tags and p.masks and any(p.counts)}
-        if self.page.settings.private:  # it may have been public when it was recorded
-            usable = {name: as_private(profile) for name, profile in usable.items()}
+        if self.page.settings.private:  # It may have been public when it was recorded. No reason quotes a backdrop.
+            usable = {name: replace(as_private(p), backdrop=p.backdrop) for name, p in usable.items()}
         in_json = {name for name, field in self.page.fields.items() if field.json}  # the ranker knows only elements
         return {name: _complete(profile) for name, profile in {**self.known, **usable}.items() if name not in in_json}
 
