@@ -82,7 +82,7 @@ def set_up(with_tools: bool) -> None:
 
 def install(*what: str) -> None:
     if run(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", PINS, *what):
-        sys.exit("pip could not install the dependencies: see above. Run the command again once that is mended.")
+        sys.exit("pip could not install the dependencies: see above. Run the command again once that is fixed.")
 
 
 def run(*command: str | Path) -> int:

@@ -72,7 +72,7 @@ def _consult(
     notes = []
     for name, pick in pick_fields(chooser, [_field_options(visit, *entry) for entry in asked.items()]).items():
         if isinstance(pick, ChooserError):
-            notes.append(f"the local result stands: {pick}")
+            notes.append(f"the local result is used: {pick}")
             decisions[name] = local[name].noting(notes[-1])
         else:
             decisions[name] = with_pick(

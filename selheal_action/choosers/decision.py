@@ -55,9 +55,7 @@ def local_decision(proposal: Proposal) -> Decision:
         return Decision(False, None, proposal.doubts)
     best = proposal.suggestions[0]
     if best.is_new_step:
-        return Decision(
-            False, best, (*best.reasons, "your scraper would have to apply that too, so it needs your pick")
-        )
+        return Decision(False, best, (*best.reasons, "your scraper must apply that key too, so only you can accept it"))
     if best.objection is None and best.confidence >= proposal.threshold:
         return Decision(True, best, best.reasons)
     if best.objection:
@@ -84,7 +82,7 @@ def with_pick(local: Decision, pick: Pick, options: Sequence[Suggestion], choose
     if theirs is ours:
         decision = replace(decision, chooser_confidence=pick.confidence)
         if not local.adopted and theirs.confidence >= floor:
-            carried = f"{chooser} picked the same candidate, which settles a borderline case"
+            carried = f"{chooser} picked the same candidate, which decides this borderline case"
             return replace(decision, adopted=True, reasons=(*theirs.reasons, carried))
         return decision.noting(f"{chooser} picked the same candidate")
     if ours and not local.adopted and (ours.objection or ours.confidence < EVEN_ODDS):

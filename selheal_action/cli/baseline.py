@@ -44,6 +44,6 @@ def command(
     if force and not only:
         raise UsageError("--force would hide every break at once: name the field with --only PAGE.FIELD.")
     if recordings and archive:
-        raise UsageError("--from and --archive are two sources of old pages: use one at a time.")
+        raise UsageError("use --from or --archive, not both.")
     settings = RunSettings("baseline", only, saved_pages, force=force, recordings=recordings, archive=archive)
     return run_and_report(files_to_run(paths, settings), settings, json_path).exit_status()

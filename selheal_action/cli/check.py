@@ -30,7 +30,7 @@ def command(
     memory: Path | None,
     ranker: Path | None,
 ) -> int:
-    """Fetch the pages and judge every selector against its baseline. Changes no selector file or baseline.
+    """Fetch the pages and test every selector against its baseline. Changes no selector file or baseline.
 
     PATHS are selector files or folders (default: selectors).
     """

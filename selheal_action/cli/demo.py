@@ -23,7 +23,7 @@ DIFF_COLOURS = {"+": "green", "-": "red"}
 def command() -> int:
     """Record a baseline of an invented bookshop, redesign the shop, and heal its selectors.
 
-    It all happens for real, on this machine, in a git repository that is thrown away afterwards.
+    It runs on this machine, in a temporary git repository.
     """
     pages = shop.pages(redesigned=False)
     with serving(pages) as url, temporary_repository():
@@ -32,7 +32,7 @@ def command() -> int:
         FILE.write_text(shop.SELECTOR_FILE.format(url=url), "utf-8")
         _show(FILE.read_text("utf-8"))
 
-        _step("2. `selheal baseline` records what they yield, and both files are committed")
+        _step("2. `selheal baseline` records what they find, and both files are committed")
         run_and_report([FILE], RunSettings("baseline"), None)
         git("add", ".")
         git("commit", "--message", "Add the bookshop's selectors")
@@ -44,7 +44,7 @@ def command() -> int:
             if not text.startswith(terminal.DETAIL):  # the pull request gives those
                 say(text, colour=colour)
 
-        _step("4. `git diff`: only the selectors' own characters changed")
+        _step("4. `git diff`: only the selectors changed")
         for line in git("diff", "--", FILE.as_posix()).splitlines():
             say(line, colour=DIFF_COLOURS.get(line[:1]))
 

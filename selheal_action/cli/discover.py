@@ -64,7 +64,7 @@ def command(
         complain("No article could be read.")
         return 3
     if not found.bodies or not any(found.bodies[0].hits):
-        complain("No selector holds the text of these pages. If a script puts it there, add --render.")
+        complain("No selector finds the text of these pages. If a script puts it there, add --render.")
         return 1
     if path:
         say(f"Wrote {path} and its baseline, with {', '.join(save(found, path).fields)}.", colour="green")

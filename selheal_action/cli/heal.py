@@ -30,7 +30,7 @@ from selheal_action.run.settings import RunSettings
 @click.option(
     "--known",
     type=options.INPUT_FILE,
-    help="Go by the scraper's earlier output, as CSV, JSON or JSON Lines, with columns named as the fields.",
+    help="Use the scraper's earlier output, as CSV, JSON or JSON Lines, with columns named as the fields.",
 )
 @options.archive_options
 @options.json_option
@@ -38,7 +38,7 @@ from selheal_action.run.settings import RunSettings
     "--report-html",
     type=options.OUTPUT_FILE,
     callback=options.report_path,
-    help="Write a page that shows each repair where it is.",
+    help="Write an HTML file that shows each repair on its page.",
 )
 @options.shard_option
 @options.memory_option

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def command(paths: tuple[Path, ...], only: Only, json_path: Path | None) -> int:
     """Check selector files and their baselines, with no network.
 
-    PATHS are selector files or folders (default: selectors). Warnings alone leave the exit status at 0.
+    PATHS are selector files or folders (default: selectors). With only warnings, the exit status is 0.
     """
     from selheal_action.run.lint.findings import lint
     from selheal_action.run.scope import named_files

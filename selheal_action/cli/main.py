@@ -17,11 +17,11 @@ from selheal_action.errors import BrokenFieldError, FileError, PublishError, Sel
 # Kept here so that `--help` imports no command.
 COMMANDS = {
     "baseline": "Record what each field looks like while it works.",
-    "check": "Fetch the pages and judge every selector.",
+    "check": "Fetch the pages and test every selector.",
     "heal": "Repair the broken selectors, in place or as a pull request.",
     "lint": "Check selector files and baselines, offline.",
     "extract": "Print a selector file's records.",
-    "import": "Watch a Python scraper once, and write its selector file.",
+    "import": "Run a Python scraper once, and write its selector file.",
     "init": "Write a first selector file from example values.",
     "discover": "Rank selectors for the article body of a feed's pages.",
     "demo": "Watch a site break and heal, offline.",

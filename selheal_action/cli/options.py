@@ -35,9 +35,11 @@ def report_path(ctx: click.Context, param: click.Parameter, path: Path | None) -
         return path
     real = Path(os.path.realpath(path))
     if str(path) == "-" or any(each.name.lower().endswith((*SUFFIXES, BASELINE_SUFFIX)) for each in (path, real)):
-        raise click.BadParameter(f"it takes the name of a file to write the report to, which {path} can't be.")
+        raise click.BadParameter(f"it needs a file name for the report, and {path} can't be used as one.")
     if path.is_file() and not _is_a_report(path):
-        raise click.BadParameter(f"{path} is no earlier report, so it is not written over. Remove it, or name another.")
+        raise click.BadParameter(
+            f"{path} is not an earlier report, so it is not overwritten. Remove it, or name another."
+        )
     if ctx.meta.setdefault(f"selheal.report.{real}", param) is not param:
         raise click.BadParameter(f"the other report goes to {path}. Give each its own file.")
     return path
@@ -78,7 +80,7 @@ only_option = click.option(
     multiple=True,
     metavar="PAGE.FIELD",
     callback=lambda ctx, param, names: Only(names),
-    help="Just this field, or just this PAGE. May be repeated.",
+    help="Use only this field, or only this PAGE. May be repeated.",
 )
 # saved_pages: dict[str, tuple[Path, ...]]
 page_option = click.option(
@@ -102,7 +104,7 @@ memory_option = click.option(
     help="Keep the last healthy run's values in this folder, as evidence for repairs.",
 )
 # ranker: Path | None
-ranker_option = click.option("--ranker", type=INPUT_FILE, help="Use this trained ranker, not the one that ships.")
+ranker_option = click.option("--ranker", type=INPUT_FILE, help="Use a ranking model that you trained.")
 
 
 def archive_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -131,7 +133,7 @@ def chooser_options(command: Callable[..., Any]) -> Callable[..., Any]:
         type=click.Choice(get_args(ChooserName)),
         default="local",
         show_default=True,
-        help="Who picks among the candidates. Only jev and ollama are sent samples of a page.",
+        help="What picks the repair. Only jev and ollama receive samples of a page.",
     )
     @click.option("--model", metavar="NAME", help="The chooser's model.  [default: jev-latest, gemma3:4b]")
     @click.option(

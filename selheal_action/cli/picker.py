@@ -35,7 +35,7 @@ accept_option = click.option(
     multiple=True,
     metavar="PAGE.FIELD[=N]",
     callback=_accepted,
-    help="Adopt this field's best suggestion, or its Nth. May be repeated.",
+    help="Apply this field's best suggestion, or its Nth. May be repeated.",
 )
 
 
@@ -53,7 +53,9 @@ def pick(path: Path, row: FieldResult, advised: Suggestion | None) -> Suggestion
             say(f"       but {suggestion.objection}", colour="yellow")
     default = next((number for number, suggestion in choices.items() if suggestion == advised), SKIP)
     try:
-        answer = click.prompt("Adopt which, or skip?", type=click.Choice([*choices, SKIP]), default=default)
+        answer = click.prompt(
+            "Which one do you want (s to skip)?", type=click.Choice([*choices, SKIP]), default=default
+        )
     except click.Abort:
         raise KeyboardInterrupt from None  # an Exception would end only this page
     say()

@@ -25,10 +25,16 @@ TOLD = "selheal.told"
 def pull_request_options(command: Callable[..., int]) -> Callable[..., int]:
     """Passes `pr: PullRequestSettings | None`."""
 
-    @click.option("--pr", is_flag=True, help="Open pull requests, and leave the working tree alone.")
+    @click.option("--pr", is_flag=True, help="Open pull requests, and don't change the working tree.")
     @click.option("--base", metavar="BRANCH", help="The branch to merge into.  [default: the repository's default]")
     @click.option("--label", "labels", multiple=True, metavar="NAME", help="Label new pull requests. May be repeated.")
-    @click.option("--reviewer", "reviewers", multiple=True, metavar="LOGIN", help="Or ORG/TEAM. May be repeated.")
+    @click.option(
+        "--reviewer",
+        "reviewers",
+        multiple=True,
+        metavar="LOGIN",
+        help="Request this user's or ORG/TEAM's review. May be repeated.",
+    )
     @click.option("--draft", is_flag=True, help="Open pull requests as drafts.")
     @click.option("--sign-commits", is_flag=True, help="Have GitHub sign the commits, with a bot's token.")
     @functools.wraps(command)

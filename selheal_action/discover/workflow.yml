@@ -11,7 +11,7 @@ permissions: {}
 
 jobs:
   heal:
-    # Of issue edits, only a tick on the dashboard counts. Its author aside, only people with write access can make one.
+    # Skip every issue edit except a ticked box on the dashboard. Only people with write access count.
     if: >-
       github.event_name != 'issues' || (
       contains(github.event.issue.labels.*.name, 'selheal-dashboard') && contains(github.event.issue.body, '- [x]') &&

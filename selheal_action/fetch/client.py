@@ -143,7 +143,7 @@ class HttpClient:
         except httpcore.ConnectTimeout:
             raise FetchError("network", "timed out while connecting") from None
         except httpcore.TimeoutException:
-            raise FetchError("network", f"timed out: no whole answer in {limits.response:g} seconds") from None
+            raise FetchError("network", f"timed out: no complete response in {limits.response:g} seconds") from None
         except (httpx.InvalidURL, httpcore.LocalProtocolError, UnicodeError) as error:
             raise FetchError("refused", f"the request can't be sent: {error}") from None
         except _NETWORK_ERRORS as error:

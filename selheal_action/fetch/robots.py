@@ -27,7 +27,9 @@ class Robots:
         if isinstance(rules, FetchError):
             raise FetchError(rules.kind, rules.message)
         if rules is not None and not rules.can_fetch(request.url, NAME):
-            raise FetchError("robots.txt", "robots.txt disallows it. If the site lets you, set `robots: false`")
+            raise FetchError(
+                "robots.txt", "robots.txt disallows it. If you have the site's permission, set `robots: false`"
+            )
 
     def _load(self, request: HttpRequest) -> Protego | FetchError | None:
         """A missing file allows everything, and one that can't be reached allows nothing."""
@@ -39,7 +41,9 @@ class Robots:
             return None if error.kind in ("limit", "refused", "not a page") else FetchError(error.kind, error.message)
         if reply.status >= 500:
             failure = bad_status(reply)
-            return FetchError(failure.kind, f"{failure.message}, already for robots.txt (`robots: false` skips that)")
+            return FetchError(
+                failure.kind, f"{failure.message}, when asked for robots.txt (`robots: false` skips that)"
+            )
         if not reply.response.is_success:
             return None
         rules = Protego.parse(reply.content[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))

@@ -34,7 +34,7 @@ def require_page(reply: Reply, asked: str, encoding: str | None = None) -> None:
     text = decode(reply.content, reply.content_type, encoding)[1]
     require_markup(text)
     if _is_cut(reply, text):
-        raise FetchError("network", "the answer was cut short, so part of the page is missing")
+        raise FetchError("network", "the response was cut short, so part of the page is missing")
 
 
 def _is_cut(reply: Reply, text: str) -> bool:

@@ -157,7 +157,7 @@ class Archive:
                     if len(body) > MAX_BYTES:
                         raise FetchError("limit", TOO_LARGE)
                     if time.monotonic() > deadline:
-                        raise httpx.ReadTimeout(f"no whole answer in {_TIMEOUT} seconds")
+                        raise httpx.ReadTimeout(f"no complete response in {_TIMEOUT} seconds")
         except httpx.InvalidURL:
             raise FetchError("refused", "this is not a valid http or https URL") from None
         except httpx.HTTPError as error:

@@ -37,7 +37,7 @@ FIXES = {
         "Exempt the branches selheal/**/* (on Gitea, selheal/**) from branch protection and rulesets, "
         "or let the token's user bypass them."
     ),
-    r"exists; cannot create|directory file conflict": "Rename the branch `selheal`: it is in the way of selheal's own.",
+    r"exists; cannot create|directory file conflict": "Rename the branch `selheal`: selheal's branches need that name.",
     r"error: 40[13]|denied|not granted|authentication failed|could not read username|not found": (
         "The token needs `contents: write`: add it to the workflow's `permissions`."
     ),

@@ -28,7 +28,7 @@ INTRODUCTION = (
 )
 HOW_TO_TICK = (
     "\nTick one box under a field, and selheal verifies it again and puts it in that file's pull request. "
-    "That takes write access."
+    "You need write access."
 )
 ALL_WELL = "All is well. selheal reopens this issue when something needs a person."
 DUPLICATE = "selheal closed this, since another run opened the same issue at the same moment."

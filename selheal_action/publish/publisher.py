@@ -146,7 +146,7 @@ class Publisher:
     def _hold_back(self, file: FileResult, state: RemoteState, repairs: Sequence[FieldResult]) -> Published:
         left = [field for field in repairs if not state.pull or repair_of(field) not in state.pushed]
         action = "Apply it there yourself" if state.pull else "Delete that branch to get a pull request"
-        why = f"a person has worked on the branch `{state.branch}`, so selheal leaves it alone. {action}"
+        why = f"a person has worked on the branch `{state.branch}`, so selheal does not change it. {action}"
         self._update.add_waiting(state.name, left, why)
         return still_open(state, warnings=[f"{file.path}: {f.page}.{f.field} has a repair, but {why}." for f in left])
 

@@ -23,7 +23,7 @@ from selheal_action.wording import SAMPLES
 
 WARNING = "> [!WARNING]"
 OUTDATED = (
-    f"{WARNING}\n> Don't merge this: selheal no longer stands by these repairs, and has found no others. "
+    f"{WARNING}\n> Don't merge this: these repairs no longer work, and selheal has found no others. "
     "The old selectors don't work either. The dashboard issue has the details.\n\n"
 )
 RECOVERED = "selheal closed this, since the selectors on the base branch work. If they break again, it opens another."

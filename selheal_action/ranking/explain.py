@@ -30,7 +30,7 @@ _LONGER = 1.5
 _RIVALS = {
     "none_share": "nothing on the page resembles the field closely, so it may be gone",
     "larger_share": "a larger set of elements fits too, so this may be only part of the field",
-    "smaller_share": "a part of it fits too, so this may take in more than the field",
+    "smaller_share": "a part of it fits too, so this may include more than the field",
     "apart_share": "another part of the page fits too",
 }
 
@@ -169,12 +169,12 @@ def _other_count(seen: Comparison) -> str | None:
     now, before = seen.new.counts[0], median_low(seen.old.counts)
     if seen.measures["same_count"] or now == before or seen.old.traits["listed"] == 1:
         return None
-    return f"it yields {counted(now)}, where there {'was' if before == 1 else 'were'} {before}"
+    return f"it gives {counted(now)}, where there {'was' if before == 1 else 'were'} {before}"
 
 
 def _same_count(seen: Comparison) -> str | None:
     count = 0 if seen.old.traits["listed"] == 1 else seen.new.counts[0]
-    return f"it yields {count} values, as before" if seen.measures["same_count"] and count > 1 else None
+    return f"it gives {count} values, as before" if seen.measures["same_count"] and count > 1 else None
 
 
 def _same_names(seen: Comparison) -> str | None:

@@ -18,4 +18,4 @@ class Ranked(NamedTuple):
     recognised: bool = True
     """Whether the field's old name, label, values or very markup mark it out, and not just its shape and place."""
     is_current: bool = False
-    """Whether it yields the same values as the field's own selector does today."""
+    """Whether it gives the same values as the field's own selector does today."""

@@ -73,7 +73,7 @@ def _reconsidered(visit: Visit, name: str, proposal: Proposal, samples: Sequence
     if failed := sum(each.fails for each in showings):
         against = f"it does not hold on {failed} of {pages} of this template"
     elif _is_template_text(trial, name, showings):
-        against = f"it yields the same on {pages}, as a template's own text does"
+        against = f"it gives the same on {pages}, as a template's own text does"
         confidences = [UNRANKED] * len(showings)
     confidence = pooled([*[best.confidence] * len(visit.documents), *confidences])
     may_rise = not against and len(showings) >= _FEWEST and min(confidences) >= proposal.threshold

@@ -154,7 +154,7 @@ def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> st
     """How values that pass the checks differ in kind from the baseline's. A title or a code may be all digits."""
     shapes, usual = {shape(value) for value in values}, set(old.masks)
     if shapes.isdisjoint(usual) and not shapes | usual <= {_TEXT, "numbers"}:
-        return f"it yields {' and '.join(sorted(shapes))}, where there were {' and '.join(old.masks)}"
+        return f"it gives {' and '.join(sorted(shapes))}, where there were {' and '.join(old.masks)}"
     found = read_leaves(sample, name)
     # The page may have become private, or public, since it was recorded.
     form = label_digest if sample.page.settings.private or any(map(is_digest, old.tags)) else str
@@ -165,5 +165,5 @@ def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> st
             return "the json path now leads into another type of object"
     is_single = max(old.counts) == 1 and not sample.page.fields[name].many and not sample.page.in_records(name)
     if is_single and len(set(values)) > 1:
-        return f"it yields {len(set(values))} different values, where there was one"
+        return f"it gives {len(set(values))} different values, where there was one"
     return None

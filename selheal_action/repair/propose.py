@@ -35,7 +35,7 @@ NO_BASELINE = (
     "`heal --archive`; record one from an old page with `baseline --page NAME=FILE` or `baseline --from PATH`; "
     "or add examples to the field"
 )
-COMPUTED = "its XPath computes a value, so it has to be mended by hand"
+COMPUTED = "its XPath computes a value, so you must repair it by hand"
 NO_JSON = "nothing in the page's JSON resembles the field"
 NO_BASELINE_FOR_JSON = "the baseline knows nothing of its json path. Record one from an old page with `baseline --page`"
 NO_EXAMPLE = "none of its examples is on the page"
@@ -188,7 +188,7 @@ class _Proposer:
                     min(pick.confidence for pick in picks),
                     count,
                     () if self.visit.page.settings.private else preview(values),
-                    (f"each of its matches holds one row of {', '.join(picks[0].holding)}",),
+                    (f"each of its matches has one row of {', '.join(picks[0].holding)}",),
                     next(filter(None, (violation(item, each) for each in values)), None),
                 )
                 return new.weighed(suggestion, load_ranker(self.visit.ranker).threshold)

@@ -116,7 +116,7 @@ def violation(field: FieldSpec, values: Sequence[str], url: str = "") -> str | N
     if any(squash(text) not in squash("".join(values)) for text in field.contains.get(url, ())):
         return "it lacks the text that the file says it contains"
     if field.count is not None and len(values) not in field.count:
-        return f"it yields {counted(len(values))}, and count asks for {field.count}"
+        return f"it gives {counted(len(values))}, and count asks for {field.count}"
     if field.pattern is not None and (misses := sum(not search(field.pattern, value) for value in values)):
         return f"the pattern is not found in {misses} of {counted(len(values))}"
     return None

@@ -33,7 +33,7 @@ class Successor(NamedTuple):
         confidence, objection = suggestion.confidence, suggestion.objection or self.objection
         if self.risks:
             confidence = min(confidence, (confidence + threshold) / 2)
-        risks = [f"the page offers no selector that would outlast {' or '.join(self.risks)}"] * bool(self.risks)
+        risks = [f"every possible selector would fail after {' or '.join(self.risks)}"] * bool(self.risks)
         return replace(
             suggestion,
             confidence=round(min(confidence, _OBJECTED) if objection else confidence, 3),

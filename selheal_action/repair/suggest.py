@@ -207,8 +207,9 @@ class Suggester:
         before, now = (_read_from(accessor_of(each)) for each in (old, selector))
         remarks = {
             f"it reads {now}, where the old selector read {before}": before != now,
-            "it rests on the page's text, through :contains(), which browsers lack": ":contains(" in selector.text,
-            f"it yields {count} values, where there was one": count > 1 == max(self.old.counts, default=0),
+            "it depends on the page's text through :contains(), which browsers don't support": ":contains("
+            in selector.text,
+            f"it gives {count} values, where there was one": count > 1 == max(self.old.counts, default=0),
         }
         return [remark for remark, applies in remarks.items() if applies]
 

@@ -161,10 +161,10 @@ def _instructions(file: FileResult, repaired: Sequence[FieldResult]) -> Iterator
     yield (
         f"To **correct** one, edit its line of {code(file.path.as_posix())} on this branch"
         f"{', and its string in the Python' * file.has_code}. "
-        "Once you commit here, selheal leaves the branch to you.\n"
+        "Once you commit here, selheal no longer changes the branch.\n"
     )
     yield "To **reject** them all, close this pull request. These same repairs are not offered again.\n"
-    yield "To **drop** just one, tick it. The next run takes it out for good, so merge after that run.\n"
+    yield "To **drop** just one, tick it. The next run removes it permanently, so merge after that run.\n"
     for field in repaired:
         yield f"- [ ] Drop {_name(field)} <!-- drop {_drop_key(field)} -->"
     yield "\n</details>"

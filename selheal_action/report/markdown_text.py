@@ -71,6 +71,6 @@ def fit(blocks: Iterable[str], limit: int) -> str:
     for block in blocks:
         limit -= len(block.encode()) + 1
         if limit < 0:
-            return "\n".join([*kept, "", "The rest is left out for length. The run's log has all of it."])
+            return "\n".join([*kept, "", "The rest is too long to show here. The run's log has all of it."])
         kept.append(block)
     return "\n".join(kept)

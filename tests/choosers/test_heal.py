@@ -59,7 +59,7 @@ def test_an_overloaded_service_leaves_the_local_repairs(heal, jev):
     jev.failure = 529, {"detail": "Overloaded"}
     result, rows = heal("--chooser", "jev")
     assert (result.exit_code, [(row["status"], row["chooser"]) for row in rows]) == (0, [("repaired", "local")] * 3)
-    assert "the local result stands: jev is overloaded" in result.output
+    assert "the local result is used: jev is overloaded" in result.output
 
 
 def test_the_review_page_boxes_what_heal_adopted(heal):

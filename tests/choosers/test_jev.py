@@ -16,7 +16,7 @@ def fallback():
     decision = decisions.fields["title"]
     assert (decision.adopted, decision.chooser, decision.chooser_confidence) == (True, "local", None)
     assert decisions.notes[0] == f"front: {decision.reasons[-1]}"
-    return decision.reasons[-1].removeprefix("the local result stands: ")
+    return decision.reasons[-1].removeprefix("the local result is used: ")
 
 
 def wordy(name):

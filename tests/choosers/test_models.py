@@ -111,7 +111,7 @@ def test_an_unoffered_label_spoils_only_its_own_field(model):
     assert adopted(decisions) == {"a": "h2"}
     assert decisions.fields["a"].chooser == "local"
     assert decisions.fields["a"].reasons[-1] == (
-        f"the local result stands: {model.name} answered 'body > *', which was not offered"
+        f"the local result is used: {model.name} answered 'body > *', which was not offered"
     )
 
 
@@ -128,7 +128,7 @@ def test_a_reply_that_is_not_the_services_leaves_the_local_result(model, status,
     model.failure = status, body
     decision = title(model, proposal(("h2", 0.8)))
     assert (decision.adopted, decision.chooser) == (False, "local")
-    assert decision.reasons[-1].startswith(f"the local result stands: {model.name}")
+    assert decision.reasons[-1].startswith(f"the local result is used: {model.name}")
 
 
 def test_described_fields_are_picked_by_their_place_among_the_options(model):

@@ -131,7 +131,7 @@ def test_a_report_never_overwrites_a_selector_file_or_baseline(work, option):
     before = work.contents()
     for path in (work.file, work.baseline):
         process = work.start("heal", option, str(path))
-        assert "file to write the report to" in process.communicate()[0]
+        assert "a file name for the report" in process.communicate()[0]
         assert process.returncode == 2
     assert work.contents() == before
 

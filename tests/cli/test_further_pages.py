@@ -47,7 +47,7 @@ def test_a_selector_that_holds_on_further_pages_gains():
 @pytest.mark.parametrize(
     ("further", "cause"),
     [
-        ([lamp(number, RENAMED, "$41.50") for number in (102, 103)], "it yields the same on 2 further pages"),
+        ([lamp(number, RENAMED, "$41.50") for number in (102, 103)], "it gives the same on 2 further pages"),
         ([lamp(102, RENAMED), lamp(103, "<b class=price-was>{}</b>")], "it does not hold on 1 of 2 further pages"),
     ],
 )

@@ -39,7 +39,7 @@ def test_a_pick_must_pass_the_users_own_checks(tmp_path):
 @pytest.mark.parametrize(("typed", "status", "questions"), [("1\n" * 5, "repaired", 5), ("s\n", "review", 1)])
 def test_the_fields_are_asked_about_only_once_an_item_is_picked(tmp_path, typed, status, questions):
     outcome = broken(tmp_path, records=True).run("heal", "--interactive", typed=typed)
-    assert (set(outcome.statuses.values()), outcome.output.count("Adopt which")) == ({status}, questions)
+    assert (set(outcome.statuses.values()), outcome.output.count("Which one do you want")) == ({status}, questions)
 
 
 def test_input_that_ends_early_writes_nothing(tmp_path):

@@ -139,7 +139,7 @@ def test_a_model_marks_every_candidate_in_one_call_an_article(ranked, feed, requ
 
 def test_the_local_ranking_stands_when_the_model_fails(selheal, ranked, feed, ollama):  # noqa: F811
     ollama.failure = 500, {"error": "out of memory"}
-    assert "The local ranking stands" in selheal("discover", feed, "--chooser=ollama").output
+    assert "The local ranking is used" in selheal("discover", feed, "--chooser=ollama").output
     assert ranked(feed, "--chooser=ollama") == ranked(feed)
 
 

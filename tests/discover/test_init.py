@@ -96,7 +96,7 @@ def test_text_from_the_page_and_odd_names_stay_text(selheal, saved, extracted):
         ([], "at least one field"),
         (["--field=price="], "NAME=TEXT"),
         (["--field=item=Arc floor lamp"], "Rename the field"),
-        (["--field=x-name=Arc floor lamp"], "left to your scraper"),
+        (["--field=x-name=Arc floor lamp"], "reserved for your own keys"),
         ([NAME, "--write=lamps.json"], "can't be a selector file"),
     ],
 )
@@ -149,7 +149,7 @@ def test_a_models_none_is_final_and_its_failure_is_not(selheal, saved, extracted
     arguments = ["init", saved(pages.story(1)), "--describe=title=The headline", "--chooser=ollama"]
     assert "found no candidate" in selheal(*arguments, status=1).output
     ollama.failure = 500, {"error": "out of memory"}
-    assert "The local result stands" in selheal(*arguments).output
+    assert "The local result is used" in selheal(*arguments).output
     assert extracted() == [{"title": "Works at the orchard"}]
 
 

@@ -116,8 +116,8 @@ def test_selectors_are_run_against_saved_pages(work):
     work.write(work.file.read_text() + "      heat: {selector: table > tbody > tr > td, scope: page}\n")
     outcome = work.run("lint")
     assert outcome.status == 1
-    assert "news.yml:6: broken: front.title: on front.html, the selector yields nothing." in outcome.output
-    assert "it yields 4 values, and count asks for 9" in outcome.why("front.link")
+    assert "news.yml:6: broken: front.title: on front.html, the selector finds nothing." in outcome.output
+    assert "it gives 4 values, and count asks for 9" in outcome.why("front.link")
     assert "Without it, it matches: table tr > td" in outcome.why("front.heat")
 
 
@@ -142,7 +142,7 @@ def test_a_missing_saved_page_could_not_be_checked(work):
 def test_a_credential_that_is_written_out_is_named_but_not_shown(work):
     work.write("private: false\nheaders: {Authorization: Bearer hunter2}\n" + SOURCE)
     outcome = work.run("lint")
-    assert "the Authorization header's value is written out" in outcome.output
+    assert "the Authorization header's value is in the file" in outcome.output
     assert "hunter2" not in outcome.output + str(outcome.report)
 
 

@@ -161,7 +161,7 @@ def test_a_thousand_sites_in_trouble_fit_and_none_is_forgotten(github):
         for n in range(1000)
     ]
     Dashboard(forge, "").update(entries, lambda entry: True)
-    assert "The rest is left out" in github.items[0]["body"]
+    assert "The rest is too long" in github.items[0]["body"]
     Dashboard(forge, "").update([], lambda entry: entry.file != "selectors/site-999.yml")
     api.close()
     assert github.items[0]["state"] == "open"

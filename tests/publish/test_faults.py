@@ -161,7 +161,7 @@ def test_a_reviewer_who_can_never_be_asked_is_tried_once(on_github):
 def test_the_dashboard_is_written_before_a_limit_can_strike(on_github, github):
     github.interruptions = [("POST /pulls", refusal(403, "A secondary rate limit.", **{"Retry-After": "1800"}))]
     on_github.site["/maps"] = DOWN
-    fails_with(on_github, "rate limit is used up")
+    fails_with(on_github, "rate limit was reached")
     assert "`maps` could not be checked" in on_github.dashboard["body"]
 
 
@@ -221,7 +221,7 @@ def test_a_short_rate_limit_and_a_server_error_are_waited_out(on_github, github)
 def test_a_long_rate_limit_ends_the_requests(on_github, github):
     headers = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": str(int(time.time()) + 1800)}
     github.interruptions = [("POST /pulls", refusal(403, "API rate limit exceeded for installation.", **headers))]
-    fails_with(on_github, "rate limit is used up for about")
+    fails_with(on_github, "rate limit was reached, and resets in about")
     assert github.calls[-1] == "POST /pulls"
     on_github.heal()
     assert on_github.offered() == ["books.title"]

@@ -123,7 +123,7 @@ def test_a_tick_whose_suggestion_is_gone_adopts_nothing_else(on_github, page):
     on_github.site["/books"] = page.replace("<h3", "<h2").replace("</h3", "</h2")  # a second round of repairs follows
     on_github.selheal("heal", "--pr")
     assert not on_github.pulls() or "books.price" not in on_github.offered()
-    assert "no longer on offer" in on_github.dashboard["body"] and not ticked(on_github.dashboard["body"])
+    assert "no longer available" in on_github.dashboard["body"] and not ticked(on_github.dashboard["body"])
 
 
 def test_two_ticks_for_one_field_adopt_neither(on_github):

@@ -130,7 +130,7 @@ def test_a_selector_that_can_only_go_by_place_is_adopted_with_less_confidence():
 
     assert placed.values()["name"] == TEAS
     assert placed.decisions["name"].confidence < 0.95 < named.decisions["name"].confidence
-    assert "no selector that would outlast" in placed.decisions["name"].reasons[-1]
+    assert "every possible selector would fail after" in placed.decisions["name"].reasons[-1]
 
 
 def test_a_repair_that_would_undo_the_last_keeps_both_layouts():

@@ -120,7 +120,7 @@ def test_a_huge_result_is_cut_between_blocks():
     rows = [replace(REPAIRED, field=f"f{n}", new_selector=long, after_values=(long,) * 9) for n in range(400)]
     text = body(*rows, *[replace(REVIEW, reasons=(long,))] * 400)
     assert len(text) <= VISIBLE_LIMIT
-    assert "The rest is left out" in text
+    assert "The rest is too long" in text
     assert rendered(text).find("details") is not None
 
 

@@ -57,7 +57,13 @@ def test_counts_values_and_reasons_stand_beside_the_page():
     facts = {"before_count": 13, "broken_count": 0, "before_values": ("Old value",), "after_values": ("New value",)}
     report = review([row("title", "h1", "h2", reasons=("A reason",), **facts)], "<h1>x</h1>")
     card = " ".join(html.document_fromstring(report).find(".//article").text_content().split())
-    for expected in ("13 when last good, 0 now", "13 found, confidence 0.97", "Old value", "New value", "A reason"):
+    for expected in (
+        "13 when it last worked, 0 now",
+        "13 found, confidence 0.97",
+        "Old value",
+        "New value",
+        "A reason",
+    ):
         assert expected in card
     assert "value of h2" in card
 

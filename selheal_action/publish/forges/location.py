@@ -62,7 +62,7 @@ def locate(remote: str, push_remote: str = "") -> Location:
             f"The remote fetches from {named} and pushes to {pushed_to}. --pr needs one repository for both."
         )
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
-        raise UsageError(f"Set GITHUB_REPOSITORY to OWNER/NAME. It can't be told from {repository or remote!r}.")
+        raise UsageError(f"Set GITHUB_REPOSITORY to OWNER/NAME. selheal can't read it from {repository or remote!r}.")
     api = os.environ.get("GITHUB_API_URL", "").rstrip("/") or (_api_of(site) if site else GITHUB)
     if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?(?:/\S*)?", api):
         raise UsageError(f"GITHUB_API_URL must be a URL with no password in it, such as {GITHUB}.")
@@ -93,4 +93,4 @@ def _api_of(site: str) -> str:
             return site + GITEA_PATH
     except httpx.HTTPError as error:
         raise PublishError(f"{site} can't be reached: {error}. {advice}") from None
-    raise UsageError(f"{site} does not say which forge it is. {advice}")
+    raise UsageError(f"{site} does not answer like GitHub or Gitea. {advice}")

@@ -90,8 +90,8 @@ class RestClient:
             raise PublishError(f"{self._client.base_url} can't be reached: {error}. Check GITHUB_API_URL.") from None
         if _is_limited(response):
             self._exhausted = PublishError(
-                f"The API's rate limit is used up for about {_pause(response) / 60:.0f} more minutes. The next run "
-                "finishes the job. If this recurs, run less often, or pass an App's token, whose limit is higher."
+                f"The API's rate limit was reached, and resets in about {_pause(response) / 60:.0f} minutes. The next "
+                "run finishes the job. To avoid this, run less often, or pass an App's token, whose limit is higher."
             )
             raise self._exhausted
         if not response.is_success:

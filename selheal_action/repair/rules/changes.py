@@ -36,7 +36,7 @@ _MOST_REASONS = 2
 _PHRASE = 14
 # Recommendations come in a row or two.
 A_FEW = 12
-_INTRODUCED = "new text leads up to the list, as it does to recommendations"
+_INTRODUCED = "new text comes before the list, as it does before recommendations"
 _REPEATS = "one value now comes in many rows"
 _ROWS_LEFT = "it misses values in its own markup, in other rows"
 _CUT_SHORT = "its values are now cut short with an ellipsis"
@@ -365,8 +365,8 @@ def _label_of_another(trial: Trial) -> str | None:
 
 CHANGES = (
     # The values together.
-    Change("unfilled", _rise("unfilled", 0.05, "it yields a template's placeholder, not a value")),
-    Change("blank", _rise("blank", 0.75, "its values are only marks, with no letter or digit")),
+    Change("unfilled", _rise("unfilled", 0.05, "it gives a template's placeholder, not a value")),
+    Change("blank", _rise("blank", 0.75, "its values are only punctuation, with no letter or digit")),
     Change("digitless", _rise("digitless", 0.75, "its values were numbers, and are not now", _was_number)),
     Change("zero", _rise("zero", 0.9, "its values are all zero", lambda trial: trial.observed.is_price)),
     Change("whole", _rise("whole", 0.9, "all of its prices have lost their decimals", _same_currency)),
@@ -390,10 +390,10 @@ CHANGES = (
     # Inside the element.
     Change("glued", _rise("glued", 0.05, "digits from two elements run together in its value"), disowns=True),
     Change("cut number", _rise("cut_number", 0.05, "its number goes on in the next element")),
-    Change("hidden inside", _rise("hidden_inside", 0.5, "its value now takes in hidden text"), disowns=True),
+    Change("hidden inside", _rise("hidden_inside", 0.5, "its value now includes hidden text"), disowns=True),
     Change("grown", _rise("in_pieces", 0.5, "its value has gained a second part", _one_piece_is_as_before)),
     # Around it.
-    Change("hidden", _rise("hidden", 0.01, "it now takes in hidden elements")),
+    Change("hidden", _rise("hidden", 0.01, "it now includes hidden elements")),
     Change("label moved", _label_moved, disowns=True),
     Change("label of another", _label_of_another, disowns=True),
     Change("new label by place", _new_label(True)),
@@ -401,7 +401,7 @@ CHANGES = (
     Change("newcomer", _rise("amounts", 1, "there is now a second price, and a label on this one", _is_labelled_anew)),
     Change("undercut", _rise("undercut", 0.1, "a lower price now follows it, as in a sale")),
     Change("in a phrase", _ends_a_phrase),
-    Change("another item", _rise("follows_link", 1, "it now stands by a link to another page", _is_another_item_s)),
+    Change("another item", _rise("follows_link", 1, "it is now next to a link to another page", _is_another_item_s)),
     Change("introduced", _rise("headings", 1, _INTRODUCED, _has_new_line)),
     Change("new heading", _rise("headings", 1, _INTRODUCED, _is_list)),
     Change("new line", _rise("lines", 1, _INTRODUCED, _is_list)),

@@ -88,7 +88,7 @@ def struck_out(trial: Trial) -> str | None:
         return None
     if trial.query.role == "former" or "former" in roles_in(trial.query.name_words.union(old.words) - {"regular"}):
         return None
-    return "it takes in a price that is struck out or marked as the former one"
+    return "it includes a price that is struck out or marked as the former one"
 
 
 def two_prices(trial: Trial) -> str | None:
@@ -143,7 +143,7 @@ def swallows_headline(trial: Trial) -> str | None:
     before = trial.old.traits
     swallows = trial.new.traits["holds_headline"] > before["holds_headline"] and before["total"] > _SHORT + 1
     if swallows and not trial.is_in_place:
-        return "it takes in the page's headline, and the field did not"
+        return "it includes the page's headline, and the field did not"
     return None
 
 

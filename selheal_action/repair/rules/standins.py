@@ -34,7 +34,7 @@ _NOTICE_REACH = 400
 
 
 def content_gone(trial: Trial) -> str | None:
-    return "the page's content is gone, and a notice stands in its place" if shows_notice(trial.sample) else None
+    return "the page's content is gone, and a notice is in its place" if shows_notice(trial.sample) else None
 
 
 def opposite(trial: Trial) -> str | None:

@@ -24,8 +24,8 @@ from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
 from selheal_action.scrub import scrub
 from selheal_action.wording import with_subject
 
-STILL_HOLDS = "the open pull request's selector still holds"
-UNFINISHED = "an earlier run found this repair, and did not get to write it"
+STILL_HOLDS = "the open pull request's selector still works"
+UNFINISHED = "an earlier run found this repair, but stopped before writing it"
 CARRIED = "its selector works again once the page's other repairs are in place"
 RECORDED = "a person said that today's values are right, so they are its new baseline"
 NOISY = "its value now holds noise, which the code would have to leave out"

@@ -14,7 +14,7 @@ from selheal_action.run.task import PageTask
 Describe = Callable[[str, Proposal, Decision], FieldResult]
 
 NOT_PICKED = "no suggestion was picked"
-STALE = "what was ticked is no longer on offer, so nothing was adopted"
+STALE = "the ticked suggestion is no longer available, so nothing was adopted"
 SEVERAL = "more than one box was ticked, so nothing was adopted"
 
 

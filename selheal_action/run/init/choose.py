@@ -70,7 +70,7 @@ def _ask(
         return choices
     for name, pick in pick_fields(model, questions).items():
         if not isinstance(pick, Pick):
-            choices.notes.append(f"{name}: {pick}. The local result stands")
+            choices.notes.append(f"{name}: {pick}. The local result is used")
         elif pick.index is None:
             choices.refused[name] = f"{model.name} found no candidate that fits the description. Give an example"
         else:
@@ -96,4 +96,4 @@ def _needs(profiler: Profiler, wanted: WantedField, found: Sequence[Ranked], set
     if not wanted.role:
         return f"without a model, only common fields such as a title, date or price are known by name. {advice}"
     guess = f" The best guess is {quoted(profiler, found[0])}." if found else ""
-    return f"the page does not make plain which elements these are.{guess} {advice}"
+    return f"it is not clear which elements these are.{guess} {advice}"

@@ -53,7 +53,7 @@ def discover(
         try:
             bodies = _marked(model, found.articles, bodies)
         except ChooserError as error:
-            notes.append(f"{error}. The local ranking stands")
+            notes.append(f"{error}. The local ranking is used")
         notes.append(f"{model.name}: {model.usage}")
     return replace(found, bodies=bodies, notes=[*found.notes, *notes])
 

@@ -64,7 +64,7 @@ def save(path: Path, content: bytes, visit: Visit) -> None:
 
 def _loaded(content: bytes, page: PageSpec, path: Path) -> PageSpec:
     if reserved := next((name for name in (page.name, *page.fields) if name.startswith("x-")), None):
-        raise UsageError(f"{reserved}: a name that starts with x- is left to your scraper. Choose another.")
+        raise UsageError(f"{reserved}: a name that starts with x- is reserved for your own keys. Choose another.")
     try:
         return parse_source(content, path).pages[page.name]
     except FileError as error:

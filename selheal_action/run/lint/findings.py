@@ -71,11 +71,12 @@ def _file_findings(
     if not baseline.pages:
         yield Finding("new", f"the baseline {baseline_of(source.path).name} is missing. Run `selheal baseline`.")
     elif is_untracked:
-        advice = "so no other checkout can repair these selectors. Add it, and don't ignore it"
+        advice = "so selheal can't repair these selectors in another checkout. Add it, and don't ignore it"
         yield Finding("warning", f"git does not track the baseline {baseline_of(source.path).name}, {advice}.")
     if not only and (left := _left_over(source, baseline)):
         yield Finding(
-            "warning", f"the baseline still has {', '.join(left)}. Run `selheal baseline` to drop what is gone."
+            "warning",
+            f"the baseline still has {', '.join(left)}. Run `selheal baseline` to remove deleted pages and fields.",
         )
     # `baseline` keeps the old entry of an optional field that is absent, so running it again would not help.
     is_renewed = any(entry.profile.template for page in baseline.pages.values() for entry in page.fields.values())
@@ -136,7 +137,7 @@ def _credentials(page: PageSpec) -> Iterator[Finding]:
     for name, value in page.settings.headers.items():
         if name.lower() in _CREDENTIAL_HEADERS and not names(value):
             advice = "Keep it in an environment variable, and write ${SELHEAL_NAME}"
-            yield Finding("warning", f"the {name} header's value is written out. {advice}.", page.line, page.name)
+            yield Finding("warning", f"the {name} header's value is in the file. {advice}.", page.line, page.name)
 
 
 def _on_saved_pages(source: Source, page: PageSpec, only: Only) -> Iterator[Finding]:

@@ -42,4 +42,4 @@ def _failure(sample: Sample, name: str) -> str | None:
         return None  # with no records there is nothing to read in, and the item's own row says so
     if field.json:
         return no_json(page, name, document)
-    return advice(field.selector, document) or "the selector yields nothing"
+    return advice(field.selector, document) or "the selector finds nothing"
