@@ -39,6 +39,8 @@ class Observation:
         """A measure that does not apply to such a field is left out."""
         values, elements = self.values, self.elements
         found = value_measures(values) | self._of_elements()
+        if self.accessor.kind == "text":
+            found["unclosed"] = any(markup.holds_the_next(each) for each in elements if len(each))
         if self.accessor.attribute and is_url(values[len(values) // 2]):
             found |= url_measures(values)
         if self.is_prose:

@@ -71,6 +71,12 @@ CASES = {
     ),
     "out of step": (LIST, shop.listing(), re.sub(r"2026[-\d]+", "", shop.listing(), count=6), "added", ".added"),
     "nested": (LIST, shop.listing(), cards(NAME, "<b><b>$name</b> new</b>"), "name", "main b"),
+    "unclosed": detail(
+        ".parts > li",
+        f'<ul class="parts">{names(0)}</ul>',
+        '<ul class="parts">' + names(3).removesuffix("</li>") + "<span> <li>A spare fuse</ul>",
+        ".parts > li",
+    ),
     "placeholder URLs": (
         LIST,
         shop.listing(),

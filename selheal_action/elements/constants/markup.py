@@ -19,6 +19,14 @@ _INSIDE, _ABOVE = 24, 4
 _BOX_LEVELS, _BOX_ELEMENTS = 2, 30
 # Less than this share of a price is more likely a saving, an instalment or the postage.
 _DEEPEST_CUT = 0.55
+# For each element whose end tag is optional: those that it ends, and those that start a new level of them.
+_ENDED_BY_THE_NEXT = {
+    "li": (("li",), ("ul", "ol", "menu")),
+    **dict.fromkeys(("dt", "dd"), (("dt", "dd"), ("dl",))),
+    **dict.fromkeys(("td", "th"), (("td", "th"), ("table",))),
+    "option": (("option",), ("select",)),
+    "p": (("p",), ("div", "blockquote", "table", "li")),
+}
 _FRACTION = re.compile(r"[.,]\d\d?(?!\d)|\d\d\W{0,2}$")
 
 
@@ -36,6 +44,17 @@ def element_measures(element: Element, value: str) -> dict[str, float]:
         ),
         "cut_number": is_short and _number_goes_on(element, value),
     }
+
+
+def holds_the_next(element: Element) -> bool:
+    """Whether it takes in the row, cell or paragraph after its own, as it does where a parser implies no end tag."""
+    for inner in islice(element.iterdescendants(*_ENDED_BY_THE_NEXT), _INSIDE):
+        peers, holders = _ENDED_BY_THE_NEXT[str(inner.tag)]
+        unclosed = next(inner.iterancestors(*peers, *holders), None)
+        is_own = unclosed is not None and unclosed.tag in peers and unclosed in (element, *element.iterancestors())
+        if is_own and (text := visible_text(inner)) and not visible_text(element).startswith(text):
+            return True
+    return False
 
 
 def pieces(element: Element) -> list[str]:

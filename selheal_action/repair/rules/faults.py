@@ -69,6 +69,12 @@ def nested(trial: Trial) -> str | None:
     return None
 
 
+def unclosed(trial: Trial) -> str | None:
+    if trial.old.constants.get("unclosed") == 0 and trial.observed.measures.get("unclosed"):
+        return "an end tag is missing, so this parser runs a value together with the next"
+    return None
+
+
 def placeholder_urls(trial: Trial) -> str | None:
     before, now = trial.old.traits, trial.new.traits
     repeats = now["distinct"] <= _PLACEHOLDER or (now["icon"] - before["icon"] > 0.4 and now["distinct"] < 0.7)

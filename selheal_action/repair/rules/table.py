@@ -27,6 +27,7 @@ RULES = (
     Rule("underfilled", faults.underfilled, quick=True),
     Rule("out of step", faults.out_of_step, quick=True),
     Rule("nested", faults.nested, disowns=True),
+    Rule("unclosed", faults.unclosed, quick=True),
     Rule("placeholder URLs", faults.placeholder_urls, disowns=True),
     Rule("struck out", faults.struck_out, quick=True, disowns=True),
     Rule("two prices", faults.two_prices, disowns=True),
