@@ -45,7 +45,7 @@ def command(scraper: tuple[str, ...], path: Path | None, patience: int) -> int:
     """
     from selheal_action.importing.importer import import_scraper
 
-    imported = import_scraper(scraper, path, patience)
+    imported = import_scraper(scraper, path, patience, lambda note: say(note, colour="yellow", err=True))
     _show(imported)
     if not imported.pages:
         complain("No call could be taken, so nothing was written." if imported.left_out else NO_CALLS)
@@ -61,7 +61,7 @@ def command(scraper: tuple[str, ...], path: Path | None, patience: int) -> int:
 def _show(imported: Imported) -> None:
     say()
     if imported.trace.stopped:
-        say("The scraper was stopped once there were enough samples, so its own output is not whole.")
+        say("The scraper was stopped early, so its own output is not whole.")
     elif imported.trace.status:
         say(
             f"The scraper failed, with status {imported.trace.status}. This is what it did until then.", colour="yellow"

@@ -95,8 +95,8 @@ def apply_repairs(
     """Also gives the changes that can't be written, each with its reason. With none left, there is no rewrite."""
     source, baseline, fields = file.source, file.baseline, fields_of(file.source)
     selectors = {
-        (page, name): Selector(change.selector, source.pages[page].all_fields[name].selector.is_xpath)
-        for (page, name), change in changes.items()
+        key: Selector(change.selector, fields[key].selector_from(change.selector).is_xpath)
+        for key, change in changes.items()
     }
     written = {key: change.baseline.fields[key[1]].exclude for key, change in changes.items()}
     excludes = {key: tuple(Selector(t, t.startswith(XPATH_OPENINGS)) for t in texts) for key, texts in written.items()}

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.page.document import Element
-from selheal_action.page.selector import Selector
+from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
 ITEM = "item"
 Kind = Literal["list", "detail"]
@@ -99,6 +99,11 @@ class FieldSpec:
 
     def in_dialect(self, dialect: Dialect) -> FieldSpec:
         return replace(self, selector=replace(self.selector, dialect=dialect))
+
+    def selector_from(self, text: str) -> Selector:
+        """A repair's selector, from its text. In Python, CSS may replace XPath that stood for calls and steps."""
+        is_css = self.source and self.selector.text.startswith("(") and not text.startswith(XPATH_OPENINGS)
+        return replace(self.selector, text=text, is_xpath=self.selector.is_xpath and not is_css)
 
     def with_selector(self, new: Selector) -> FieldSpec:
         """The new selector is read under the old one's rules. Where there can be fallbacks, the old one becomes one."""

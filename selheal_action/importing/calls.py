@@ -5,19 +5,21 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from selheal_action.errors import LimitError, SelectorError
-from selheal_action.files.python import usage
-from selheal_action.files.python.module import FINDS, Spot
+from selheal_action.files.python import chains, usage
+from selheal_action.files.python.module import FINDS, FIRST_ONLY, Spot
+from selheal_action.files.python.navigation import Call, called_once, exact, matching, navigation_of
 from selheal_action.importing.locate import Located, Locator, NotTaken
 from selheal_action.importing.samples import SampledPage
 from selheal_action.importing.trace import WatchedCall
 from selheal_action.page.document import Element
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
-FIRST_ONLY = ("find", "findChild", "select_one")
+ADRIFT = "it starts from an element that no selector gave, by steps that selheal can't follow"
 _METHODS = {"parsel": ("css", "xpath"), "lxml": ("xpath", "cssselect"), "bs4": ("select", "select_one", *FINDS)}
 
 
@@ -44,10 +46,19 @@ class CallSite:
     def chain(self) -> list[CallSite]:
         return [*(self.parent.chain if self.parent else ()), self]
 
+    @cached_property
+    def call(self) -> Call:
+        module, spot = self.located.string.module, self.located.spot
+        return Call(self.selector, navigation_of(module, spot), called_once(module, spot))
+
     @property
-    def reads(self) -> set[str]:
-        _, module, node = self.located.call
-        return {f"@{name}" for name in usage.attributes(module, node)}.union(*(call.reads for call in self.calls))
+    def end(self) -> ast.expr:
+        """The expression that the code goes on with, after any steps."""
+        return self.call.navigation.end if self.leaves_its_matches else self.located.call.node
+
+    @property
+    def leaves_its_matches(self) -> bool:
+        return bool(self.call.navigation.steps) or self.call.navigation.takes_children
 
     @property
     def picks(self) -> set[int | None]:
@@ -130,7 +141,14 @@ class CallTree:
     ) -> tuple[CallSite, list[Element]]:
         selector = _selector(call, located, page)
         parent, contexts = None, [page.document.root]
-        if call.parent and not (selector.is_xpath and selector.text.lstrip("( ").startswith("/")):
+        if selector.is_xpath and selector.text.lstrip("( ").startswith("/"):
+            pass
+        elif stepped := next((each for each in reversed(made.values()) if _leads_to(each[0], located)), None):
+            parent, contexts = stepped
+            call.index = None
+        elif call.is_adrift:
+            raise NotTaken(ADRIFT)
+        elif call.parent:
             if call.parent not in made:
                 raise NotTaken("it starts from the matches of a call that was left out")
             parent, contexts = made[call.parent]
@@ -141,15 +159,23 @@ class CallTree:
         site.pages[page] = None
         site.calls.append(call)
         try:
-            found = [each for context in contexts for each in selector.elements(context)]
+            way = site.call.navigation
+            found = chains.reached([matching(selector, way) if way.search else selector], contexts)
+            ends = chains.reached([exact([site.call])], contexts) if way.steps else None
         except (SelectorError, LimitError) as error:
             raise NotTaken(str(error)) from None
         found = found[:1] if call.method in FIRST_ONLY else found
-        if len(found) != call.count and not (selector.is_xpath and call.parent and not parent):
+        if len(found) != call.count and not (selector.is_xpath and (call.parent or call.is_adrift) and not parent):
             site.problem = (
                 f"it had {call.count} matches, and selheal finds {len(found)}: does the code change the page?"
             )
-        return site, found
+        return site, found if ends is None else ends
+
+
+def _leads_to(site: CallSite, located: Located) -> bool:
+    """Whether a call is made on the element at which this one's steps end."""
+    receiver = getattr(getattr(located.call.node, "func", None), "value", None)
+    return bool(site.call.navigation.steps) and receiver in usage.values_of(site.located.call.module, site.end)
 
 
 def _selector(call: WatchedCall, located: Located, page: SampledPage) -> Selector:

@@ -6,15 +6,18 @@ import ast
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from selheal_action.errors import SelectorError
+from selheal_action.errors import LimitError, SelectorError
 from selheal_action.files.python import chains, usage
+from selheal_action.files.python.module import FIRST_ONLY
+from selheal_action.files.python.navigation import OUTWARD, children_of, exact
 from selheal_action.files.spec import ITEM, CodePlace, FieldSpec
-from selheal_action.importing.calls import FIRST_ONLY, CallSite, CallTree
+from selheal_action.importing.calls import CallSite, CallTree
 from selheal_action.importing.locate import names_of
-from selheal_action.importing.watcher.parsers import FIRST, OWN_TEXT
+from selheal_action.importing.watcher.parsers import FIRST, OWN_TEXT, READS
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 from selheal_action.page.selector import Selector
 
@@ -34,8 +37,7 @@ class ImportedField:
 
     @property
     def calls(self) -> list[Selector]:
-        """Each link as the code uses it."""
-        return [*(replace(site.selector, index=_pick(site)) for site in self.sites[:-1]), self.sites[-1].selector]
+        return _as_called(self.sites)
 
 
 class FieldMaker:
@@ -48,9 +50,7 @@ class FieldMaker:
         _, module, node = site.located.call
         is_sliced = any(isinstance(loop.iter, ast.Subscript) for loop in usage.loops(module, node))
         remark = "the loop leaves out matches by number" if is_sliced or usage.indexes(module, node) else ""
-        return self._field(
-            site.chain, FieldSpec(ITEM, chains.joined([link.selector for link in site.chain])), None, remark
-        )
+        return self._field(site.chain, FieldSpec(ITEM, _one_selector(site.chain, None, None)), None, remark)
 
     def fields(self, site: CallSite) -> Iterator[ImportedField]:
         """One for each thing that is read from its matches."""
@@ -59,19 +59,19 @@ class FieldMaker:
         if any(link.problem for link in site.chain):
             return
         if site.is_loop:
-            own = (Accessor.parse(how) for how in sorted(site.reads) if how[0] == "@" and how not in _NO_VALUES)
+            own = (Accessor.parse(how) for how in sorted(self._reads(site)) if how[0] == "@" and how not in _NO_VALUES)
             specs = (FieldSpec(a.attribute, Selector(f"./@{a.attribute}", True), heal=False) for a in own)
             yield from (ImportedField([site], spec, site, "it is read from the item itself") for spec in specs)
             return
         item = next((link for link in site.chain[-2::-1] if link.is_loop), None)
         sites = site.chain[len(item.chain) if item else 0 :]
-        accessors = _accessors(site) or ([] if site.children else self._like_its_twin(site))
+        accessors = self._accessors(site) or ([] if site.children else self._like_its_twin(site))
         indexes, remark = _indexes(site)
         if not (accessors or site.children):
             accessors, remark = [TEXT], "the code was not seen to read its text or an attribute"
         for accessor in accessors:
             for index in indexes:
-                selector = chains.reading(chains.joined([link.selector for link in sites]), accessor)
+                selector = chains.reading(_one_selector(sites, item, index), accessor)
                 try:
                     selector = Selector.parse(selector.text, xpath=selector.is_xpath, dialect=selector.dialect)
                 except SelectorError:
@@ -81,14 +81,33 @@ class FieldMaker:
                 many = bool(item) and selector.index is None and not selector.is_scalar
                 yield self._field(sites, FieldSpec("", selector, many=many), item, remark)
 
+    def _reads(self, site: CallSite) -> set[str]:
+        module = site.located.call.module
+        found = {f"@{name}" for name in usage.attributes(module, site.end)}
+        if not site.leaves_its_matches:
+            return found.union(*(call.reads for call in site.calls))
+        known = READS.get(site.selector.dialect.library, {})
+        names = self._tree.locator.reads(module, usage.match_uses(module, site.end))
+        return found | {known.get(name) or name for name in names if name[0] == "@" or known.get(name)}
+
+    def _accessors(self, site: CallSite) -> list[Accessor]:
+        """TEXT leaves a selector as it is."""
+        if site.selector.reads_strings:
+            return [] if site.leaves_its_matches else [TEXT]
+        reads = sorted(self._reads(site) - {FIRST, *_NO_VALUES}, reverse=True)
+        own = OWN if site.selector.is_xpath and "text" not in reads else TEXT
+        return list(dict.fromkeys(own if how == OWN_TEXT else Accessor.parse(how) for how in reads))
+
     def _like_its_twin(self, site: CallSite) -> list[Accessor]:
         """In `if soup.find("h1"): title = soup.find("h1").text`, the first call is to be repaired as the second is."""
-        twins = (other for other in self._tree.sites.values() if other.selector == site.selector)
-        return next(filter(None, (_accessors(other) for other in twins if other.parent is site.parent)), [])[:1]
+        twins = (other for other in self._tree.sites.values() if _as_called([other]) == _as_called([site]))
+        return next(filter(None, (self._accessors(other) for other in twins if other.parent is site.parent)), [])[:1]
 
     def _field(self, sites: list[CallSite], spec: FieldSpec, item: CallSite | None, remark: str) -> ImportedField:
-        if any(_pick(site) for site in sites[:-1]):
+        if any(_pick(site) and not site.call.navigation.number for site in sites[:-1]):
             remark = "it starts from a match that the code picks by number"
+        if any(each.attr in OUTWARD for site in sites for each in usage.members(site.located.call.module, site.end)):
+            remark = "the code also steps from its match to other elements"
         if any(self._tree.locator.is_shared(site.located) for site in sites):
             remark = "its string is a constant that several files use"
         files = (Path(os.path.relpath(site.located.string.path, self._folder)).as_posix() for site in sites)
@@ -127,19 +146,41 @@ def _returns_one_value(site: CallSite) -> bool:
     return bool(returned) and not is_record
 
 
-def _accessors(site: CallSite) -> list[Accessor]:
-    """TEXT leaves a selector as it is."""
-    if site.selector.reads_strings:
-        return [TEXT]
-    reads = sorted(site.reads - {FIRST, *_NO_VALUES}, reverse=True)
-    own = OWN if site.selector.is_xpath and "text" not in reads else TEXT
-    return list(dict.fromkeys(own if how == OWN_TEXT else Accessor.parse(how) for how in reads))
+def _one_selector(sites: Sequence[CallSite], item: CallSite | None, index: int | None) -> Selector:
+    """In the code's own words, where they match the same on the sampled pages."""
+    calls = [site.call for site in sites]
+    if not any(call.navigation.is_indirect for call in calls):
+        plain = chains.joined([*(call.selector for call in calls), *children_of(calls[-1])])
+        starts = chains.reached(
+            _as_called(item.chain) if item else [], (page.document.root for page in sites[-1].pages)
+        )
+        with suppress(SelectorError, LimitError):
+            if len(links := _as_called(sites)) == 1 or chains.agree(links, replace(plain, index=index), starts):
+                return plain
+    return exact(calls)
+
+
+def _as_called(sites: Sequence[CallSite]) -> list[Selector]:
+    """Each link as the code uses it."""
+    links = []
+    for site in sites:
+        way = site.call.navigation
+        if way.is_indirect or way.takes_children:
+            own = exact([site.call._replace(navigation=replace(way, takes_children=False))])
+        else:
+            own = site.selector
+        is_whole = way.steps or way.number or (site is sites[-1] and not way.takes_children)
+        links.append(own if is_whole else replace(own, index=way.pick if way.takes_children else _pick(site)))
+    return [*links, *filter(None, [sites[-1].call.children])]
 
 
 def _indexes(site: CallSite) -> tuple[Sequence[int | None], str]:
     """The matches that are read, with None for them all, and why a repair can't follow the code, if so."""
     _, module, node = site.located.call
-    if site.calls[0].method in FIRST_ONLY or FIRST in site.reads:
+    way = site.call.navigation
+    if way.takes_children:
+        return [None], ""
+    if site.calls[0].method in FIRST_ONLY or way.steps or way.number or any(FIRST in each.reads for each in site.calls):
         return [0], ""
     picked = usage.indexes(module, node)
     if None in picked:

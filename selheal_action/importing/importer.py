@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
@@ -17,12 +18,13 @@ from selheal_action.files.rewrite import Rewrite
 from selheal_action.files.source import LoadedFile, fields_of, load_file, parse_source
 from selheal_action.files.spec import ITEM, FieldKey, PageSpec
 from selheal_action.importing import merge
-from selheal_action.importing.calls import CallTree, LeftOut
+from selheal_action.importing.calls import ADRIFT, CallTree, LeftOut
 from selheal_action.importing.credentials import Credentials
 from selheal_action.importing.fields import FieldMaker
 from selheal_action.importing.locate import Locator, NotTaken
 from selheal_action.importing.pages import ImportedPage, PageMaker
 from selheal_action.importing.samples import Sampler
+from selheal_action.importing.stopping import enough, risk_of_stopping
 from selheal_action.importing.trace import Trace, watch
 from selheal_action.repair.baseline import record
 from selheal_action.repair.diagnose import diagnose
@@ -30,9 +32,6 @@ from selheal_action.repair.sample import Visit
 from selheal_action.run.code_files import sources_naming
 from selheal_action.run.init.draft import default_path
 from selheal_action.run.init.new_files import require_free
-
-# Pages in a row that show nothing new before a crawl is stopped, once every call in its files has run.
-_SETTLED = 15
 
 
 @dataclass
@@ -45,12 +44,12 @@ class Imported:
     notes: list[str] = field(default_factory=list)
 
 
-def import_scraper(command: Sequence[str], path: Path | None, patience: int) -> Imported:
+def import_scraper(command: Sequence[str], path: Path | None, patience: int, say: Callable[[str], None]) -> Imported:
     """`patience` is how many pages may show nothing new while some call has yet to run."""
     if path:
         _existing(path)  # before the crawl, which takes a while
     root = project_root(Path(os.path.realpath(path.parent)) if path else Path.cwd().resolve())
-    trace = watch(command, root, _enough(patience))
+    trace = watch(command, root, enough(patience), partial(risk_of_stopping, command), say)
     path = path or _default_path(trace)
     credentials, old = Credentials(trace), _existing(path)
     with credentials.hidden():
@@ -59,21 +58,6 @@ def import_scraper(command: Sequence[str], path: Path | None, patience: int) -> 
         if pages:
             _save(result, merge.with_known_names(pages, old) if old else pages, old)
         return result
-
-
-def _enough(patience: int) -> Callable[[Trace], bool]:
-    answers: dict[int, bool] = {}
-
-    def has_enough(trace: Trace) -> bool:
-        if trace.idle_pages < min(_SETTLED, patience):
-            return False
-        if len(trace.pages) not in answers:
-            tree = CallTree(Locator(trace.files))
-            tree.note([*trace.strays, *(call for page in trace.pages for call in page.calls)])
-            answers[len(trace.pages)] = not any(tree.idle_calls({page.parser for page in trace.pages}))
-        return answers[len(trace.pages)] or trace.idle_pages >= patience
-
-    return has_enough
 
 
 def _default_path(trace: Trace) -> Path:
@@ -109,7 +93,7 @@ def _read(trace: Trace, root: Path, folder: Path, credentials: Credentials) -> t
             for call in page.calls:
                 tree.leave_out(call, str(error))
     for call in trace.strays:
-        tree.leave_out(call, "it starts from an element that no selector gave, such as a parent or a sibling")
+        tree.leave_out(call, ADRIFT)
     for sample in sampler.pages.values():
         tree.add(sample)
     pages = PageMaker(trace, tree, FieldMaker(tree, folder), credentials).pages(list(sampler.pages.values()))

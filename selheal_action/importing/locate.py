@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from selheal_action.files import disk
 from selheal_action.files.python import usage
 from selheal_action.files.python.finds import css_of
 from selheal_action.files.python.module import Module, Spot, name_of, parse_module, selector_argument, string_value
+from selheal_action.files.python.navigation import navigation_of
 from selheal_action.importing.trace import Frame, WatchedCall
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -48,12 +49,12 @@ class Locator:
         if call.stack[0].path not in self.modules:
             raise NotTaken("its file needs a newer Python than selheal's")
         text = call.query if isinstance(call.query, str) else css_of(*call.query)
-        if text is None:
-            raise NotTaken("CSS can't say it: it finds by text, a pattern, a function or a limit")
         made = self.expressions(call)
+        if text is None:
+            return _by_text(made)
         for each in made:
             spot = _spot_of(each)
-            if spot and spot.text == text:
+            if spot and spot.text == text and not navigation_of(each.module, spot).search:
                 return Located(each, each, spot, each, text)
             if isinstance(call.query, str) and (found := self._follow(each, text, call.stack[1:])):
                 return Located(each, *found, text)
@@ -73,6 +74,32 @@ class Locator:
         module, spot = located.string.module, located.spot
         counts = [usage.readers(module, spot, other) for other in self.modules.values()]
         return usage.is_constant(module, spot) and sum(counts) > max(1, usage.readers(module, spot, module))
+
+    def reads(self, module: Module, uses: Iterable[ast.AST], hops: int = _HOPS) -> Iterator[str]:
+        """What the source reads from an element, which no watched call gave: a member's name, or `@attribute`."""
+        for use in uses:
+            match parent := module.parents[use]:
+                case ast.Subscript(slice=ast.Constant(str(name))):
+                    yield f"@{name}"
+                case ast.Attribute(attr="get") if isinstance(lookup := module.parents[parent], ast.Call):
+                    yield from (f"@{name}" for name in map(string_value, lookup.args[:1]) if name)
+                case ast.Attribute(attr=name):
+                    yield name
+                case ast.Call(function, arguments) if hops and use in arguments:
+                    for home, inside in self._parameter_uses(function, arguments.index(use)):
+                        yield from self.reads(home, inside, hops - 1)
+
+    def _parameter_uses(self, function: ast.expr, position: int) -> list[tuple[Module, list[ast.Name]]]:
+        """In the scraper's one function of that name."""
+        nodes = ((module, node) for module in self.modules.values() for node in module.parents)
+        found = []
+        for module, node in nodes:
+            if isinstance(node, _FUNCTIONS) and node.name == name_of(function):
+                names = [each.arg for each in node.args.args if each.arg not in ("self", "cls")][position:][:1]
+                found.append(
+                    (module, [each for each in ast.walk(node) if isinstance(each, ast.Name) and each.id in names])
+                )
+        return found if len(found) == 1 else []
 
     def _find_calls(self, frame: Frame) -> list[Expression]:
         module = self.modules.get(frame.path)
@@ -137,6 +164,15 @@ def names_of(located: Located) -> tuple[str, str]:
     target = module.destination(start)
     own = name_of(target) or ("" if located.spot.method else name_of(stored).lower())
     return _final_name(module, target, _HOPS) or own, function
+
+
+def _by_text(made: Sequence[Expression]) -> Located:
+    """A pattern or a function is known only from the source."""
+    for each, spot in ((each, spot) for each in made if (spot := _spot_of(each)) and spot.text):
+        way = navigation_of(each.module, spot)
+        if len(made) == 1 and way.search and (way.steps or not way.search.finds_strings):
+            return Located(each, each, spot, each, way.search.css)
+    raise NotTaken("no selector can say it: it finds by a pattern, a function or a limit, or finds a string")
 
 
 def _final_name(module: Module, target: ast.AST | None, hops: int) -> str:

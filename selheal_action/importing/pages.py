@@ -90,11 +90,11 @@ class PageMaker:
         checked = {"field": field} | ({ITEM: self._fields.item(field.item)} if field.item else {})
         page = self._page("", samples, checked).spec
         visit = Visit(page, [sample.document for sample in samples])
-        chained = [(name, each) for name, each in checked.items() if len(each.sites) > 1]
+        chained = [(name, each) for name, each in checked.items() if len(each.calls) > 1]
         if not any(reading.matches["field"] for reading in visit.readings):
             reason = "it had no value on any sampled page"
         elif not all(follows(page, name, each.calls, sample) for name, each in chained for sample in visit.samples):
-            reason = "as one selector, its chain of calls would match more than it does"
+            reason = "no one selector matches just what its calls and loops come upon"
         else:
             return True
         field.sites[-1].remark = reason

@@ -5,19 +5,25 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from selheal_action.errors import UsageError
 from selheal_action.importing import watcher
-from selheal_action.importing.watcher.recorder import ROOT_FILE, STOP_FILE
+from selheal_action.importing.watcher.guard import STOP_PATH
+from selheal_action.importing.watcher.recorder import ROOT_FILE
 
 _POLL_SECONDS = 0.05
+_NOT_STOPPED = (
+    "selheal has enough samples. It lets the scraper finish, since {reason}. "
+    "If a partial run does no harm, press Ctrl-C: the import is still written."
+)
 
 
 class Frame(NamedTuple):
@@ -39,6 +45,8 @@ class WatchedCall:
     parent: WatchedCall | None = None
     index: int | None = None
     """Which of the parent's results was searched. None for them all."""
+    is_adrift: bool = False
+    """Whether it was made on an element of the page that no watched call gave."""
     reads: set[str] = field(default_factory=set)
 
 
@@ -72,16 +80,27 @@ class Trace:
     """All of them, with only the names of their headers."""
     cookies: set[str] = field(default_factory=set)
     """The names of those that a site set."""
+    starts: list[tuple[float, str]] = field(default_factory=list)
+    """When each Python process began, and what it was asked to run."""
+    ports: set[int | None] = field(default_factory=set)
+    """Those that it connected to, apart from the web's own. None stands for a socket that has no port."""
     idle_pages: int = 0
     """Pages since the last one that was needed as a sample."""
     status: int = 0
     stopped: bool = False
 
 
-def watch(command: Sequence[str], root: Path, has_enough: Callable[[Trace], bool]) -> Trace:
+def watch(
+    command: Sequence[str],
+    root: Path,
+    has_enough: Callable[[Trace], bool],
+    risk: Callable[[Trace], str | None],
+    say: Callable[[str], None],
+) -> Trace:
     """Only code under `root` is the scraper's own. What is written down, cookies and all, is deleted on the way out."""
-    with tempfile.TemporaryDirectory(prefix="selheal-") as name:
-        folder, trace = Path(name).resolve(), Trace()
+    trace = Trace()
+    with tempfile.TemporaryDirectory(prefix="selheal-") as name, _outliving_interrupts(trace):
+        folder = Path(name).resolve()
         shutil.copytree(Path(watcher.__file__).parent, folder / "sitecustomize")
         (folder / ROOT_FILE).write_bytes(os.fsencode(root))
         search_path = os.pathsep.join(filter(None, (str(folder), os.environ.get("PYTHONPATH"))))
@@ -91,17 +110,30 @@ def watch(command: Sequence[str], root: Path, has_enough: Callable[[Trace], bool
         except OSError as error:
             raise UsageError(f"{command[0]} can't be run: {error.strerror}.") from None
         logs: dict[Path, _ProcessLog] = {}
+        is_decided = False
         try:
             for _ in _while_running(process):
                 for path in sorted(folder.glob("*.jsonl")):
                     (logs.get(path) or logs.setdefault(path, _ProcessLog(path, trace))).catch_up()
-                if not trace.stopped and process.returncode is None and has_enough(trace):
-                    trace.stopped = True
-                    (folder / STOP_FILE).touch()
+                if not is_decided and process.returncode is None and has_enough(trace):
+                    is_decided = True
+                    if reason := risk(trace) or _stop(folder / STOP_PATH):
+                        say(_NOT_STOPPED.format(reason=reason))
+                    else:
+                        trace.stopped = True
         finally:
             process.terminate()
         trace.status = process.returncode
         return trace
+
+
+def _stop(path: Path) -> str | None:
+    """Or else the scraper's reason to go on."""
+    try:
+        path.mkdir()
+    except FileExistsError:
+        return path.read_text("utf-8") or "it has changed a file"
+    return None
 
 
 def _while_running(process: subprocess.Popen[bytes]) -> Iterator[None]:
@@ -110,6 +142,21 @@ def _while_running(process: subprocess.Popen[bytes]) -> Iterator[None]:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_POLL_SECONDS)
         yield
+
+
+@contextmanager
+def _outliving_interrupts(trace: Trace) -> Iterator[None]:
+    """A terminal sends Ctrl-C to the scraper too. What was seen until then is still imported."""
+
+    def interrupted(*_: object) -> None:
+        trace.stopped = True
+        signal.signal(signal.SIGINT, before)
+
+    before = signal.signal(signal.SIGINT, interrupted)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 class _ProcessLog:
@@ -135,6 +182,10 @@ class _ProcessLog:
                 trace.idle_pages += 1
             case "request":
                 trace.requests.append(SentRequest(**entry))
+            case "start":
+                trace.starts.append((entry["time"], entry["program"]))
+            case "port":
+                trace.ports.add(entry["port"])
             case "cookie":
                 trace.cookies.add(entry["name"])
             case "modules":

@@ -47,6 +47,8 @@ def fill_as_html5(root: etree._Element, top: LexborNode | None) -> None:
         for child in node.iter(include_text=True):
             if child.is_element_node:
                 waiting.append((child, _child(element, child.tag or "")))
+            elif child.is_comment_node:
+                element.append(etree.Comment())
             elif text := child.text_content:
                 _write(element, text)
 
@@ -81,6 +83,10 @@ class _Literal(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         _write(self._open[-1][1], data)
+
+    def handle_comment(self, data: str) -> None:
+        """Code that steps from sibling to sibling counts it."""
+        self._open[-1][1].append(etree.Comment())
 
 
 def _child(parent: etree._Element, tag: str) -> etree._Element:

@@ -76,6 +76,13 @@ def test_a_repair_is_one_that_the_code_can_read(project):
     assert "would read other values" in project.run("heal").why("main.maker")
 
 
+def test_values_that_the_scrapers_parser_runs_together_are_no_repair(project):
+    project.imported(OPENING + "features = [li.text for li in soup.select('li.feature')]")
+    page = lamp_page(OLD, 1).replace('<li class="feature">', "<li>").replace("<ul>", '<ul class="features">')
+    project.site["/lamps/1"] = page.replace("metres</li>", "metres ")
+    assert project.run("heal").statuses["main.features"] == "review"
+
+
 def test_a_string_that_another_selector_file_has_is_not_changed(broken):
     broken.file.with_name("other.yml").write_bytes(broken.file.read_bytes())
     assert "is shared" in broken.run("heal", broken.file).why("main.maker")

@@ -30,7 +30,7 @@ def page_of(project):
 
 def test_calls_that_are_left_out_are_listed_with_their_reasons(project):
     calls = {
-        'soup.find("span", class_=re.compile("mak"))': "CSS can't say it",
+        'soup.find("span", class_=re.compile("mak"))': "no selector can say it",
         'soup.select("table")': "it had no value on any sampled page",
         'soup.h1.parent.select_one("p.blurb")': "it starts from an element that no selector gave",
         'name or soup.select("h2")': "it did not run",

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, pairwise
 
 from selheal_action.page.accessor import Accessor
+from selheal_action.page.document import Element
 from selheal_action.page.selector import Selector
 
 _STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
@@ -34,7 +35,7 @@ def joined(links: Sequence[Selector]) -> Selector:
 def split(whole: Selector, old: Sequence[Selector]) -> list[Selector] | None:
     """Links like the old ones that join to `whole`. As many as can be of the outer ones are kept."""
     if len(old) == 1:
-        return [replace(whole, dialect=old[0].dialect, index=None)]
+        return [replace(whole, dialect=old[0].dialect, index=None)] if whole.is_xpath == old[0].is_xpath else None
     whole = replace(whole, dialect=old[0].dialect)
     for kept in range(len(old) - 1, -1, -1):
         if any(link.is_xpath != whole.is_xpath for link in old[kept:]):
@@ -50,6 +51,20 @@ def split(whole: Selector, old: Sequence[Selector]) -> list[Selector] | None:
             if same(joined(links := [*old[:kept], *outer, leaf]), whole):
                 return links
     return None
+
+
+def reached(links: Sequence[Selector], starts: Iterable[Element]) -> list[Element]:
+    """What calling the links one after another finds."""
+    found = list(starts)
+    for link in links:
+        found = [element for context in found for element in link.elements(context)]
+    return found
+
+
+def agree(links: Sequence[Selector], whole: Selector, starts: Iterable[Element]) -> bool:
+    """Whether the links find what the one selector does, as far as its `index`."""
+    end, every = None if whole.index is None else whole.index + 1, replace(whole, index=None)
+    return all(reached(links, [start])[:end] == every.elements(start)[:end] for start in starts)
 
 
 def reading(selector: Selector, accessor: Accessor | None) -> Selector:
@@ -70,6 +85,13 @@ def without_reading(selector: Selector) -> tuple[Selector, Accessor | None]:
     name = found[1] or found[2]
     parts = [part.removesuffix(found[0]) for part in alternatives(selector)]
     return _either(parts, selector), Accessor("attribute", name) if name else Accessor("own")
+
+
+def without_children(selector: Selector) -> Selector | None:
+    """`ul` for `ul > *`. None for a selector that does not end so."""
+    ending, parts = "/*" if selector.is_xpath else " > *", alternatives(selector)
+    holders = [part.removesuffix(ending) for part in parts if part.endswith(ending)]
+    return _either(holders, selector) if len(holders) == len(parts) else None
 
 
 def same(one: Selector, other: Selector) -> bool:

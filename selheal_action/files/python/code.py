@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+
+from cssselect import SelectorError as CssError
 
 from selheal_action.files.python import chains, usage
 from selheal_action.files.python.edit import edit
 from selheal_action.files.python.module import Module, Spot, parse_module
+from selheal_action.files.python.navigation import Call, Navigation, called_once, children_of, exact, navigation_of
 from selheal_action.files.python.places import code_path
 from selheal_action.files.spec import CodePlace, FieldKey, FieldSpec
 from selheal_action.page.accessor import Accessor
@@ -23,6 +26,11 @@ class Link(NamedTuple):
     module: Module
     spot: Spot
     selector: Selector
+    navigation: Navigation
+
+    @property
+    def call(self) -> Call:
+        return Call(self.selector, self.navigation, called_once(self.module, self.spot))
 
     @property
     def where(self) -> str:
@@ -54,8 +62,20 @@ class Binding:
     reads: Accessor | None
     """What the code reads from each match, where the string itself doesn't say."""
 
-    def selector(self, links: list[Selector]) -> Selector:
-        return chains.reading(chains.joined(links), self.reads)
+    def joined(self, links: Sequence[Selector]) -> Selector:
+        return chains.joined([*links, *children_of(self.links[-1].call)])
+
+    def selector(self, links: Sequence[Selector]) -> Selector:
+        return chains.reading(self.joined(links), self.reads)
+
+    def is_written(self, selector: Selector) -> bool:
+        """Whether the code, as it stands, says this."""
+        wanted = chains.without_reading(selector)[0] if self.reads else selector
+        calls = [link.call for link in self.links]
+        is_direct = not any(link.navigation.is_indirect for link in self.links)
+        if is_direct and chains.same(self.joined([link.selector for link in self.links]), wanted):
+            return True
+        return wanted.is_xpath and chains.same(exact(calls), wanted)
 
     def links_for(self, new: Selector) -> list[Selector]:
         bare, reads = chains.without_reading(new) if self.reads else (new, None)
@@ -64,8 +84,14 @@ class Binding:
             raise Unwritable(
                 f"the value is now read in another way, which takes more than a new string at {last.where}"
             )
-        if (links := chains.split(bare, [link.selector for link in self.links])) is None:
-            raise Unwritable(f"it can't be spread over the {len(self.links)} chained calls that end at {last.where}")
+        holder = chains.without_children(bare) if last.navigation.takes_children else bare
+        if holder is None or (links := chains.split(holder, [link.selector for link in self.links])) is None:
+            calls = (
+                f"spread over the {len(self.links)} chained calls that end"
+                if len(self.links) > 1
+                else "put in the call"
+            )
+            raise Unwritable(f"it can't be {calls} at {last.where}")
         return links
 
 
@@ -79,12 +105,16 @@ class Code:
         links = [self._link(place, field) for place in field.source]
         if built := next((link for link in links if link.spot.text is None), None):
             raise Unwritable(f"its string is built at run time, at {built.where}")
-        written, (bare, reads) = (
-            chains.joined([link.selector for link in links]),
-            chains.without_reading(field.selector),
-        )
-        if chains.same(written, field.selector) or chains.same(written, bare):
-            return Binding(links, None if chains.same(written, field.selector) else reads)
+        try:
+            for binding in (Binding(links, None), Binding(links, chains.without_reading(field.selector)[1])):
+                if binding.is_written(field.selector):
+                    return binding
+            is_indirect = any(link.navigation.is_indirect for link in links)
+            written = (
+                exact([link.call for link in links]) if is_indirect else binding.joined([e.selector for e in links])
+            )
+        except CssError:
+            written = links[-1].selector
         raise OutOfStep(f"the code has {written} at {links[-1].where}")
 
     def difference(self, field: FieldSpec, unfinished: str | None = None) -> str | None:
@@ -92,7 +122,7 @@ class Code:
         try:
             self.binding(field)
         except OutOfStep as error:
-            return None if unfinished and self._has(field, replace(field.selector, text=unfinished)) else str(error)
+            return None if unfinished and self._has(field, field.selector_from(unfinished)) else str(error)
         except Unwritable:
             pass
         return None
@@ -124,7 +154,7 @@ class Code:
             return []
         binding, edits = self.binding(field), []
         for link, selector in zip(binding.links, binding.links_for(new), strict=True):
-            if chains.same(link.selector, selector):
+            if chains.same(link.selector, selector) and not link.navigation.is_indirect:
                 continue
             if usage.is_constant(link.module, link.spot) and usage.readers(link.module, link.spot, link.module) > 1:
                 raise Unwritable(f"its string, at {link.where}, is a constant that is used in several places")
@@ -152,7 +182,7 @@ class Code:
             len(field.source) == 1 or text.startswith(XPATH_OPENINGS) or "/" in text
         )
         is_xpath = spot.method == "xpath" if spot.method else is_xpath
-        return Link(path, module, spot, Selector(text, is_xpath, field.selector.dialect))
+        return Link(path, module, spot, Selector(text, is_xpath, field.selector.dialect), navigation_of(module, spot))
 
 
 def applied(edits: Iterable[StringEdit], contents: Mapping[Path, bytes]) -> dict[Path, bytes]:

@@ -7,10 +7,12 @@ import keyword
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from typing import cast
 
 from selheal_action.files.python.chains import same
 from selheal_action.files.python.finds import Find, find_of
 from selheal_action.files.python.module import FINDS, Module, Spot, parse_module, string_value
+from selheal_action.files.python.navigation import Move, navigation_of
 from selheal_action.files.yaml.scalars import Splice
 from selheal_action.page.selector import Selector
 
@@ -21,7 +23,10 @@ _RENAMED = {*FINDS, *FINDS.values()}
 
 
 def edit(module: Module, texts: Mapping[str, str]) -> bytes | None:
-    """`texts` has the new selector of each spot, by its name. None unless the file then reads as it should."""
+    """`texts` has the new selector of each spot, by its name. None unless the file then reads as it should.
+
+    A selector says where the element is, so the steps that led to it from the old one's match are taken out.
+    """
     text = module.text
     splices = [splice for name, new in texts.items() for splice in _splices(module, module.spots[name], new)]
     for start, end, replacement in sorted(splices, reverse=True):
@@ -34,6 +39,8 @@ def edit(module: Module, texts: Mapping[str, str]) -> bytes | None:
         wanted, found = texts.get(name, spot.text), edited.spots[name].text
         if found != wanted and not (name in texts and found and _means(found, texts[name])):
             return None
+    if any(navigation_of(edited, edited.spots[name]).is_indirect for name in texts):
+        return None
     return content if _skeleton(edited, texts) == _skeleton(module, texts) else None
 
 
@@ -42,16 +49,24 @@ def _means(found: str, wanted: str) -> bool:
 
 
 def _skeleton(module: Module, names: Mapping[str, str]) -> list[str]:
-    """All of the program but these spots' arguments, so that no selector can have become code."""
+    """All of the program but these spots' arguments and steps, so that no selector can have become code."""
     hidden: set[ast.AST] = set()
     for spot in map(module.spots.__getitem__, names):
         call = spot.node
         parts = (
             [*call.args, *call.keywords] if isinstance(call, ast.Call) and spot.method in _RENAMED else [spot.string]
         )
+        way = navigation_of(module, spot)
         hidden |= {node for part in parts if part for node in ast.walk(part)}
-    shown = (node for node in module.parents if node not in hidden and not isinstance(node, ast.expr_context))
-    return [type(node).__name__ for node in shown]
+        hidden |= set(ast.walk(way.number)) - {getattr(way.number, "operand", way.number)} if way.number else set()
+        for step in way.steps:
+            hidden |= set(ast.walk(step.node)) - set(ast.walk(_member(step).value))
+    waiting: list[ast.AST] = [module.tree]
+    shown = []
+    while waiting:
+        waiting += ast.iter_child_nodes(node := waiting.pop())
+        shown += [type(node).__name__] * (node not in hidden and not isinstance(node, ast.expr_context))
+    return shown
 
 
 def _splices(module: Module, spot: Spot, new: str) -> Iterator[Splice]:
@@ -59,6 +74,23 @@ def _splices(module: Module, spot: Spot, new: str) -> Iterator[Splice]:
         yield _rewritten(module, spot.string, new)
     elif isinstance(spot.node, ast.Call):
         yield from _rewritten_find(module, spot.node, new)
+    way = navigation_of(module, spot)
+    if way.number:
+        yield Splice(*module.span(way.number), "0")
+    yield from (_removed(module, step) for step in way.steps)
+
+
+def _removed(module: Module, step: Move) -> Splice:
+    """With the line break before it, unless that ends a comment."""
+    member = _member(step)
+    start, name = module.span(member.value)[1], module.span(member)[1] - len(member.attr)
+    gap = module.text[start:name]
+    kept = gap[: gap.rindex(".")]
+    return Splice(start + len(kept if "#" in kept else kept.rstrip("\\ \t\r\n")), module.span(step.node)[1], "")
+
+
+def _member(step: Move) -> ast.Attribute:
+    return cast(ast.Attribute, step.node.func) if isinstance(step.node, ast.Call) else step.node
 
 
 def _rewritten(module: Module, string: ast.expr, new: str) -> Splice:

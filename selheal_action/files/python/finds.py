@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+from cssselect import GenericTranslator
 
 from selheal_action.files.python.chains import same
 from selheal_action.page.selector import Selector
@@ -24,6 +27,30 @@ class Find(NamedTuple):
     attributes: dict[str, str | bool]
     """True stands for any value."""
     recursive: bool = True
+
+
+class Search(NamedTuple):
+    css: str
+    condition: str = ""
+    """In XPath, what it asks of a match's text."""
+
+    @property
+    def finds_strings(self) -> bool:
+        return self.css == "*" and bool(self.condition)
+
+
+def search_in(call: ast.Call) -> Search | None:
+    """None unless its arguments are written in it, and CSS and a condition can say them."""
+    given = {keyword.arg or "": keyword.value for keyword in call.keywords}
+    text = given.pop("string", None) or given.pop("text", None)
+    try:
+        arguments = [ast.literal_eval(argument) for argument in call.args]
+        css = css_of(arguments, {name: ast.literal_eval(value) for name, value in given.items()})
+    except (ValueError, TypeError):
+        return None
+    condition = _text_condition(text) if text else ""
+    is_unclear = css == "*" and text and (arguments or given)  # Whether it finds tags or strings.
+    return None if css is None or condition is None or is_unclear else Search(css, condition)
 
 
 def css_of(arguments: Sequence[Any], keywords: Mapping[str, Any]) -> str | None:
@@ -58,6 +85,26 @@ def find_of(css: str) -> Find | None:
         attributes[name], position = value or True, found.end()
     find = Find(tag[0] if tag else None, attributes, rest == css)
     return find if same(Selector(css_of(find, {}) or "", False), Selector(css, False)) else None
+
+
+def _text_condition(wanted: ast.expr, variable: str = "") -> str | None:
+    """`variable` is a lambda's parameter."""
+    literal = GenericTranslator.xpath_literal
+    match wanted:
+        case ast.Constant(str(text)) if text.isprintable() and not variable:
+            return f". = {literal(text)}"
+        case ast.Call(ast.Attribute(ast.Name("re"), "compile"), [ast.Constant(str(text)), *flags], []):
+            flag = {"": "", "re.I": ", 'i'", "re.IGNORECASE": ", 'i'"}.get("".join(map(ast.unparse, flags)))
+            return f"re:test(., {literal(text)}{flag})" if flag is not None and text.isprintable() else None
+        case ast.Lambda(ast.arguments(args=[parameter]), body):
+            return _text_condition(body, parameter.arg)
+        case ast.BoolOp(ast.And(), [guard, test]) if ast.unparse(guard) in (variable, f"{variable} is not None"):
+            return _text_condition(test, variable)
+        case ast.Compare(ast.Constant(str(text)), [ast.In()], [ast.Name(name)]) if name == variable:
+            return f"contains(., {literal(text)})" if text.isprintable() else None
+        case ast.Call(ast.Attribute(ast.Name(name), "startswith"), [ast.Constant(str(text))]) if name == variable:
+            return f"starts-with(., {literal(text)})" if text.isprintable() else None
+    return None
 
 
 def _choices(wanted: Any) -> list[Any]:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from selheal_action.files.python.finds import css_of
+from selheal_action.files.python.finds import search_in
 
 # Each with the call that does the same for a CSS selector.
 FINDS = {
@@ -20,6 +20,15 @@ FINDS = {
     **dict.fromkeys(("find_all", "findAll", "findChildren"), "select"),
 }
 CALLS = frozenset({"css", "xpath", "cssselect", "select", "select_one", *FINDS})
+FIRST_ONLY = ("find", "findChild", "select_one")
+# These take the arguments of a `find`, and look along these axes.
+SEARCHES = {
+    **dict.fromkeys(("find_parent", "findParent"), ("ancestor",)),
+    **dict.fromkeys(("find_next_sibling", "findNextSibling"), ("following-sibling",)),
+    **dict.fromkeys(("find_previous_sibling", "findPreviousSibling"), ("preceding-sibling",)),
+    **dict.fromkeys(("find_next", "findNext"), ("descendant", "following")),
+    **dict.fromkeys(("find_previous", "findPrevious"), ("ancestor", "preceding")),
+}
 _SELECTOR_KEYWORDS = ("query", "selector", "expr", "_path")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -35,7 +44,7 @@ class Spot:
     string: ast.expr | None
     """None for a `find`, and for a call whose selector is not written in it."""
     text: str | None
-    """The selector, with a `find` given as CSS. None when it is known only at run time."""
+    """The selector, with a `find`'s tag and attributes as CSS. None when it is known only at run time."""
 
     @property
     def method(self) -> str | None:
@@ -57,9 +66,8 @@ class Module:
         calls = sorted((node for node in self.parents if isinstance(node, ast.Call) and method_of(node)), key=_order)
         found: list[tuple[ast.expr, ast.expr | None, str | None]] = [(call, *_selector_in(call)) for call in calls]
         taken: set[ast.AST | None] = {string for _, string, _ in found}
-        taken |= {
-            node for call in calls if method_of(call) in FINDS for part in _arguments(call) for node in ast.walk(part)
-        }
+        finds = (node for node in self.parents if isinstance(node, ast.Call) and _is_find(node))
+        taken |= {node for call in finds for part in _arguments(call) for node in ast.walk(part)}
         others = (node for node in self.parents if isinstance(node, ast.expr) and self._may_be_passed(node))
         found += [(node, node, string_value(node)) for node in sorted(others, key=_order) if node not in taken]
         spots, counts = {}, Counter[str]()
@@ -158,11 +166,11 @@ def _selector_in(call: ast.Call) -> tuple[ast.expr | None, str | None]:
     if method_of(call) not in FINDS:
         text = string_value(argument := selector_argument(call))
         return (argument, text) if text else (None, None)
-    try:
-        keywords = {keyword.arg or "": ast.literal_eval(keyword.value) for keyword in call.keywords}
-        return None, css_of([ast.literal_eval(argument) for argument in call.args], keywords)
-    except (ValueError, TypeError):
-        return None, None
+    return None, search.css if (search := search_in(call)) else None
+
+
+def _is_find(call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Attribute) and (call.func.attr in FINDS or call.func.attr in SEARCHES)
 
 
 def _arguments(call: ast.Call) -> list[ast.expr]:

@@ -34,6 +34,35 @@ def loads(module: Module, assignment: ast.AST, name: str) -> Iterator[ast.Name]:
             yield node
 
 
+def has_other_values(module: Module, variable: ast.Name) -> bool:
+    """Whether it is also assigned in another branch, so that what is done with it is done for those values too."""
+    named = (node for node in ast.walk(module.scope(variable)) if isinstance(node, ast.Name) and node.id == variable.id)
+    stores = (node for node in named if isinstance(node.ctx, ast.Store))
+    statements = {next(each for each in module.ancestors(node) if isinstance(each, ast.stmt)) for node in stores}
+    return len({(module.parents[each], each in getattr(module.parents[each], "body", ())) for each in statements}) > 1
+
+
+def is_tested(module: Module, use: ast.AST) -> bool:
+    """Whether the code only asks if there is a value."""
+    match parent := module.parents[use]:
+        case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.Assert(test):
+            return test is use
+        case ast.UnaryOp(ast.Not()) | ast.Compare(_, [ast.Is() | ast.IsNot()]):
+            return True
+        case ast.BoolOp(operator, values):
+            return (isinstance(operator, ast.And) and use is not values[-1]) or is_tested(module, parent)
+    return False
+
+
+def whole_number(node: ast.AST) -> int | None:
+    match node:
+        case ast.Constant(int(number)):
+            return number
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+            return -number
+    return None
+
+
 def indexes(module: Module, call: ast.AST) -> list[int | None]:
     """The matches that are picked by number. None stands for a slice, or a number that is negative or computed."""
     picks = (module.parents[use] for use in values_of(module, call))
@@ -53,15 +82,20 @@ def loops(module: Module, call: ast.AST) -> list[ast.For | ast.AsyncFor | ast.co
     return found
 
 
-def members(module: Module, call: ast.AST) -> Iterator[ast.Attribute]:
-    """Each `.name` that is looked up on its result, or on one of its matches."""
+def match_uses(module: Module, call: ast.AST) -> list[ast.AST]:
+    """The places that use its result, or one of its matches."""
     uses = values_of(module, call)
     for pick in [module.parents[use] for use in uses]:
         uses += values_of(module, pick) if isinstance(pick, ast.Subscript) else []
     for loop in loops(module, call):
         inside = ast.walk(module.parents[loop] if isinstance(loop, ast.comprehension) else loop)
         uses += [node for node in inside if isinstance(node, ast.Name) and node.id == name_of(loop.target)]
-    return (parent for use in uses if isinstance(parent := module.parents[use], ast.Attribute))
+    return uses
+
+
+def members(module: Module, call: ast.AST) -> Iterator[ast.Attribute]:
+    """Each `.name` that is looked up on those."""
+    return (parent for use in match_uses(module, call) if isinstance(parent := module.parents[use], ast.Attribute))
 
 
 def attributes(module: Module, call: ast.AST) -> Iterator[str]:

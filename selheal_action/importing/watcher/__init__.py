@@ -8,6 +8,7 @@ from __future__ import annotations
 import importlib
 import os
 import sys
+import time
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -50,6 +51,8 @@ def _start(folder: Path) -> None:
     from . import clients, parsers, recorder
 
     watching = recorder.Recorder(folder)
+    watching.write("start", time=time.time(), program=sys.argv[0])
+    watching.guard.watch()
     patches = {**clients.patches(watching.traffic), **parsers.patches(watching)}
     for name in patches.keys() & sys.modules.keys():
         patches.pop(name)(sys.modules[name])

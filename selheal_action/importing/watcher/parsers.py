@@ -11,10 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from .clients import after, scrapy_download
-from .recorder import Recorder
+from .recorder import Recorder, identity
 
 TEXT, OWN_TEXT, FIRST = "text", "own", "first"
 _SOUP_TEXT = "get_text getText text string strings stripped_strings decode decode_contents".split()
+READS = {
+    "Beautiful Soup": dict.fromkeys(_SOUP_TEXT, TEXT),
+    "lxml": {"text_content": TEXT, "itertext": TEXT, "text": OWN_TEXT},
+}
 
 
 def patches(recorder: Recorder) -> dict[str, Callable[[Any], None]]:
@@ -97,7 +101,7 @@ def _html(recorder: Recorder, html: Any) -> None:
             watched = Tree()
             watched._setroot(tree.getroot())
             recorder.parsed(watched, markup, "lxml")
-            recorder.hold(tree.getroot(), recorder.known[id(watched)])
+            recorder.hold(tree.getroot(), recorder.known[identity(watched)])
             return watched
         return tree
 
@@ -106,7 +110,7 @@ def _html(recorder: Recorder, html: Any) -> None:
     _watch_call(recorder, Tree, "xpath", _first_argument)
     for name in ("xpath", "cssselect"):
         _watch_call(recorder, html.HtmlElement, name, _first_argument)
-    for name, how in (("text_content", TEXT), ("itertext", TEXT), ("text", OWN_TEXT), ("get", None)):
+    for name, how in (*READS["lxml"].items(), ("get", None)):
         _watch_read(recorder, html.HtmlElement, name, how)
 
 
@@ -129,7 +133,7 @@ def _watch_call(recorder: Recorder, owner: Any, name: str, query: Callable[..., 
 
 def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., Any], on: int = 0) -> Any:
     """`on` is the number of the argument that is searched. What a library calls meanwhile is its own affair."""
-    state, known = recorder.state, recorder.known
+    state = recorder.state
 
     @functools.wraps(original)
     def watched(*arguments: Any, **keywords: Any) -> Any:
@@ -138,9 +142,8 @@ def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., 
         state.inside = True
         try:
             result = original(*arguments, **keywords)
-            try:
-                context = arguments[on] if id(arguments[on]) in known else _searched(recorder, arguments[on])
-                recorder.called(sys._getframe(1), context, name, query(arguments, keywords), result)
+            try:  # noqa: SIM105 (`suppress` takes ten times as long)
+                recorder.called(sys._getframe(1), arguments[on], name, query(arguments, keywords), result)
             except Exception:
                 pass
             return result
@@ -148,16 +151,6 @@ def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., 
             state.inside = False
 
     return watched
-
-
-def _searched(recorder: Recorder, context: Any) -> Any:
-    """A search in `soup.body` is one in the page."""
-    while id(context) not in recorder.known:
-        is_soup = hasattr(type(context), "find_all")
-        if (context.name if is_soup else getattr(context, "tag", None)) not in ("html", "body"):
-            break
-        context = context.parent if is_soup else context.getparent()
-    return context
 
 
 def _watch_read(recorder: Recorder, owner: Any, name: str, how: str | None) -> None:
@@ -168,10 +161,12 @@ def _watch_read(recorder: Recorder, owner: Any, name: str, how: str | None) -> N
     read = original if callable(original) else original.__get__
 
     def watched(thing: Any, *arguments: Any, **keywords: Any) -> Any:
-        if id(thing) not in known or state.inside:
+        if identity(thing) not in known or state.inside:
             return read(thing, *arguments, **keywords)
-        with suppress(Exception):
+        try:  # noqa: SIM105
             recorder.read(thing, how or f"@{arguments[0]}")
+        except Exception:
+            pass
         state.inside = how != FIRST
         try:
             return read(thing, *arguments, **keywords)

@@ -10,14 +10,15 @@ import signal
 import sys
 import threading
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CodeType, FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .clients import Download, Traffic
+from .guard import Guard
 
-ROOT_FILE, STOP_FILE = "root", "stop"
+ROOT_FILE = "root"
 # Pages for each call. A selector file keeps three, and the others show which fields may be absent.
 SAMPLES = 5
 # Of one call on one page: enough to tell a loop, and on a sample to check its matches.
@@ -25,9 +26,12 @@ _ROUNDS, _ROUNDS_ON_A_SAMPLE = 3, 12
 _ELEMENTS_OF_A_CALL = 200
 _OPEN_PAGES = 32
 _FRAMES = 4
+_ADRIFT = -1
 _WINDING_DOWN_SECONDS = 10
 _STANDARD = str(Path(os.__file__).parent)
 _INSTALLED = {"site-packages", "dist-packages"}
+# As good as `id`, which would call the guard's audit hook each time.
+identity: Callable[[Any], int] = object.__hash__
 
 
 class ParsedMarkup:
@@ -43,6 +47,11 @@ class ParsedMarkup:
         """None once the page is a sample."""
 
 
+if TYPE_CHECKING:
+    Origin = tuple[ParsedMarkup, int | None, int | None]
+    """An object's page, the call that gave it, and its number among the results (None for them all)."""
+
+
 class ThreadState(threading.local):
     inside = False
     """Whether a watched call is under way."""
@@ -52,8 +61,9 @@ class Recorder:
     def __init__(self, folder: Path) -> None:
         self._folder, self._root = folder, Path(os.fsdecode((folder / ROOT_FILE).read_bytes()))
         self.traffic = Traffic(self.write)
-        self.known: dict[int, tuple[ParsedMarkup, int | None, int | None]] = {}
-        """By an object's id: its page, the call that gave it, and its number among the results (None for them all)."""
+        self.guard = Guard(folder, self.write)
+        self.known: dict[int, Origin] = {}
+        """By an object's identity."""
         self.state = ThreadState()
         self._lock = threading.RLock()
         self._numbers = itertools.count()
@@ -61,6 +71,7 @@ class Recorder:
         self._samples: Counter[Any] = Counter()
         self._own: dict[str, str | None] = {}
         self._said: set[Any] = set()
+        self._adrift: set[Any] = set()
         self._files: dict[int, int] = {}
         self._stopping = False
 
@@ -79,39 +90,61 @@ class Recorder:
             self.hold(root, (page, None, None))
         self._stop_if_asked()
 
-    def hold(self, thing: Any, origin: tuple[ParsedMarkup, int | None, int | None]) -> None:
+    def hold(self, thing: Any, origin: Origin) -> None:
         origin[0].held.append(thing)
-        self.known[id(thing)] = origin
+        self.known[identity(thing)] = origin
 
     def called(self, frame: FrameType, context: Any, method: str, query: Any, result: Any) -> None:
         """Most calls are a loop's later rounds, which must cost next to nothing."""
         found = result if isinstance(result, list) else () if result is None else (result,)
-        origin = self.known.get(id(context))
-        place = (id(frame.f_code), frame.f_lasti, query if type(query) is str else None, len(found) > 0)
+        place = (identity(frame.f_code), frame.f_lasti, query if type(query) is str else None, len(found) > 0)
+        origin = self.known.get(identity(context)) or self._origin_of(context, place)
         if origin and origin[0].rounds.get(place, 0) >= origin[0].most_rounds:
             return
         if origin or place not in self._said:
             with self._lock:
                 self._said.add(place)
-                self._record(frame, place, context, method, query, result, found)
+                self._record(frame, place, origin, method, query, result, found)
+
+    def _origin_of(self, context: Any, place: Any) -> Origin | None:
+        """For an element that no call gave. A search in `soup.body` is one in the page."""
+        is_soup = hasattr(type(context), "find_all")
+        is_whole = (context.name if is_soup else getattr(context, "tag", None)) in ("html", "body")
+        # At a place that is known otherwise, it is just one of a loop's later rounds.
+        if not (is_whole or place in self._adrift or place not in self._said):
+            return None
+        above = context.parents if is_soup else getattr(context, "iterancestors", tuple)()
+        origin = next(filter(None, (self.known.get(identity(each)) for each in above)), None)
+        if origin is None or is_whole:
+            return origin
+        self._adrift.add(place)
+        return origin[0], None, _ADRIFT
 
     def _record(
-        self, frame: FrameType, place: Any, context: Any, method: str, query: Any, result: Any, found: Sequence[Any]
+        self,
+        frame: FrameType,
+        place: Any,
+        origin: Origin | None,
+        method: str,
+        query: Any,
+        result: Any,
+        found: Sequence[Any],
     ) -> None:
         stack = self.stack(frame)
         is_direct = self.own_file(frame.f_code.co_filename) is not None
         if not stack or not (is_direct or isinstance(query, str)):
             return
-        if id(context) not in self.known:
+        if origin is None:
             if is_direct:
                 self.write("stray", stack=_places(stack), method=method)
             return
-        page, parent, index = self.known[id(context)]
+        page, parent, index = origin
         caller = tuple((path, line, instruction) for path, _, instruction, line in stack)
         self._consider(page, (caller, place[2]), place[3])
         page.rounds[place] = page.rounds.get(place, 0) + 1
         number = next(self._numbers)
         entry = {"number": number, "parent": parent, "index": index, "count": len(found), "query": query}
+        entry.update({"is_adrift": True, "index": None} if index == _ADRIFT else {})
         self._note(page, "call", {**entry, "stack": (caller, stack), "method": method, "is_direct": is_direct})
         if isinstance(result, list):
             self.hold(result, (page, number, None))
@@ -122,9 +155,9 @@ class Recorder:
                 self.hold(element.root, (page, number, position))
 
     def read(self, thing: Any, how: str) -> None:
-        with self._lock:
-            page, call, _ = self.known[id(thing)]
-            if call is not None and (call, how) not in page.reads:
+        page, call, _ = self.known[identity(thing)]
+        if call is not None and (call, how) not in page.reads:
+            with self._lock:
                 page.reads.add((call, how))
                 self._note(page, "read", {"call": call, "how": how})
 
@@ -153,7 +186,7 @@ class Recorder:
         self._pages.append(page)
         if len(self._pages) > _OPEN_PAGES:
             for thing in self._pages.popleft().held:
-                self.known.pop(id(thing), None)
+                self.known.pop(identity(thing), None)
         return page
 
     def _consider(self, page: ParsedMarkup, key: Any, matched: bool) -> None:
@@ -176,6 +209,7 @@ class Recorder:
         (self._folder / name).write_bytes(body.encode("utf-8", "replace") if isinstance(body, str) else body)
         names = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
         near = (name for name in names if isinstance(name, str) and "-packages" not in name and _STANDARD not in name)
+        self.guard.look_for_drivers()
         self.write("modules", files=list(filter(None, map(self.own_file, near))))
         self.write("page", page=page.number, file=name, parser=page.parser, download=download and download.describe())
         for kind, entry in waiting:
@@ -195,7 +229,7 @@ class Recorder:
 
     def _stop_if_asked(self) -> None:
         """As Ctrl-C would, so that the scraper can clean up. One that carries on is ended."""
-        if self._stopping or not (self._folder / STOP_FILE).exists():
+        if self._stopping or not self.guard.is_stopped():
             return
         self._stopping, report = True, sys.excepthook
         sys.excepthook = lambda kind, *rest: None if kind is KeyboardInterrupt else report(kind, *rest)

@@ -13,6 +13,7 @@ from selheal_action.files.python import chains, usage
 from selheal_action.files.python.code import Binding, Code, Link, Unwritable
 from selheal_action.files.python.finds import find_of
 from selheal_action.files.python.module import FINDS, Spot
+from selheal_action.files.python.navigation import exact
 from selheal_action.files.python.places import read_code
 from selheal_action.files.source import fields_of
 from selheal_action.files.spec import ITEM, PageSpec
@@ -71,15 +72,8 @@ def _used_elsewhere(code: Code) -> set[object]:
 def follows(page: PageSpec, name: str, links: Sequence[Selector], sample: Sample) -> bool:
     """Whether calling the links one after another finds what the field's one selector does."""
     field = page.all_fields[name]
-    whole = replace(field.selector, text=chains.joined(links).text, index=None)
-    for start in _starts(page, name, sample):
-        found = [start]
-        for link in links:
-            found = [element for context in found for element in link.elements(context)]
-        end = None if field.selector.index is None else field.selector.index + 1
-        if found[:end] != whole.elements(start)[:end]:
-            return False
-    return True
+    whole = field.selector if links[-1].reads_strings else chains.without_reading(field.selector)[0]
+    return chains.agree(links, replace(whole, index=field.selector.index), _starts(page, name, sample))
 
 
 def _starts(page: PageSpec, name: str, sample: Sample) -> list[Element]:
@@ -97,18 +91,23 @@ class _Fitter:
         self._visit = replace(visit, page=visit.page.with_selectors(adopted))
         self._adopted, self._bindings = adopted, bindings
         self._settled: dict[Spot, Selector] = {}
-        for name, binding in bindings.items():
-            if name not in adopted:
+        kept = [link for each in bindings.values() for link in each.links if (link.path, link.spot.name) in foreign]
+        for name, binding in ((name, binding) for name, binding in bindings.items() if name not in adopted):
+            if binding.is_written(selector := visit.page.all_fields[name].selector):
+                kept += binding.links
+            else:
                 with suppress(Unwritable):
-                    self._settle(binding, binding.links_for(visit.page.all_fields[name].selector))
-        links = (link for binding in bindings.values() for link in binding.links)
-        self._settled |= {link.spot: link.selector for link in links if (link.path, link.spot.name) in foreign}
+                    self._settle(binding, binding.links_for(selector))
+        self._settled |= {link.spot: link.selector for link in kept}
+        self._walked = {link.spot for link in kept if link.navigation.is_indirect}
+        """The calls whose steps another field still needs."""
 
     def fit(self, name: str) -> Selector:
         binding, problem = self._bindings[name], None
         starts = [_starts(self._visit.page, name, sample) for sample in self._visit.samples]
         kept = (binding.selector(links) for links in self._options(name, [], starts))
-        for selector in islice(self._in_order(name, kept), _TRIES):
+        is_free = self._walked.isdisjoint(link.spot for link in binding.links)
+        for selector in islice(self._in_order(name, kept), _TRIES * is_free):
             try:
                 links = binding.links_for(selector)
                 if self._suits(name, selector, links):
@@ -123,11 +122,13 @@ class _Fitter:
 
     def _in_order(self, name: str, options: Iterator[Selector]) -> Iterator[Selector]:
         """A chain does best to keep its outer calls. A lone call takes the repair much as it is."""
-        if len(self._bindings[name].links) == 1:
+        links, adopted = self._bindings[name].links, self._adopted[name]
+        as_it_is = [adopted] * (adopted.is_xpath == links[-1].selector.is_xpath)
+        if len(links) == 1 and as_it_is:
             yield from self._as_find(name)
-            yield self._adopted[name]
+            yield adopted
         yield from islice(options, _TRIES - 1)
-        yield self._adopted[name]
+        yield from as_it_is
 
     def _as_find(self, name: str) -> Iterator[Selector]:
         """A `find` keeps its form if the repair's last step, by itself, matches nothing more."""
@@ -147,7 +148,8 @@ class _Fitter:
         pairs = list(zip(binding.links, links, strict=True))
         if not all(chains.same(self._settled.get(link.spot, new), new) for link, new in pairs):
             return False
-        called = [*(_as_called(link, new) for link, new in pairs[:-1]), links[-1]]
+        children = binding.links[-1].call.children
+        called = [*(_as_called(link, new) for link, new in pairs[: None if children else -1]), children or links[-1]]
         with suppress(SelectorError):
             return all(
                 self._values(name, tried) == self._values(name, sample)
@@ -163,12 +165,12 @@ class _Fitter:
     def _is_readable(self, page: PageSpec, name: str, links: Sequence[Selector], sample: Sample) -> bool:
         """selheal passes over a match that lacks its attribute or own text, where the code would fail on it."""
         binding = self._bindings[name]
-        last, whole = binding.links[-1], replace(chains.joined(links), index=page.all_fields[name].selector.index)
+        last, whole = binding.links[-1], replace(binding.joined(links), index=page.all_fields[name].selector.index)
         found = [element for start in _starts(page, name, sample) for element in whole.elements(start)]
         if binding.reads and binding.reads.attribute:
             return all(element.get(binding.reads.attribute) is not None for element in found)
         member = _OWN_TEXT.get(page.dialect.library)
-        if any(each.attr == member for each in usage.members(last.module, last.spot.node)):
+        if any(each.attr == member for each in usage.members(last.module, last.navigation.end)):
             return all(_has_one_text(element, is_wrapped=member == "string") for element in found)
         return True
 
@@ -177,39 +179,45 @@ class _Fitter:
         link, is_last = links[len(outer)], len(outer) == len(links) - 1
         if link.spot in self._settled:
             choices: Iterator[Selector] = iter([self._settled[link.spot]])
+        elif is_last and not link.navigation.takes_children:
+            choices = self._last(name, contexts, bool(outer) or link.navigation.is_indirect)
         else:
-            choices = self._last(name, contexts, bool(outer)) if is_last else self._around(link, contexts)
+            choices = self._around(link, contexts)
         for choice in choices:
             if is_last:
                 yield [*outer, choice]
                 continue
             call = _as_called(link, choice)
-            inside = [[found for context in each for found in call.elements(context)] for each in contexts]
+            inside = [chains.reached([call], each) for each in contexts]
             if all(map(_holds, inside, self._wanted([name]))):
                 yield from self._options(name, [*outer, choice], inside)
 
-    def _last(self, name: str, contexts: Contexts, is_chained: bool) -> Iterator[Selector]:
+    def _last(self, name: str, contexts: Contexts, needs_writing: bool) -> Iterator[Selector]:
         binding, new = self._bindings[name], self._visit.page.all_fields[name].selector
         old = binding.links[-1].selector
         yield old
         is_item = name == ITEM and self._visit.page.item is not None
         style = Style(old.is_xpath, accessor_of(new), reads_all_text_nodes(new), dialect=new.dialect, index=new.index)
         style = replace(style, many=new.index is None, exact=is_item)
-        if is_chained and (written := self._write(self._wanted([name]), contexts, style)):
+        if needs_writing and (written := self._write(self._wanted([name]), contexts, style)):
             bare = chains.without_reading(written)[0] if binding.reads else written
             yield replace(called_like(old, inner(bare)), dialect=old.dialect)
 
     def _around(self, link: Link, contexts: Contexts) -> Iterator[Selector]:
         """The old container, then the ancestors of all that is read through it, nearest first."""
-        yield link.selector
         users = [
             n for n in self._adopted if n in self._bindings and link.spot in (e.spot for e in self._bindings[n].links)
         ]
         wanted = self._wanted(users)
         lines = [[_between(context, own) for context in each] for each, own in zip(contexts, wanted, strict=True)]
         style = Style(link.selector.is_xpath, dialect=link.selector.dialect, exact=True, many=True)
-        for level in range(_LEVELS):
-            boxes = [[line[level] for line in each if level < len(line)] for each in lines]
+        levels = [[[line[n] for line in each if n < len(line)] for each in lines] for n in range(_LEVELS)]
+        if link.navigation.is_indirect and not link.navigation.takes_children:
+            reached = [chains.reached([_as_called(link, exact([link.call]))], each) for each in contexts]
+            levels = [reached] if all(map(_holds, reached, wanted)) else levels  # Other code may search in it too.
+        else:
+            yield link.selector
+        for boxes in levels:
             if written := self._write(boxes, contexts, style):
                 yield replace(written, dialect=link.selector.dialect)
 
@@ -227,9 +235,7 @@ class _Fitter:
 
 
 def _as_called(link: Link, selector: Selector) -> Selector:
-    """Unless the code plainly goes on with every match of an outer call, it must do with the first."""
-    is_plural = link.spot.method not in (None, "find", "findChild", "select_one")
-    return replace(selector, index=None if is_plural and not usage.indexes(link.module, link.spot.node) else 0)
+    return replace(selector, index=0 if link.call.is_single else None)
 
 
 def _holds(contexts: Sequence[Element], elements: Sequence[Element]) -> bool:

@@ -91,5 +91,6 @@ def _new_exclude(visit: Visit, name: str, texts: tuple[str, ...]) -> tuple[Selec
 
 def _parsed(visit: Visit, name: str, text: str) -> Selector | None:
     with suppress(SelectorError):  # a person may have mistyped it on the branch
-        return Selector.parse(text, xpath=visit.page.all_fields[name].selector.is_xpath, dialect=visit.page.dialect)
+        is_xpath = visit.page.all_fields[name].selector_from(text).is_xpath
+        return Selector.parse(text, xpath=is_xpath, dialect=visit.page.dialect)
     return None
