@@ -14,7 +14,7 @@ from selheal_action.convert.json_data import JsonNumber
 from selheal_action.convert.locales import Unreadable, find_locale, language_of
 from selheal_action.files.patterns import capture
 from selheal_action.files.spec import FieldSpec
-from selheal_action.page.document import Document
+from selheal_action.page.document import Document, base_href
 from selheal_action.page.selector import Match
 from selheal_action.wording import counted
 
@@ -44,7 +44,7 @@ def converted(field: FieldSpec, matches: Sequence[Match], document: Document, lo
     if field.type is None or not matches:
         return [str(match.value) for match in matches]
     if field.type == "url":
-        base = next((href for each in document.root.iter("base") if (href := each.get("href"))), "")
+        base = base_href(document)
         return _each(field, matches, lambda match: _url(field, match.value.strip(), document.url, base.strip()))
     from selheal_action.convert import dates, numbers  # these load Babel
 

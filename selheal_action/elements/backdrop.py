@@ -5,7 +5,6 @@ A sidebar, a site's name or the next column was there all along and was not the 
 
 from __future__ import annotations
 
-import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
@@ -14,6 +13,7 @@ from operator import or_
 
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.shapes import spread, squash
+from selheal_action.files.digests import crc
 from selheal_action.page.accessor import TEXT, Accessor
 from selheal_action.page.memo import memoized
 
@@ -41,7 +41,7 @@ class _Places:
         key = (index.paths[i], index.siblings_alike[index.parents[i], index.signatures[i]] > 1)
         if key not in self._known:
             steps = map(self._step, (i, *islice(index.ancestors(i), _STEPS - 1)))
-            self._known[key] = _digest(f"[{key[1]}, {', '.join(steps)}]")
+            self._known[key] = crc(f"[{key[1]}, {', '.join(steps)}]")
         return self._known[key]
 
     def _step(self, i: int) -> str:
@@ -109,13 +109,7 @@ def _others(digests: Mapping[int, int], own: Iterable[int]) -> list[int]:
 
 
 def _text_digest(text: str) -> int:
-    return _digest(
-        squash(text[:_OPENING] + text[-_OPENING:]) if len(text) > 2 * _OPENING else squash(text).rstrip(":：")
-    )
-
-
-def _digest(text: str) -> int:
-    return zlib.crc32(text.encode("utf-8", "replace"))
+    return crc(squash(text[:_OPENING] + text[-_OPENING:]) if len(text) > 2 * _OPENING else squash(text).rstrip(":："))
 
 
 @lru_cache(maxsize=2048)  # a page's fields have most of their entries in common

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-import zlib
 from dataclasses import replace
 from itertools import chain
 
@@ -12,6 +11,7 @@ from selheal_action.elements.index import PageIndex
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import vocabulary_has
 from selheal_action.elements.shapes import squash
+from selheal_action.files.digests import crc
 from selheal_action.files.profile import Profile
 from selheal_action.page.memo import memoized
 
@@ -29,7 +29,7 @@ def label_digest(text: str) -> str:
     """A digest stays as it is."""
     if is_digest(text):
         return text
-    return f"#{zlib.crc32(squash(text).rstrip(':：').encode('utf-8', 'replace')) & _DIGEST_BITS:02x}"
+    return f"#{crc(squash(text).rstrip(':：')) & _DIGEST_BITS:02x}"
 
 
 def as_private(profile: Profile, index: PageIndex | None = None) -> Profile:

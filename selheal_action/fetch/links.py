@@ -13,7 +13,7 @@ from selheal_action.fetch.secrets import redact, restore
 from selheal_action.fetch.targets import Origin, Target, is_saved
 from selheal_action.files.patterns import capture
 from selheal_action.files.spec import FieldSpec, Settings
-from selheal_action.page.document import Document
+from selheal_action.page.document import Document, base_href
 from selheal_action.page.selector import Match
 
 _LOOKS_LIKE_URL = re.compile(r"(?:https?://|\.{0,2}/)\S+")
@@ -23,7 +23,7 @@ def links(
     source: Fetched, document: Document, field: FieldSpec, matches: Iterable[Match], settings: Settings
 ) -> list[Target]:
     """The distinct pages that a field's matches lead to, in order, to be fetched with the following page's settings."""
-    base = next((href for element in document.root.iter("base") if (href := element.get("href"))), "")
+    base = base_href(document)
     found = (link(source, _link_in(field, match), settings, base) for match in matches)
     return list({target.address: target for target in found if target}.values())
 

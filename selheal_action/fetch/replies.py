@@ -16,7 +16,7 @@ from selheal_action.fetch.results import FetchError
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
 
 _GZIP_OR_ZLIB, _RAW_DEFLATE = 32 + zlib.MAX_WBITS, -zlib.MAX_WBITS
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 # Caches that assemble a page send one member for each fragment.
 MAX_GZIP_MEMBERS = 200
 _MEDIA = ("image/", "video/", "audio/", "font/", "application/pdf", "application/zip")
@@ -78,7 +78,7 @@ def read_reply(response: httpx.Response, chunks: Iterable[bytes]) -> Reply:
 
 
 def _inflate(packed: bytes) -> bytes:
-    has_header = packed.startswith(_GZIP_MAGIC) or int.from_bytes(packed[:2]) % 31 == 0
+    has_header = packed.startswith(GZIP_MAGIC) or int.from_bytes(packed[:2]) % 31 == 0
     content = bytearray()
     for _ in range(MAX_GZIP_MEMBERS):
         inflater = zlib.decompressobj(_GZIP_OR_ZLIB if has_header else _RAW_DEFLATE)
@@ -90,6 +90,6 @@ def _inflate(packed: bytes) -> bytes:
             raise FetchError("limit", f"{TOO_LARGE} once decompressed")
         if not inflater.eof:
             break
-        if not (packed := inflater.unused_data).startswith(_GZIP_MAGIC):
+        if not (packed := inflater.unused_data).startswith(GZIP_MAGIC):
             return bytes(content)
     raise httpx.DecodingError("the compressed page is damaged or cut short")

@@ -10,7 +10,7 @@ from typing import Any
 from selheal_action.errors import FileError
 from selheal_action.files import disk
 from selheal_action.files.baseline import Baseline
-from selheal_action.files.typed_json import Misfit, as_data, escaped, reader
+from selheal_action.files.typed_json import WrongType, as_data, escaped, reader
 from selheal_action.scrub import scrub_data
 
 FORMAT = 1
@@ -41,8 +41,8 @@ def loads(content: bytes, path: Path) -> Baseline:
         raise FileError(path, None, f"{formats}. Upgrade selheal.")
     try:
         baseline: Baseline = reader(Baseline)(data)
-    except Misfit as misfit:
-        place = ".".join(reversed(misfit.keys))
+    except WrongType as wrong:
+        place = ".".join(reversed(wrong.keys))
         raise FileError(path, None, f"the baseline is damaged at {place}. {_RECORD_AGAIN}") from None
     return baseline
 

@@ -164,6 +164,11 @@ class PageSpec:
         """One entry for each row of a report: the item, if there is one, and then the fields."""
         return {**({ITEM: self.item} if self.item else {}), **self.fields}
 
+    def shown(self, url: str) -> str:
+        """The URL, if it may be shown. A private page's links are part of its text."""
+        is_written = url in (*self.urls, self.feed, ".".join(self.follow or ()))
+        return url if is_written or not self.settings.private else "one of its links"
+
     def in_records(self, name: str) -> bool:
         return self.item is not None and name != ITEM and self.fields[name].scope == "item"
 

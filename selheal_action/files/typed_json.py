@@ -14,7 +14,7 @@ _LARGEST = 1e15
 _JSON_TYPES: dict[Any, set[type]] = {str: {str}, int: {int}, float: {int, float}, bool: {bool}}
 
 
-class Misfit(Exception):
+class WrongType(Exception):
     """JSON that does not have the type that belongs there."""
 
     def __init__(self) -> None:
@@ -82,7 +82,7 @@ def _dataclass_reader(kind: type) -> Callable[[Any], Any]:
         try:
             return kind(**{name: _at(name, readers[name], entry) for name, entry in data.items() if name in readers})
         except TypeError:
-            raise Misfit from None
+            raise WrongType from None
 
     return build
 
@@ -104,12 +104,12 @@ def _are_in_range(numbers: Iterable[float]) -> bool:
 def _at(key: str, read: Callable[[Any], Any], data: Any) -> Any:
     try:
         return read(data)
-    except Misfit as misfit:
-        misfit.keys.append(key)
+    except WrongType as wrong:
+        wrong.keys.append(key)
         raise
 
 
 def _require(data: Any, fits: bool) -> Any:
     if not fits:
-        raise Misfit
+        raise WrongType
     return data

@@ -15,13 +15,14 @@ import httpx
 
 from selheal_action.errors import ArchiveError
 from selheal_action.fetch.certificates import tls_context
+from selheal_action.fetch.client import MAX_REDIRECTS
 from selheal_action.fetch.network_policy import Resolver
 from selheal_action.fetch.replies import Reply
 from selheal_action.fetch.results import STOPPED, Fetched, FetchError
 from selheal_action.fetch.sessions import USER_AGENT
 from selheal_action.fetch.status import require_page
 from selheal_action.fetch.targets import Origin, Target, Zone
-from selheal_action.old_pages.copies import MAX_REDIRECTS, Copy, Loader, day, decompressed
+from selheal_action.old_pages.copies import Copy, Loader, day, decompressed
 from selheal_action.old_pages.exchange import seconds_of
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
 from selheal_action.scrub import holds_credential

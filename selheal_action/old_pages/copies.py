@@ -9,12 +9,10 @@ from typing import NamedTuple, Protocol
 
 import urllib3
 
+from selheal_action.fetch.replies import GZIP_MAGIC
 from selheal_action.fetch.results import Fetched, FetchError
 from selheal_action.fetch.targets import Target
 from selheal_action.page.document import MAX_BYTES, TOO_LARGE
-
-GZIP_MAGIC = b"\x1f\x8b"
-MAX_REDIRECTS = 10
 
 
 class Copy(NamedTuple):

@@ -20,11 +20,13 @@ from w3lib.url import canonicalize_url
 from warcio.exceptions import ArchiveLoadFailed
 
 from selheal_action.errors import FileError
+from selheal_action.fetch.client import MAX_REDIRECTS
+from selheal_action.fetch.replies import GZIP_MAGIC
 from selheal_action.fetch.results import Fetched, FetchError
 from selheal_action.fetch.status import require_arrival
 from selheal_action.fetch.targets import Target
 from selheal_action.old_pages.cassette import cassette_exchanges
-from selheal_action.old_pages.copies import GZIP_MAGIC, MAX_REDIRECTS, Copy, Loader, day, decompressed
+from selheal_action.old_pages.copies import Copy, Loader, day, decompressed
 from selheal_action.old_pages.exchange import Exchange
 from selheal_action.old_pages.har import har_exchanges
 from selheal_action.old_pages.scrapy_cache import cache_exchanges, is_cached_request

@@ -112,6 +112,10 @@ def heavy_among(elements: Sequence[Element], *, whole_page: bool = False) -> Col
     return set(filter(_IS_HEAVY, elements))
 
 
+def base_href(document: Document) -> str:
+    return next((href for element in document.root.iter("base") if (href := element.get("href"))), "")
+
+
 def is_xml(element: Element) -> bool:
     return isinstance(element.getroottree().parser, _XmlParser)
 

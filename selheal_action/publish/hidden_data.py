@@ -8,7 +8,7 @@ import re
 import zlib
 from typing import TypeVar, cast
 
-from selheal_action.files.typed_json import Misfit, as_data, reader
+from selheal_action.files.typed_json import WrongType, as_data, reader
 
 # With the visible text, this stays under GitHub's 65,536 characters.
 HIDDEN_LIMIT = 32_000
@@ -33,5 +33,5 @@ def unpack(body: str, kind: type[Data]) -> Data | None:
         packed = base64.b64decode(_COMMENT.findall(body)[-1])
         data = json.loads(zlib.decompressobj().decompress(packed, UNPACKED_LIMIT))
         return cast(Data, reader(cast(type, kind))(data))
-    except (IndexError, ValueError, RecursionError, zlib.error, Misfit):
+    except (IndexError, ValueError, RecursionError, zlib.error, WrongType):
         return None

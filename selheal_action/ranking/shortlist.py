@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +12,7 @@ import numpy as np
 from selheal_action.elements.index import PageIndex, identity
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.elements.shapes import squash
+from selheal_action.files.digests import crc
 from selheal_action.page.memo import memoized
 from selheal_action.ranking.features import tabulate
 from selheal_action.ranking.model import Network, Numbers, Table
@@ -123,4 +123,4 @@ def _likeliest(profiler: Profiler, prefilter: Network, query: FieldQuery) -> Ite
 
 @memoized
 def fingerprint(profiler: Profiler, candidate: Candidate) -> int:
-    return zlib.crc32(squash("\0".join(profiler.values(candidate))).encode("utf-8", "replace"))
+    return crc(squash("\0".join(profiler.values(candidate))))

@@ -25,7 +25,7 @@ from selheal_action.repair.rules.faults import USUALLY_FILLED
 from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
-from selheal_action.wording import counted, preview
+from selheal_action.wording import counted
 
 
 def diagnose(visit: Visit) -> dict[str, Diagnosis]:
@@ -44,7 +44,7 @@ def diagnose(visit: Visit) -> dict[str, Diagnosis]:
         diagnoses[name] = Diagnosis(
             "broken" if failing else "ok" if name in known else "new",
             median_low(map(len, values)),
-            () if visit.page.settings.private else preview(values),
+            visit.preview(values),
             reasons,
         )
     return diagnoses

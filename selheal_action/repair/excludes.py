@@ -12,7 +12,6 @@ from selheal_action.repair.items import matched_records
 from selheal_action.repair.noise import leaks
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.sample import Sample, Visit
-from selheal_action.wording import preview
 from selheal_action.writer.write import Selection, Style, either, write
 
 # Judgements, not measurements: no corpus of renamed ads exists.
@@ -43,7 +42,7 @@ def with_new_exclude(suggestion: Suggestion, visit: Visit, name: str) -> Suggest
         exclude=tuple(new),
         confidence=min(suggestion.confidence, _RECOGNISED if is_sure else _RESEMBLES),
         count=median_low(map(len, values)),
-        values=() if visit.page.settings.private else preview(values),
+        values=visit.preview(values),
         reasons=(*suggestion.reasons, *["the noise is known by its text, its name or its parts"] * is_sure),
     )
 

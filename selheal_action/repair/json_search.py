@@ -21,7 +21,7 @@ from selheal_action.repair.reading import holders
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.scrub import scrub
-from selheal_action.wording import SAMPLE_LENGTH, preview
+from selheal_action.wording import SAMPLE_LENGTH
 
 # Three grades of evidence, not a trained model's figures. Only the first is adopted unasked.
 SURE, LIKELY, POSSIBLE = 0.97, 0.6, 0.3
@@ -199,6 +199,6 @@ def _verified(
         (f.selector, f.json, f.regex) == (place.selector, place.path, visit.page.fields[name].regex) for f in others
     ):
         objections.append("it is another field's path")
-    shown = () if visit.page.settings.private else preview(values)
+    shown = visit.preview(values)
     count, objection = median_low(map(len, values)), next(filter(None, objections), None)
     return Suggestion(place.selector, place.confidence, count, shown, (place.reason,), objection, (), keys), values

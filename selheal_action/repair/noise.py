@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 from selheal_action.elements.names import class_naming
 from selheal_action.elements.shapes import spread, squash
+from selheal_action.files.digests import crc
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
 from selheal_action.page.accessor import TEXT, accessor_of
@@ -136,4 +136,4 @@ def _marks(element: Element, content: set[str]) -> set[str]:
 
 
 def _digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode('utf-8', 'replace')) & 0xFFFFFF:06x}"
+    return f"{crc(text) & 0xFFFFFF:06x}"

@@ -27,7 +27,6 @@ from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.repair.search import ranking
 from selheal_action.repair.suggest import Suggester
-from selheal_action.wording import preview
 from selheal_action.writer.write import Selection, Style
 
 NO_BASELINE = (
@@ -166,7 +165,7 @@ class _Proposer:
         if any(name in problems_on(sample) for sample in tried):
             return None
         values = [sample.found[name][1] for sample in tried]
-        shown = () if visit.page.settings.private else preview(values)
+        shown = visit.preview(values)
         return Suggestion(mended, _EVIDENT, median_low(map(len, values)), shown, (NO_TBODY,))
 
     def _item(self, item: FieldSpec) -> Suggestion | None:
@@ -187,7 +186,7 @@ class _Proposer:
                     new.selector,
                     min(pick.confidence for pick in picks),
                     count,
-                    () if self.visit.page.settings.private else preview(values),
+                    self.visit.preview(values),
                     (f"each of its matches has one row of {', '.join(picks[0].holding)}",),
                     next(filter(None, (violation(item, each) for each in values)), None),
                 )

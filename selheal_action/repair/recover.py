@@ -22,12 +22,12 @@ from selheal_action.page.accessor import TEXT
 from selheal_action.page.selector import Selector
 from selheal_action.page.text import tidy
 from selheal_action.repair.diagnose import problems_on
-from selheal_action.repair.habits import style_for
 from selheal_action.repair.json_search import LIKELY, TELLING, leaves_in, scripts
 from selheal_action.repair.merged_label import merged_label
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.rewriting import successor
 from selheal_action.repair.sample import Sample, Visit
+from selheal_action.repair.selector_style import style_for
 from selheal_action.scrub import scrub
 from selheal_action.wording import SAMPLE_LENGTH, preview
 from selheal_action.writer.write import Selection

@@ -24,6 +24,7 @@ from selheal_action.ranking.query import FieldQuery, key
 from selheal_action.repair.familiar import is_familiar
 from selheal_action.repair.reading import Reading, read
 from selheal_action.scrub import scrub
+from selheal_action.wording import preview
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,10 @@ class Visit:
     def is_sampled(self) -> bool:
         """Whether links chose the addresses, so that one of them may be another kind of page."""
         return not self.page.urls
+
+    def preview(self, values: Sequence[Sequence[str]]) -> tuple[str, ...]:
+        """A few values for a report. A private page shows none."""
+        return () if self.page.settings.private else preview(values)
 
 
 def _complete(profile: Profile) -> Profile:

@@ -19,7 +19,6 @@ from selheal_action.repair.baseline import profile_of
 from selheal_action.repair.columns import out_of_line
 from selheal_action.repair.diagnose import problems_on
 from selheal_action.repair.familiar import is_familiar
-from selheal_action.repair.habits import style_for
 from selheal_action.repair.items import owners
 from selheal_action.repair.results import Suggestion
 from selheal_action.repair.rewriting import Successor, successor
@@ -27,7 +26,8 @@ from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.repair.search import search
-from selheal_action.wording import counted, preview
+from selheal_action.repair.selector_style import style_for
+from selheal_action.wording import counted
 from selheal_action.writer.write import Selection
 
 # The confidence on a page where the selector finds something that the ranker did not make a finalist.
@@ -156,7 +156,7 @@ class Suggester:
             selector,
             confidence,
             median_low(len(tried[sample].found[name][0]) for sample in judged),
-            () if page.settings.private else preview(values),
+            self.visit.preview(values),
             (*evidence, *notes),
             objected,
         )

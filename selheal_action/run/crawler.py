@@ -157,9 +157,9 @@ def follow(visit: Visit, fetched: Sequence[Fetched], follower: PageSpec) -> list
 
 
 def _problem(page: PageSpec, failure: Unchecked) -> str:
-    """A private page's links are part of its text, and a message may quote one."""
-    own = (*page.urls, page.feed, ".".join(page.follow or ()))
-    return f"one of its links: {failure.kind}" if page.settings.private and failure.address not in own else str(failure)
+    """Where the URL may not be shown, neither may a message that could quote it."""
+    shown = page.shown(failure.address)
+    return str(failure) if shown == failure.address else f"{shown}: {failure.kind}"
 
 
 def _levels(tasks: dict[str, PageTask]) -> list[list[PageSpec]]:

@@ -15,7 +15,7 @@ FURTHER_PAGES = 3
 
 
 @dataclass(frozen=True)
-class Doubt:
+class FetchFurther:
     """A repair is in doubt, and these pages may settle it."""
 
     targets: Sequence[Target]

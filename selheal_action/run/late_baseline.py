@@ -11,7 +11,7 @@ from selheal_action.old_pages.copies import Copy
 from selheal_action.repair.baseline import record
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.run.crawler import Crawler, Downloads, Followed, open_page
-from selheal_action.run.past import Past
+from selheal_action.run.old_copies import CopySearch
 from selheal_action.run.results import FieldResult
 from selheal_action.run.task import PageResult, PageTask
 
@@ -48,7 +48,7 @@ def _heal(crawler: Crawler, task: PageTask, today: Downloads, judge: Judge) -> P
 
 def _old_pages(crawler: Crawler, task: PageTask, names: Sequence[str]) -> tuple[Downloads, str]:
     """With the words that name them in a report."""
-    found = Past(crawler.old_pages(), crawler.workers, task, names).copies()
+    found = CopySearch(crawler.old_pages(), crawler.workers, task, names).copies()
     labels = (f"{each.label} ({each.link})" if each.link else each.label for each in found if isinstance(each, Copy))
     return [each if isinstance(each, Unchecked) else each.fetched for each in found], ", ".join(dict.fromkeys(labels))
 

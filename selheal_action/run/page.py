@@ -20,7 +20,7 @@ from selheal_action.run import memory
 from selheal_action.run.crawler import Crawler, Downloads, Followed, OpenedPage, follow, open_page
 from selheal_action.run.failed_requests import with_failed_requests
 from selheal_action.run.failures import explain
-from selheal_action.run.further import FURTHER_PAGES, Doubt, further_targets, spare_links
+from selheal_action.run.further import FURTHER_PAGES, FetchFurther, further_targets, spare_links
 from selheal_action.run.results import Snapshot
 from selheal_action.run.task import DiagnosedPage, PageResult, PageTask
 from selheal_action.scrub import is_scrubbed
@@ -47,7 +47,7 @@ def _run(crawler: Crawler, task: PageTask, results: Downloads, followed: Followe
         revisited = crawler.threads.map(crawler.fetcher.fetch, _remembered(task, outcome, live))
         judged = partial(judge, task, again, final=True, refetch=outcome, revisited=revisited)
         outcome = crawler.workers.call(judged, spare=spare_links(crawler, task, followed))
-        if isinstance(outcome, Doubt):
+        if isinstance(outcome, FetchFurther):
             outcome = crawler.workers.call(judged, further=crawler.threads.map(crawler.fetcher.fetch, outcome.targets))
     assert isinstance(outcome, PageResult)
     return outcome
@@ -88,10 +88,10 @@ def judge(
     revisited: Downloads = (),
     spare: Sequence[Target] | None = None,
     further: Downloads = (),
-) -> PageResult | Refetch | Doubt:
+) -> PageResult | Refetch | FetchFurther:
     """Unless this look at the page is `final`, a break gives a Refetch, to be passed back with a second fetch.
 
-    Unless `spare` is None, a repair that is in doubt gives a Doubt, whose pages are to be passed back as `further`.
+    Unless `spare` is None, a repair in doubt gives a FetchFurther, whose pages are to be passed back as `further`.
     """
     afresh = task.settings.force and task.page.name in task.settings.only.names
     opened = open_page(task.page, task.baseline, results, afresh=afresh)
@@ -120,7 +120,7 @@ def judge(
         healer.consider(_documents(task, revisited), {**memory.recall(task), **visit.memory})
         targets = [] if spare is None else further_targets(task, opened, spare, revisited)
         if targets and healer.is_in_doubt():
-            return Doubt(targets)
+            return FetchFurther(targets)
         healer.search(_documents(task, further))
         result, page = healer.result(), healer.page
         result = replace(result, snapshots=_snapshots(task, page.visit, result))
@@ -162,7 +162,10 @@ def _documents(task: PageTask, results: Downloads) -> list[Document]:
 def _notes(task: PageTask, opened: OpenedPage, page: DiagnosedPage, refetch: Refetch | None) -> list[str]:
     passing = [name for name in refetch.broken if not page.broken([name])] if refetch else []
     flaky = [f"{', '.join(passing)} failed on the first fetch, and worked on the second"] if passing else []
-    odd = (f"left out {task.where(each.document)}: it is another kind of page" for each in odd_pages(page.visit))
+    odd = (
+        f"left out {task.page.shown(each.document.address)}: it is another kind of page"
+        for each in odd_pages(page.visit)
+    )
     return [*(f"skipped {problem}" for problem in opened.problems), *odd, *flaky]
 
 

@@ -13,7 +13,6 @@ from selheal_action.errors import FileError, LimitError
 from selheal_action.fetch.targets import Target
 from selheal_action.files.baseline import PageBaseline
 from selheal_action.files.spec import PageSpec
-from selheal_action.page.document import Document
 from selheal_action.repair.results import Diagnosis
 from selheal_action.repair.sample import Visit
 from selheal_action.run.failures import explain
@@ -46,11 +45,6 @@ class PageTask:
 
     def ticks(self, name: str) -> frozenset[str]:
         return self.history.ticks.get((self.page.name, name), frozenset())
-
-    def where(self, document: Document) -> str:
-        """Its URL, if that may be shown. A private page's links are part of its text."""
-        is_secret = self.page.settings.private and document.address not in self.page.urls
-        return "one of its links" if is_secret else document.address
 
     def diagnosed_row(self, name: str, diagnosis: Diagnosis) -> FieldResult:
         row = partial(self._row, name, diagnosis.status, diagnosis.reasons)

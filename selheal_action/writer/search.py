@@ -28,9 +28,9 @@ from selheal_action.writer.clues import (
     compatible,
 )
 from selheal_action.writer.reach import as_bits, reach_of
+from selheal_action.writer.risks import Hardener, Tried, likely_risks
 from selheal_action.writer.selection import Selection, record_of, selects
 from selheal_action.writer.steps import BY_NAME, BY_PLACE, PLAIN_NAME, Step
-from selheal_action.writer.tomorrows import Forecast, Tried, tomorrows
 
 _ATTEMPTS = 20
 # The cost of two names and a small risk. No selector with a dearer clue is much better than that.
@@ -64,7 +64,7 @@ class Drafting:
         self.is_record = leaf == top
         tags = {selection.index.tags[i] for selection in selections for i in selection.members}
         self.leaf = Step(tag if len(tags) == 1 and PLAIN_NAME.match(tag := tags.pop()) else None)
-        self.tomorrows = [] if self.is_record else list(tomorrows(self.model, self.lineage, style))
+        self.risks = [] if self.is_record else list(likely_risks(self.model, self.lineage, style))
 
     def best(self, limit: float | None) -> Written | None:
         """Most selectors need only a name or two, so the dearer clues are not worked out unless they could win."""
@@ -79,14 +79,14 @@ class Drafting:
         return None
 
     def _drafts(self, limit: float, thorough: bool) -> Iterator[Tried]:
-        """Best first, once each has been tried on the page's tomorrows. That never makes one cheaper."""
+        """Best first, once each has been tried on the likely changes. That never makes one cheaper."""
         rivals, options = self._problem(limit, thorough)
-        forecast = Forecast(self.tomorrows, (clue for clue, _ in options if clue.level >= 0))
+        hardener = Hardener(self.risks, (clue for clue, _ in options if clue.level >= 0))
         waiting: list[Tried] = []
         for cost, chosen in islice(covers(rivals, options, limit), _ATTEMPTS):
             while waiting and waiting[0].cost <= cost:
                 yield waiting.pop(0)
-            if (tried := forecast.hardened(chosen)).cost < limit:
+            if (tried := hardener.hardened(chosen)).cost < limit:
                 insort(waiting, tried, key=lambda each: each.cost)
         yield from waiting
 

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from selheal_action.cli.options import archive_options
-from selheal_action.run.past import Fit, newest_best
+from selheal_action.run.old_copies import Fit, newest_best
 from tests.support import old_shop, shop
 from tests.support.archives import Capture, Wayback, running_pywb
 from tests.support.server import Reply, Site

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from selheal_action.elements.names import class_naming, is_passing
+from selheal_action.files.digests import crc
 from selheal_action.page.content import main_heading
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
@@ -124,4 +124,4 @@ def _step(element: Element) -> int:
 
 
 def _digest(text: str) -> int:
-    return zlib.crc32(text.encode("utf-8", "replace")) & _DIGEST_BITS
+    return crc(text) & _DIGEST_BITS

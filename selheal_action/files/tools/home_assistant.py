@@ -13,7 +13,7 @@ from urllib.parse import quote_plus
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.files.tools.collector import Collector, Slot, Unsupported, Watched, css, literal, name_for, web_url
 from selheal_action.files.tools.home_assistant_tags import Includes, variable
-from selheal_action.files.tools.yaml_file import Value
+from selheal_action.files.tools.yaml_file import YamlValue
 from selheal_action.page.dialect import SOUP, Dialect
 from selheal_action.page.selector import Selector
 
@@ -26,18 +26,18 @@ _UNSUPPORTED = ("form_submit", "payload", "payload_template", "username", "passw
 _MAX_DEPTH = 8
 
 
-def recognises(documents: list[Value]) -> bool:
+def recognises(documents: list[YamlValue]) -> bool:
     return bool(documents) and documents[0].path in files(documents)
 
 
-def files(documents: list[Value]) -> list[Path]:
+def files(documents: list[YamlValue]) -> list[Path]:
     """The files that hold this one's selectors: itself, and those that it includes."""
     includes = Includes(documents[0].path, documents)
     found = (sensor.path for scraper in _scrapers(documents, includes) for _, sensor in _sensors(scraper, includes))
     return list(dict.fromkeys([*found, *(tag.path for tag in includes.missed)]))
 
 
-def read(documents: list[Value], found: Collector) -> None:
+def read(documents: list[YamlValue], found: Collector) -> None:
     path = documents[0].path
     includes = Includes(path, documents)
     for scraper in _scrapers(documents, includes):
@@ -50,14 +50,14 @@ def read(documents: list[Value], found: Collector) -> None:
             raise Unsupported("it is missing, or outside the configuration's folder")
 
 
-def _scrapers(documents: list[Value], includes: Includes) -> list[Value]:
+def _scrapers(documents: list[YamlValue], includes: Includes) -> list[YamlValue]:
     """A file of sensors alone gets its resource from the configuration that includes it."""
     if any(item.label(*_SELECT) and not item.get(*_RESOURCE) for document in documents for item in document.items):
         documents = includes.main()
     return [scraper for document in documents for scraper in _under(document, includes, 0)]
 
 
-def _under(value: Value, includes: Includes, depth: int, *, in_packages: bool = False) -> Iterator[Value]:
+def _under(value: YamlValue, includes: Includes, depth: int, *, in_packages: bool = False) -> Iterator[YamlValue]:
     for item in includes.expanded(value) if depth < _MAX_DEPTH else ():
         if item.get(*_RESOURCE):
             yield item
@@ -69,8 +69,8 @@ def _under(value: Value, includes: Includes, depth: int, *, in_packages: bool = 
                 yield from _under(entry, includes, depth + 1, in_packages=key == "packages")
 
 
-def _sensors(scraper: Value, includes: Includes) -> Iterator[tuple[str, Value]]:
-    def listed(holder: Value, *keys: str) -> list[Value]:
+def _sensors(scraper: YamlValue, includes: Includes) -> Iterator[tuple[str, YamlValue]]:
+    def listed(holder: YamlValue, *keys: str) -> list[YamlValue]:
         return [item for key in keys if (entry := holder.get(key)) for item in includes.expanded(entry)]
 
     # In the older form, `platform: scrape`, a sensor has its own resource.
@@ -82,7 +82,7 @@ def _sensors(scraper: Value, includes: Includes) -> Iterator[tuple[str, Value]]:
         )
 
 
-def _page(scraper: Value, sensors: list[tuple[str, Value]], line: int, found: Collector) -> None:
+def _page(scraper: YamlValue, sensors: list[tuple[str, YamlValue]], line: int, found: Collector) -> None:
     is_get = scraper.text_of("method").upper() in ("", "GET")
     if key := next(filter(scraper.get, _UNSUPPORTED), "" if is_get else "method"):
         raise Unsupported(f"selheal can't follow its {key}")
@@ -102,7 +102,7 @@ def _page(scraper: Value, sensors: list[tuple[str, Value]], line: int, found: Co
     found.add(PageSpec(name, {}, urls=(url,), line=line, dialect=dialect), fields, private=private, **settings)
 
 
-def _field(name: str, sensor: Value, dialect: Dialect) -> Watched:
+def _field(name: str, sensor: YamlValue, dialect: Dialect) -> Watched:
     if (written := sensor.get(*_SELECT)) is None:
         raise Unsupported("its selector is empty")
     index = None if written.route[-1] == "select_list" else sensor.number("index")
@@ -116,20 +116,20 @@ def _spell(selector: Selector) -> str:
     return selector.native
 
 
-def _untemplated(value: Value) -> str:
+def _untemplated(value: YamlValue) -> str:
     if _TEMPLATE.search(value.text):
         raise Unsupported(f"its {value.route[-1]} is a template")
     return value.text
 
 
-def _sent(value: Value) -> str:
+def _sent(value: YamlValue) -> str:
     return f"${{{variable(str(value.node.value))}}}" if _is_secret(value) else literal(_untemplated(value))
 
 
-def _is_secret(value: Value) -> bool:
+def _is_secret(value: YamlValue) -> bool:
     return value.node.tag == "!secret"
 
 
-def _holds_secret(value: Value) -> bool:
+def _holds_secret(value: YamlValue) -> bool:
     inner = value.items if isinstance(value.node.value, list) else value.entries.values()
     return _is_secret(value) or any(map(_holds_secret, inner))

@@ -11,7 +11,7 @@ from pathlib import Path
 from selheal_action.errors import FileError
 from selheal_action.files import disk
 from selheal_action.files.tools.home_assistant_folder import MAIN, SECRETS, folders
-from selheal_action.files.tools.yaml_file import Value
+from selheal_action.files.tools.yaml_file import YamlValue
 
 _PREFIX = "SELHEAL_SECRET_"
 
@@ -26,7 +26,7 @@ def secrets(path: Path) -> dict[str, set[str]]:
     named: dict[str, str] = {}
     for file in (folder / SECRETS for folder in reversed(folders(path))):
         with suppress(FileError):  # whose message may quote a secret
-            for document in Value.documents(disk.read(file) or b"", file):
+            for document in YamlValue.documents(disk.read(file) or b"", file):
                 named |= {name: value.text for name, value in document.entries.items() if value.is_text}
     found: dict[str, set[str]] = {}
     for name, text in named.items():
@@ -37,16 +37,16 @@ def secrets(path: Path) -> dict[str, set[str]]:
 class Includes:
     """Follows the `!include` tags, but not out of the configuration's folder. One file is read from memory."""
 
-    def __init__(self, path: Path, documents: list[Value]) -> None:
+    def __init__(self, path: Path, documents: list[YamlValue]) -> None:
         self._top = folders(path)[-1]
         self._files = {path.resolve(): documents}
-        self.missed: list[Value] = []
+        self.missed: list[YamlValue] = []
         """The tags that lead nowhere, or outside."""
 
-    def main(self) -> list[Value]:
+    def main(self) -> list[YamlValue]:
         return self._read(self._top / MAIN) or []
 
-    def expanded(self, value: Value, within: frozenset[Path] = frozenset()) -> Iterator[Value]:
+    def expanded(self, value: YamlValue, within: frozenset[Path] = frozenset()) -> Iterator[YamlValue]:
         """A value's items, with what they include in their place."""
         for item in value.items:
             if not item.node.tag.startswith("!include"):
@@ -69,9 +69,9 @@ class Includes:
     def _is_inside(self, path: Path) -> bool:
         return path.resolve().is_relative_to(self._top.resolve())
 
-    def _read(self, file: Path) -> list[Value] | None:
+    def _read(self, file: Path) -> list[YamlValue] | None:
         if (real := file.resolve()) not in self._files:
             if file.name == SECRETS or not self._is_inside(file) or (content := disk.read(file)) is None:
                 return None
-            self._files[real] = Value.documents(content, file)
+            self._files[real] = YamlValue.documents(content, file)
         return self._files[real]

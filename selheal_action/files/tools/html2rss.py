@@ -7,32 +7,32 @@ from dataclasses import replace
 
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.files.tools.collector import Collector, Slot, Unsupported, Watched, css, literal, web_url, xpath
-from selheal_action.files.tools.yaml_file import Value
+from selheal_action.files.tools.yaml_file import YamlValue
 from selheal_action.page.dialect import NOKOGIRI
 
 _PARAMETER = re.compile(r"%<(\w+)>[sd]|%\{(\w+)\}")
 
 
-def recognises(documents: list[Value]) -> bool:
+def recognises(documents: list[YamlValue]) -> bool:
     return any(
         "channel" in config and ("selectors" in config or "auto_source" in config) for _, config in _configs(documents)
     )
 
 
-def read(documents: list[Value], found: Collector) -> None:
+def read(documents: list[YamlValue], found: Collector) -> None:
     for name, config in _configs(documents):
         with found.attempt(config.line, name):
             _feed(name, config, documents[0], found)
 
 
-def _configs(documents: list[Value]) -> list[tuple[str, Value]]:
+def _configs(documents: list[YamlValue]) -> list[tuple[str, YamlValue]]:
     """A file is one feed, or has several under `feeds`."""
     if documents and (feeds := documents[0].get("feeds")):
         return list(feeds.entries.items())
     return [("feed", document) for document in documents[:1]]
 
 
-def _feed(name: str, config: Value, top: Value, found: Collector) -> None:
+def _feed(name: str, config: YamlValue, top: YamlValue, found: Collector) -> None:
     channel, selectors = config.get("channel"), dict(config.pairs("selectors"))
     if channel is None or "items" not in selectors:
         raise Unsupported("it has no channel, or no items selector")
@@ -59,7 +59,7 @@ def _feed(name: str, config: Value, top: Value, found: Collector) -> None:
     found.add(page, [item._replace(field=spec), *fields], headers=headers, render=render)
 
 
-def _filled(text: str, config: Value) -> str:
+def _filled(text: str, config: YamlValue) -> str:
     defaults = {name: parameter.text_of("default") for name, parameter in config.pairs("parameters")}
 
     def default(found: re.Match[str]) -> str:
@@ -70,7 +70,7 @@ def _filled(text: str, config: Value) -> str:
     return _PARAMETER.sub(default, text)
 
 
-def _field(name: str, entry: Value) -> Watched | None:
+def _field(name: str, entry: YamlValue) -> Watched | None:
     """None for what reads nothing from the page: a list of other fields' names, a constant or a template."""
     extractor = entry.text_of("extractor") or "text"
     if extractor == "static" or not entry.node.entries:

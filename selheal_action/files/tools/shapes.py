@@ -54,7 +54,9 @@ def files_of(content: bytes, path: Path) -> list[Path]:
         if b"!include" in content and path.suffix.lower() != TEXT_SUFFIX:
             from selheal_action.files.tools import home_assistant, yaml_file
 
-            if (documents := yaml_file.Value.documents(content, path)) and (files := home_assistant.files(documents)):
+            if (documents := yaml_file.YamlValue.documents(content, path)) and (
+                files := home_assistant.files(documents)
+            ):
                 return files
         return [path] * belongs_to_a_tool(content, path)
     except FileError:
@@ -80,5 +82,5 @@ def _reader(content: bytes, path: Path) -> Reader | None:
         return None
     from selheal_action.files.tools import home_assistant, html2rss, urlwatch, yaml_file
 
-    documents = yaml_file.Value.documents(content, path)
+    documents = yaml_file.YamlValue.documents(content, path)
     return next((tool.read for tool in (html2rss, urlwatch, home_assistant) if tool.recognises(documents)), None)

@@ -18,7 +18,7 @@ from selheal_action.files.tools.collector import (
     web_url,
     xpath,
 )
-from selheal_action.files.tools.yaml_file import Value
+from selheal_action.files.tools.yaml_file import YamlValue
 from selheal_action.page.dialect import LXML
 from selheal_action.page.selector import Selector
 
@@ -30,7 +30,7 @@ _UNSUPPORTED = ("data", "wait_for", "wait_for_selector", "wait_for_function", "i
 
 class _Filter(NamedTuple):
     kind: str
-    value: Value
+    value: YamlValue
     """Its argument. In the old form, `css:.rate,html2text`, the whole line."""
     is_old_form: bool = False
 
@@ -39,11 +39,11 @@ class _Filter(NamedTuple):
         return self.kind in _SELECTOR_KEYS or self.kind.startswith("element-by-")
 
 
-def recognises(documents: list[Value]) -> bool:
+def recognises(documents: list[YamlValue]) -> bool:
     return any(job.get("url", "navigate", "command") and job.get("filter", "filters") for job in documents)
 
 
-def read(documents: list[Value], found: Collector) -> None:
+def read(documents: list[YamlValue], found: Collector) -> None:
     for job in documents:
         filters = list(_filters(job))
         if any(each.selects for each in filters):
@@ -51,7 +51,7 @@ def read(documents: list[Value], found: Collector) -> None:
                 _job(job, filters, found)
 
 
-def _filters(job: Value) -> Iterator[_Filter]:
+def _filters(job: YamlValue) -> Iterator[_Filter]:
     if (filters := job.get("filter", "filters")) is None:
         return
     if filters.is_text:
@@ -62,7 +62,7 @@ def _filters(job: Value) -> Iterator[_Filter]:
         yield _Filter(kind, each.get(kind) or each)
 
 
-def _job(job: Value, filters: list[_Filter], found: Collector) -> None:
+def _job(job: YamlValue, filters: list[_Filter], found: Collector) -> None:
     first, *later = filters
     if not job.flag("enabled", default=True):
         raise Unsupported("it is not enabled")

@@ -16,7 +16,7 @@ from selheal_action.page.selector import Selector
 
 
 @dataclass(frozen=True)
-class Value:
+class YamlValue:
     """A node, with its file and the way to it from the top."""
 
     node: tree.Node
@@ -24,7 +24,7 @@ class Value:
     route: Route = ()
 
     @classmethod
-    def documents(cls, content: bytes, path: Path) -> list[Value]:
+    def documents(cls, content: bytes, path: Path) -> list[YamlValue]:
         with tree.blaming(path):
             return cls(tree.parse_stream(content), path).items
 
@@ -33,26 +33,26 @@ class Value:
         return self.node.line
 
     @property
-    def entries(self) -> dict[str, Value]:
+    def entries(self) -> dict[str, YamlValue]:
         """Those that are not null."""
         found = self.node.entries.items()
-        return {key: Value(node, self.path, (*self.route, key)) for key, node in found if not node.is_null}
+        return {key: YamlValue(node, self.path, (*self.route, key)) for key, node in found if not node.is_null}
 
     @property
-    def items(self) -> list[Value]:
+    def items(self) -> list[YamlValue]:
         """A list's items. Anything else stands for a list of one."""
         if not isinstance(self.node.value, list):
             return [self]
-        return [Value(node, self.path, (*self.route, i)) for i, node in enumerate(self.node.value)]
+        return [YamlValue(node, self.path, (*self.route, i)) for i, node in enumerate(self.node.value)]
 
     def __contains__(self, key: str) -> bool:
         return key in self.node.entries
 
-    def get(self, *keys: str) -> Value | None:
+    def get(self, *keys: str) -> YamlValue | None:
         """The first of these that is given."""
         found = ((key, self.node.entries.get(key)) for key in keys)
         return next(
-            (Value(node, self.path, (*self.route, key)) for key, node in found if node and not node.is_null), None
+            (YamlValue(node, self.path, (*self.route, key)) for key, node in found if node and not node.is_null), None
         )
 
     @property
@@ -80,17 +80,17 @@ class Value:
             raise Unsupported(f"its {key} is not a whole number from 0 up")
         return int(text or 0)
 
-    def pairs(self, key: str) -> Iterator[tuple[str, Value]]:
+    def pairs(self, key: str) -> Iterator[tuple[str, YamlValue]]:
         if found := self.get(key):
             if not isinstance(found.node.value, dict):
                 raise Unsupported(f"its {key} are not written out as a mapping")
             yield from found.entries.items()
 
-    def headers(self, read: Callable[[Value], str] = lambda value: literal(value.text)) -> dict[str, str]:
+    def headers(self, read: Callable[[YamlValue], str] = lambda value: literal(value.text)) -> dict[str, str]:
         return {header_name(name): read(value) for name, value in self.pairs("headers")}
 
 
-Reader = Callable[[list[Value], Collector], None]
+Reader = Callable[[list[YamlValue], Collector], None]
 """Given a file's documents, it adds their pages to the collector."""
 
 
@@ -104,11 +104,11 @@ class ToolFile:
 
     @classmethod
     def loads(cls, content: bytes, path: Path, reader: Reader, defaults: Mapping[str, Any]) -> ToolFile:
-        reader(Value.documents(content, path), found := Collector())
+        reader(YamlValue.documents(content, path), found := Collector())
         return cls(path, content, found.result(defaults)[0], tuple(found.skipped), reader)
 
     def edit(self, changes: Mapping[FieldKey, Selector], excludes: Excludes | None = None) -> EditResult:
-        self.reader(Value.documents(self.content, self.path), found := Collector())
+        self.reader(YamlValue.documents(self.content, self.path), found := Collector())
         slots = found.result({})[1]
         wanted = [(key, slots[key].exclude, new.text) for key, (new,) in (excludes or {}).items()]
         refused = {}

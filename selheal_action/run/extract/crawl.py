@@ -201,8 +201,7 @@ class Crawl:
         return bool(self._names[page.name] or self._followers(page))
 
     def _where(self, step: CrawlStep) -> str:
-        page, address = self._pages[step.page], step.target.address
-        return "one of its links" if page.settings.private and address not in page.urls else address
+        return self._pages[step.page].shown(step.target.address)
 
 
 def _links(result: Fetched, seen: Sample, name: str, matches: Sequence[Match], page: PageSpec) -> list[Target]:

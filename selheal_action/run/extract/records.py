@@ -63,7 +63,7 @@ def extracted(task: PageTask, visit: Visit, *, is_whole: bool) -> Extracted:
             statuses.append(3)
         else:
             statuses.append(table.exit_status)
-            refusals += (f"{line} ({task.where(sample.document)})" for line in table.complaints)
+            refusals += (f"{line} ({task.page.shown(sample.document.address)})" for line in table.complaints)
     return Extracted(found, refusals, gravest(statuses))
 
 

@@ -37,7 +37,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Past:
+class CopySearch:
     """The search for one page's copies. Only the fields in `names` count."""
 
     source: OldPages
