@@ -21,7 +21,7 @@ _LOGIN = re.compile(r"""(?<=://)(?:[^\s/?#:"<>\[]{1,200}:(?!\d+[/?#])[^\s"<>]{0,
 _PARAMETER = re.compile(r"(?:[?&;#]|%3F|%26)((?:[\w.\[\]-]|%5[BD]){1,60})(?:=|%3D)", re.IGNORECASE)
 _VALUE = re.compile(r"""[^\s&#?"<>]*[^\s&#?"<>'`.,:;)\]”]""")
 # As in `/apikey/4f9a1c77b2e04d6a/`. Only a random string has letters between its digits.
-_PATH_PARAMETER = re.compile(r"(?<!/)/([\w-]{3,40})/(?=[\w~-]{0,60}?\d[A-Za-z]+\d)(?=([\w~-]{16,}))")
+_PATH_PARAMETER = re.compile(r"/(?<!//)([\w-]{3,40})/(?=[\w~-]{0,60}?\d[A-Za-z]+\d)(?=([\w~-]{16,}))")
 _ORDINARY_VALUE = re.compile(r"[A-Za-z][a-z_-]{0,14}|\d{1,9}")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
 # Class names can look like an e-mail address, as `wide@m.card` does, and a selector has to stay usable.

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from selheal_action.elements.index import PageIndex, numbered
+from selheal_action.elements.index import PageIndex
 from selheal_action.page.memo import memoized
 
 Integers: TypeAlias = NDArray[np.int64]
@@ -23,8 +23,7 @@ class Arrays:
         self.parents = np.maximum(integers(index.parents), 0)
         """The root is its own."""
         self.places, self.of_type = integers(index.places), integers(index.of_type)
-        self.tags = integers(numbered(index.tags[i] for i in index.models))[self.markups]
-        """Equal for elements with the same tag."""
+        self.tags = self.by_markup(index.tag_numbers.__getitem__, np.int64)
         self.styles = self.by_markup(index.styles.__getitem__, np.int64)
 
     def by_markup(self, measure: Callable[[int], object], kind: DTypeLike = np.bool_) -> NDArray[Any]:

@@ -33,16 +33,18 @@ class _Places:
 
     def __init__(self, index: PageIndex) -> None:
         self._index = index
-        self._known: dict[tuple[int, bool], int] = {}
+        self._known: dict[int, int] = {}
         self._steps: dict[int, str] = {}
 
-    def of(self, i: int) -> int:
-        index = self._index
-        key = (index.paths[i], index.siblings_alike[index.parents[i], index.signatures[i]] > 1)
-        if key not in self._known:
-            steps = map(self._step, (i, *islice(index.ancestors(i), _STEPS - 1)))
-            self._known[key] = crc(f"[{key[1]}, {', '.join(steps)}]")
-        return self._known[key]
+    def of(self, elements: Iterable[int]) -> list[int]:
+        index, known, digests = self._index, self._known, []
+        for i in elements:
+            has_twins = index.siblings_alike[i] > 1
+            if (key := index.paths[i] * 2 + has_twins) not in known:
+                steps = map(self._step, (i, *islice(index.ancestors(i), _STEPS - 1)))
+                known[key] = crc(f"[{has_twins}, {', '.join(steps)}]")
+            digests.append(known[key])
+        return digests
 
     def _step(self, i: int) -> str:
         index = self._index
@@ -75,8 +77,7 @@ class Backdrop:
 
 
 def place_digests(index: PageIndex, members: Iterable[int], accessor: Accessor) -> list[int]:
-    places = _places_of(index)
-    return [places.of(i if accessor.attribute else index.cores[i]) for i in members]
+    return _places_of(index).of(members if accessor.attribute else map(index.cores.__getitem__, members))
 
 
 def backdrop(index: PageIndex, members: Members, accessor: Accessor) -> str:
@@ -115,9 +116,5 @@ def _text_digest(text: str) -> int:
 @lru_cache(maxsize=2048)  # a page's fields have most of their entries in common
 def _bits(digest: int) -> int:
     step = digest // _BITS | 1
-    return (
-        1 << digest % _BITS
-        | 1 << (digest + step) % _BITS
-        | 1 << (digest + 2 * step) % _BITS
-        | 1 << (digest + 3 * step) % _BITS
-    )
+    first, second, third, fourth = range(digest, digest + 4 * step, step)
+    return 1 << first % _BITS | 1 << second % _BITS | 1 << third % _BITS | 1 << fourth % _BITS

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress, count, repeat
-from operator import sub
+from operator import add, mul, sub
 from sys import intern
 from typing import TypeVar
 
@@ -66,6 +66,9 @@ class PageIndex:
         text, starts, ends = self.text, self.starts, self.ends
         return [text[starts[i] : ends[i]] for i in members]
 
+    def length_of(self, members: Iterable[int]) -> int:
+        return sum(map(self.lengths.__getitem__, members))
+
     def valued(self, accessor: Accessor) -> list[int]:
         """The elements that yield a value when read like this."""
         if accessor not in self._valued:
@@ -80,7 +83,8 @@ class PageIndex:
         return self._valued[accessor]
 
     def ancestors(self, i: int) -> Iterator[int]:
-        while (i := self.parents[i]) >= 0:
+        parents = self.parents
+        while (i := parents[i]) >= 0:
             yield i
 
     def next_sibling(self, i: int) -> int | None:
@@ -115,6 +119,10 @@ class PageIndex:
         return {j for i in unseen for j in range(i + 1, self.lasts[i] + 1)}
 
     @cached_property
+    def tag_numbers(self) -> list[int]:
+        return numbered(self.tags)
+
+    @cached_property
     def signatures(self) -> list[int]:
         """Equal for elements with the same tag and lasting classes."""
         return self._for_each(numbered((self.tags[i], self.namings[i].lasting) for i in self.models))
@@ -131,17 +139,17 @@ class PageIndex:
 
     @cached_property
     def tag_paths(self) -> list[int]:
-        return self._chained(self.tags)
+        return self._chained(self.tag_numbers)
 
     @cached_property
-    def siblings_alike(self) -> Counter[tuple[int, int]]:
-        """How many children each parent has of each signature."""
-        return Counter(zip(self.parents, self.signatures, strict=True))
+    def siblings_alike(self) -> list[int]:
+        """How many of each element's siblings have its signature, itself included."""
+        return _counts(self.paired(self.parents, self.signatures))
 
     @cached_property
     def families(self) -> list[int]:
         """Equal for siblings with the same tag."""
-        return numbered(zip(self.parents, self.tags, strict=True))
+        return numbered(self.paired(self.parents, self.tag_numbers))
 
     @cached_property
     def places(self) -> list[int]:
@@ -155,7 +163,7 @@ class PageIndex:
     @cached_property
     def of_type(self) -> list[int]:
         """How many such siblings there are, itself included."""
-        return list(map(Counter(self.families).__getitem__, self.families))
+        return _counts(self.families)
 
     @cached_property
     def _tagged(self) -> dict[str, list[int]]:
@@ -164,12 +172,20 @@ class PageIndex:
     def _for_each(self, by_markup: list[T]) -> list[T]:
         return list(map(by_markup.__getitem__, self.markups))
 
-    def _chained(self, steps: Iterable[Hashable]) -> list[int]:
-        known: dict[Hashable, int] = defaultdict(count().__next__)
-        chained = [-1] * self.size
+    def paired(self, one: Iterable[int], other: Iterable[int]) -> list[int]:
+        """One number for each two, of which the second is below the page's size. They sort as the pairs would."""
+        return list(map(add, map(mul, one, repeat(self.size)), other))
+
+    def _chained(self, steps: Iterable[int]) -> list[int]:
+        known: dict[int, int] = defaultdict(count().__next__)
+        chained, size = [-1] * self.size, self.size
         for i, parent, step in zip(count(), self.parents, steps):
-            chained[i] = known[chained[parent], step]
+            chained[i] = known[chained[parent] * size + step]
         return chained
+
+
+def _counts(keys: Sequence[int]) -> list[int]:
+    return list(map(Counter(keys).__getitem__, keys))
 
 
 def _attributes(elements: Sequence[Element]) -> tuple[dict[str, dict[int, str]], list[Hooks]]:

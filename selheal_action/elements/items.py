@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import compress, islice
 from math import log1p
@@ -20,6 +20,7 @@ from selheal_action.vocabulary.money import AMOUNT
 ITEM_TRAITS = tuple(
     "in_card from_buy amounts_before in_state crossed_out row_fill rows_text rows_alike per_row row_place".split()
 )
+_NO_ROWS = dict.fromkeys(("row_fill", "rows_text", "rows_alike", "per_row", "row_place"), 0)
 _CARDS = 3
 _FAR = 12
 _STATE = 1_500_000
@@ -46,22 +47,25 @@ class Items:
             **self._rows(members),
         }
 
-    def _rows(self, members: Members) -> dict[str, float]:
+    def _rows(self, members: Members) -> Mapping[str, float]:
         """A list's field has one value in each of a run of like rows, and those hold much of the page."""
         index = self.index
         if len(members) < 2:
-            return dict.fromkeys(("row_fill", "rows_text", "rows_alike", "per_row", "row_place"), 0)
+            return _NO_ROWS
         pairs = spread(range(len(members) - 1), 5)
         heights = sorted(index.climb(members[place], members[place + 1]) for place in pairs)
         height, some = max(heights[-2 if len(heights) > 2 else -1] - 1, 0), spread(members, 200)
-        rows = {next(islice(index.ancestors(i), height - 1, None), 0) if height else i: i for i in some}
+        above = some
+        for _ in range(height):
+            above = [i and index.parents[i] for i in above]
+        rows = dict(zip(above, some, strict=True))
         share = len(some) / len(members)
         beside = sum(self._with_text[family] for family in {index.families[row] for row in rows})
         row, member = list(rows.items())[len(rows) // 2]
         return {
             "row_fill": min(len(rows) / share / (beside or 1), 1),
-            "rows_text": min(sum(index.lengths[row] for row in rows) / share / (len(index.text) or 1), 1),
-            "rows_alike": max(Counter(index.tag_paths[row] for row in rows).values()) / len(rows),
+            "rows_text": min(index.length_of(rows) / share / (len(index.text) or 1), 1),
+            "rows_alike": max(Counter(map(index.tag_paths.__getitem__, rows)).values()) / len(rows),
             "per_row": log1p(len(some) / len(rows)),
             "row_place": (index.starts[member] - index.starts[row]) / (index.lengths[row] or 1),
         }
@@ -84,7 +88,7 @@ class Items:
         """A card is one of several like siblings, each with a link and a picture. The page's own item is on none."""
         index = self.index
         return (
-            index.siblings_alike[index.parents[i], index.signatures[i]] >= _CARDS
+            index.siblings_alike[i] >= _CARDS
             and all(bisect_right(each, index.lasts[i]) > bisect_left(each, i) for each in (self._links, self._images))
             and not index.holds(i, self.landmarks.headline)
         )
@@ -109,7 +113,7 @@ class Items:
         index = self.index
         scripts = (element.text or "" for element in index.document.root.iter("script"))
         given = (value for name in ("value", "content") for value in index.attributes.get(name, {}).values())
-        return " ".join(f'"{text}"' for text in (*given, *scripts))[:_STATE]
+        return '" "'.join(["", *given, *scripts, ""])[:_STATE]
 
     def _is_in_state(self, value: str) -> bool:
         if len(value) < 24 and (whole := whole_number(value)) is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from math import log1p
 from operator import eq, or_
 from typing import NamedTuple
@@ -72,7 +72,7 @@ class Profiler:
         place = middle.place
         if len(appearances) > 1:
             place = tuple(
-                sum(column) / len(appearances) for column in zip(*(each.place for each in appearances), strict=True)
+                [total / len(appearances) for total in map(sum, zip(*(e.place for e in appearances), strict=True))]
             )
         names, words = _shared([each.names for each in appearances]), _shared([each.words for each in appearances])
         return Profile(
@@ -115,10 +115,9 @@ def profiler_of(document: Document) -> Profiler:
 
 def _shared(groups: Sequence[Iterable[str]]) -> list[str]:
     """What at least half of them have."""
-    ordered = [group if isinstance(group, list) else sorted(group) for group in groups]
-    if all(group == ordered[0] for group in ordered[1:]):
-        return ordered[0]
-    counts = Counter(thing for group in ordered for thing in dict.fromkeys(group))
+    if groups.count(first := groups[0]) == len(groups):
+        return first if isinstance(first, list) else sorted(first)
+    counts = Counter(chain.from_iterable(dict.fromkeys(g) if isinstance(g, list) else sorted(g) for g in groups))
     return [thing for thing, count in counts.items() if count * 2 > len(groups)]
 
 

@@ -68,7 +68,12 @@ def spread(things: Sequence[T], most: int) -> Sequence[T]:
     """Up to `most` of them, evenly from the first to the last."""
     if len(things) <= most:
         return things
-    return [things[round(i * (len(things) - 1) / (most - 1))] for i in range(most)]
+    return [things[i] for i in _even_places(len(things), most)]
+
+
+@lru_cache(maxsize=1024)
+def _even_places(size: int, most: int) -> list[int]:
+    return [round(i * (size - 1) / (most - 1)) for i in range(most)]
 
 
 def squash(value: str) -> str:
@@ -170,7 +175,7 @@ def is_url(value: str) -> bool:
 
 def most_prices(values: Sequence[str]) -> int:
     """The most amounts of money in any one short value."""
-    return max((len(AMOUNT.findall(value)) for value in values if len(value) < 80), default=0)
+    return max((len(AMOUNT.findall(value)) for value in set(values) if len(value) < 80), default=0)
 
 
 def shape_distance(one: dict[str, float], other: dict[str, float]) -> float:

@@ -6,12 +6,13 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate, pairwise
+from functools import cache, cached_property
+from itertools import accumulate
 from math import copysign, log1p
+from operator import le
 from typing import NamedTuple
 
-from selheal_action.elements.index import Members, PageIndex, grouped
+from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.labels import LABEL_LENGTH, column, label
 from selheal_action.elements.landmarks import HEADINGS, HIDDEN, REGIONS, Landmarks
 from selheal_action.elements.names import words
@@ -81,13 +82,18 @@ class Appearances:
         return f"{index.text[before].strip()} {index.text[after].strip()}".strip()
 
     def _words(self, elements: Iterable[int]) -> frozenset[str]:
+        return frozenset[str]().union(*set(map(self._own_words.__getitem__, elements)))
+
+    @cached_property
+    def _own_words(self) -> list[frozenset[str]]:
+        """A long tag is a name too."""
         index = self.index
-        found: set[str] = set()
-        for i in elements:
-            found |= index.namings[i].words
-            if len(tag := index.tags[i]) > 7 or "-" in tag:
-                found |= words(tag)
-        return frozenset(found)
+
+        def own(i: int) -> frozenset[str]:
+            tag, found = index.tags[i], index.namings[i].words
+            return found | words(tag) if len(tag) > 7 or "-" in tag else found
+
+        return index.by_markup(own)
 
     def _place(self, shell: list[int], above: list[int], inside: range) -> tuple[float, ...]:
         """The measures named in PLACE."""
@@ -108,11 +114,20 @@ class Appearances:
             min(marks.asides[core], 3),
             bool(marks.regions[core] & HIDDEN),
             index.lengths[core] / (index.lengths[above[0]] or 1) if above else 1,
-            log1p(max((index.siblings_alike[index.parents[i], index.signatures[i]] for i in above[:4]), default=1) - 1),
+            log1p(max(map(index.siblings_alike.__getitem__, above[:4]), default=1) - 1),
             any(index.tags[i] == "a" for i in above[:4]),
             log1p(int(width)) if width.isdecimal() and len(width) < 6 else 0,
-            *(marks.regions[core] >> bit & 1 for bit in range(len(REGIONS))),
+            *_each_region(marks.regions[core]),
         )
+
+
+class _Likeness(NamedTuple):
+    """One way in which elements are alike. Only those that may have a value are counted."""
+
+    keys: list[int]
+    sizes: Counter[int]
+    ordered: list[int]
+    """Each one's key paired with its number."""
 
 
 class Placement:
@@ -128,8 +143,8 @@ class Placement:
         index, marks = self.index, self.landmarks
         first, last, headline, prose = members[0], members[-1], marks.headline, marks.prose or [0]
         start, end = index.starts[first], index.ends[last]
-        covered = sum(index.lengths[i] for i in members)
-        in_prose = sum(self._prose_within(i) for i in members)
+        covered = index.length_of(members)
+        in_prose = sum(map(self._prose_within, members))
         return {
             "position": start / (len(index.text) or 1),
             "extent": (end - start) / (len(index.text) or 1),
@@ -148,7 +163,9 @@ class Placement:
 
     def _prose_within(self, i: int) -> int:
         prose, index = self.landmarks.prose, self.index
-        outer = index.shell(i)[-1]
+        outer = i
+        while outer and index.cores[index.parents[outer]] == index.cores[i]:
+            outer = index.parents[outer]
         return self._prose_sums[bisect_left(prose, index.lasts[i] + 1)] - self._prose_sums[bisect_left(prose, outer)]
 
     @cached_property
@@ -158,15 +175,16 @@ class Placement:
     def _company(self, members: Members, values: Sequence[str]) -> dict[str, float]:
         """Whether the set is of one piece, and how many elements like its own it leaves out."""
         index, count = self.index, len(members)
-        traits = {"parents": len({index.parents[i] for i in members}) / count}
-        for name, (keys, groups) in self._likenesses.items():
-            held = Counter([keys[i] for i in members]) if count > 1 else {keys[members[0]]: 1}
-            alike = sum(len(groups.get(key, ())) for key in held)
-            traits[f"{name}_purity"] = max(held.values()) / count
-            traits[f"{name}_share"] = count / max(alike, count)
-            traits[f"{name}_earlier"] = log1p(bisect_left(groups.get(keys[members[0]], ()), members[0]))
+        traits = {"parents": len(set(map(index.parents.__getitem__, members))) / count}
+        for (purity, share, earlier), (keys, sizes, ordered) in self._likenesses.items():
+            first = keys[members[0]]
+            held = Counter(map(keys.__getitem__, members)) if count > 1 else {first: 1}
+            traits[purity] = max(held.values()) / count
+            traits[share] = count / max(sum(map(sizes.__getitem__, held)), count)
+            opening = first * index.size
+            traits[earlier] = log1p(bisect_left(ordered, opening + members[0]) - bisect_left(ordered, opening))
         traits |= self._left_out(members)
-        traits["nested"] = any(index.holds(a, b) for a, b in pairwise(members))
+        traits["nested"] = any(map(le, members[1:], map(index.lasts.__getitem__, members)))
         traits["echoes"] = log1p(index.text.count(values[0])) if 3 < len(values[0]) < 200 else 0
         return traits
 
@@ -174,7 +192,7 @@ class Placement:
         """The set's share of the text in its own tag, outside asides: between its ends, and a little further out."""
         index = self.index
         having, sums = self._text_by_tag(index.tags[members[len(members) // 2]])
-        own = sum(index.lengths[i] for i in members) + 1
+        own = index.length_of(members) + 1
         holder = members[0]
         for _ in range(max(index.climb(members[0], members[-1]), 1)):
             holder = max(index.parents[holder], 0)
@@ -198,11 +216,22 @@ class Placement:
         return self._tag_texts[tag]
 
     @cached_property
-    def _likenesses(self) -> dict[str, tuple[list[int], dict[int, list[int]]]]:
+    def _likenesses(self) -> dict[tuple[str, str, str], _Likeness]:
+        """By the names of the traits that each gives."""
         index = self.index
         kinds = {"style": index.styles, "path": index.paths, "tag_path": index.tag_paths, "family": index.families}
-        valued = sorted({*index.valued(TEXT), *index.tagged("img", "meta", "a", "time")})
-        return {name: (keys, grouped(keys, valued)) for name, keys in kinds.items()}
+        valued = list({*index.valued(TEXT), *index.tagged("img", "meta", "a", "time")})
+        found = {}
+        for name, keys in kinds.items():
+            own = list(map(keys.__getitem__, valued))
+            likeness = _Likeness(keys, Counter(own), sorted(index.paired(own, valued)))
+            found[f"{name}_purity", f"{name}_share", f"{name}_earlier"] = likeness
+        return found
+
+
+@cache
+def _each_region(regions: int) -> tuple[int, ...]:
+    return tuple(regions >> bit & 1 for bit in range(len(REGIONS)))
 
 
 def _signed_log(distance: int) -> float:

@@ -18,6 +18,7 @@ FORMAT = 1
 _SPREAD_LEVELS = 6
 # Page text that a terminal or a diff would act on or hide: C1 controls, line separators, direction marks, surrogates.
 _UNSEEN = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_ONE_LINE = json.JSONEncoder(ensure_ascii=False, sort_keys=True, allow_nan=False)
 _RECORD_AGAIN = "Restore it from git, or delete it and run `selheal baseline`."
 
 
@@ -59,7 +60,7 @@ def _json(content: bytes, path: Path) -> Any:
 
 def _layout(value: Any, level: int) -> str:
     if not (isinstance(value, dict) and value and level < _SPREAD_LEVELS):
-        return json.dumps(value, ensure_ascii=False, sort_keys=True, allow_nan=False)
+        return _ONE_LINE.encode(value)
     indent = "  " * level
     lines = [f"{indent}  {_layout(key, level)}: {_layout(value[key], level + 1)}" for key in sorted(value)]
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"

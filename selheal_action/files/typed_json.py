@@ -23,6 +23,8 @@ class WrongType(Exception):
 
 def as_data(value: Any) -> Any:
     """Dataclasses as dictionaries, less the attributes that are at their defaults."""
+    if type(value) in _JSON_TYPES:
+        return value
     if is_dataclass(value):
         defaults = {f.name: f.default if f.default_factory is MISSING else f.default_factory() for f in fields(value)}
         return {name: as_data(getattr(value, name)) for name in defaults if getattr(value, name) != defaults[name]}

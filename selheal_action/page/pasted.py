@@ -9,6 +9,7 @@ from itertools import combinations
 
 from selheal_action.errors import SelectorError
 from selheal_action.page.document import Document
+from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Selector
 
 # Tables within tables: every choice among this many `tbody` steps is tried.
@@ -34,8 +35,13 @@ def advice(selector: Selector, document: Document) -> str | None:
 
 
 def without_implied_tbody(selector: Selector, document: Document) -> Selector | None:
+    return _without_implied_tbody(document, selector) if "tbody" in selector.text else None
+
+
+@memoized
+def _without_implied_tbody(document: Document, selector: Selector) -> Selector | None:
     text, root = selector.text, document.root
-    if "tbody" not in text or selector.elements(root) or not root.xpath("boolean(//table/tr)"):
+    if all(table.find("tr") is None for table in root.iter("table")) or selector.elements(root):
         return None
     steps = [step for step in (_XPATH_STEP if selector.is_xpath else _CSS_STEP).finditer(text) if step[1]][:MAX_STEPS]
     for size in range(1, len(steps) + 1):

@@ -17,7 +17,8 @@ from selheal_action.page import bulk
 from selheal_action.page.css import css_to_xpath
 from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.page.dialect_css import translate, without_attribute
-from selheal_action.page.document import MAX_BYTES, Element, after_the_end, is_xml
+from selheal_action.page.document import MAX_BYTES, Document, Element, after_the_end, is_xml
+from selheal_action.page.memo import memoized
 from selheal_action.page.text import visible_text
 from selheal_action.page.xpath import MAX_SECONDS, CompiledXPath
 from selheal_action.page.xpath_text import skeleton, unknown_name
@@ -181,6 +182,12 @@ class Selector:
     def _source(self, context: Element) -> Element:
         """The element that `string(path)` or `normalize-space(path)` reads, or else the context."""
         return next(iter(call[1].elements(context)), context) if (call := self.call) else context
+
+
+@memoized
+def matches_on(document: Document, selector: Selector) -> list[Match]:
+    """Writing a selector, verifying it and confirming it all ask this."""
+    return selector.matches(document.root)
 
 
 def name_test(tag: str, *, xpath: bool = False) -> str:

@@ -72,7 +72,7 @@ def _fit(one: _Alternatives, other: _Alternatives, was: Relation, in_step: bool)
     cost[:-1, :-1] += _SHARING * (was.inside + was.around < 2) * (same & (one.firsts[:, None] == other.firsts))
     if was.inside + was.around == 0 and was.before in (0, 1):
         # Order matters most between fields that could be each other.
-        rivals = np.isin(one.fingerprints, other.fingerprints)[:, None] & np.isin(other.fingerprints, one.fingerprints)
+        rivals = same.any(axis=1)[:, None] & same.any(axis=0)
         turned = (one.firsts[:, None] < other.firsts) != bool(was.before)
         cost[:-1, :-1] += _TURNING * (0.15 + 0.85 * rivals) * turned
     if in_step:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from math import sqrt
 
 from rapidfuzz import fuzz
@@ -26,7 +27,7 @@ _SLUG = re.compile(r"\w+(?:[-_]\w+){2,}")
 _URL = re.compile(r"(?:(?:https?:)?//([^/]*))?(.*)", re.DOTALL)
 _SEARCHED = 40_000
 _FACTS = ("title", "summary", "site", "author", "updated", "price", "listed")
-_TAGS = "h1 p a li time td span div img meta title figcaption".split()
+_TAGS = {f"is_{tag}": tag for tag in "h1 p a li time td span div img meta title figcaption".split()}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def known_values(query: FieldQuery, new: Profile) -> Measures:
     if not query.earlier:
         return dict.fromkeys(names, UNKNOWN)
     values = new.values[0]
-    keys = {key(value) for value in values[:1000]}
+    keys = set(map(key, set(values[:1000])))
     text = squash(" ".join(values)[:_SEARCHED])
     old, first = query.earlier[0][0].casefold(), values[0][:100].casefold()
     snippets = query.profile.snippets
@@ -144,15 +145,25 @@ def meaning(query: FieldQuery, new: Profile) -> Measures:
     expected = roles_in(frozenset(old.words + old.near_words)) | {query.role}
     measures: Measures = {}
     for place, found in places.items():
-        roles = roles_in(found)
-        measures[f"role_{place}"] = query.role in roles
-        measures[f"other_role_{place}"] = min(len(roles - expected - {"body", "link"}), 2)
-        measures[f"named_{place}"] = share(query.name_words, found)
+        measures |= _meaning_in(place, found, query.role, expected, query.name_words)
     close = places["own"] | places["label"] | places["column"] | opening
     measures["described"] = min(len(query.described_words & (close | places["near"])), 3)
     measures["superseded"] = len((roles_in(close) - expected) & {"updated", "former"})
     measures["timed_otherwise"] = len((roles_in(close) - {query.role}) & {"total_time", "prep_time", "cook_time"})
     return measures
+
+
+@lru_cache(maxsize=1024)
+def _meaning_in(
+    place: str, found: frozenset[str], role: str | None, expected: frozenset[str | None], name: frozenset[str]
+) -> Measures:
+    """A field's candidates have many of their surroundings in common."""
+    roles = roles_in(found)
+    return {
+        f"role_{place}": role in roles,
+        f"other_role_{place}": min(len(roles - expected - {"body", "link"}), 2),
+        f"named_{place}": share(name, found),
+    }
 
 
 def labels(query: FieldQuery, new: Profile) -> Measures:
@@ -211,7 +222,7 @@ def structure(query: FieldQuery, new: Profile) -> Measures:
         "core_tag": old.tags[:1] == new.tags[:1],
         "ancestry": fuzz.ratio(old.tags + old.ancestry, new.tags + new.ancestry) / 100,
         "same_ancestry": Prefix.similarity(old.ancestry, new.ancestry) / 8,
-        **{f"is_{tag}": tag in new.tags for tag in _TAGS},
+        **{name: tag in new.tags for name, tag in _TAGS.items()},
     }
 
 
@@ -226,7 +237,7 @@ def overlap(one: Collection[str], other: Collection[str]) -> float:
 
 
 def share(wanted: Collection[str], found: Collection[str]) -> float:
-    return sum(word in found for word in wanted) / len(wanted) if wanted else UNKNOWN
+    return sum(map(found.__contains__, wanted)) / len(wanted) if wanted else UNKNOWN
 
 
 def likeness(old: str, new: str) -> float:

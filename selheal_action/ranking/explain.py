@@ -14,7 +14,7 @@ from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import shape_distance
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import EVIDENCE, Measures
-from selheal_action.ranking.features import measures, tabulate
+from selheal_action.ranking.features import RowMeasures, tabulate
 from selheal_action.ranking.model import Network, Numbers, Table
 from selheal_action.ranking.query import FieldQuery, key
 from selheal_action.ranking.shortlist import Shortlist
@@ -99,7 +99,7 @@ class Explanation:
 
     def _comparison(self) -> Comparison:
         query, new = self.listed.query, self.profiler.describe(self.listed.candidates[self.row])
-        return Comparison(query, query.profile, new, measures(self.listed.table, self.row))
+        return Comparison(query, query.profile, new, RowMeasures(self.listed.table, self.row))
 
 
 def _worded(wordings: Wordings, changes: Numbers, seen: Comparison) -> tuple[str, ...]:
@@ -115,7 +115,7 @@ class Comparison:
     query: FieldQuery
     old: Profile
     new: Profile
-    measures: Measures
+    measures: RowMeasures
 
     def quoted(self, text: str) -> str:
         """A baseline without values belongs to a private page, whose text no report may hold."""

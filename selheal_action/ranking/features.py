@@ -13,7 +13,7 @@ from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import squash
 from selheal_action.files.profile import Profile
 from selheal_action.page.memo import memoized
-from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, Measures, share_held
+from selheal_action.ranking.evidence import EVIDENCE, UNKNOWN, share_held
 from selheal_action.ranking.model import Numbers, Table
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.scrub import scrub
@@ -33,14 +33,19 @@ _MOSTLY = 0.6
 _OLD_TRAITS = ("count", "length", "dated", "address", "digits", "prose_recall", "heading_level", "in_table", "in_head")
 
 
-def measures(table: Table, row: int) -> Measures:
+class RowMeasures:
     """A column is named for its kind of evidence and its measure, as `labels.column` is. These go by the second."""
-    return dict(zip(_short(table.names), table.rows[row].tolist(), strict=True))
+
+    def __init__(self, table: Table, row: int) -> None:
+        self._columns, self._numbers = _by_measure(table.names), table.rows[row]
+
+    def __getitem__(self, name: str) -> float:
+        return float(self._numbers[self._columns[name]])
 
 
 @cache
-def _short(names: tuple[str, ...]) -> list[str]:
-    return [name.partition(".")[2] for name in names]
+def _by_measure(names: tuple[str, ...]) -> dict[str, int]:
+    return {name.partition(".")[2]: column for column, name in enumerate(names)}
 
 
 def recurrence(profiler: Profiler, queries: Sequence[FieldQuery]) -> dict[str, float]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
 import numpy as np
 
-from selheal_action.elements.arrays import arrays_of, integers
+from selheal_action.elements.arrays import Mask, arrays_of, integers
 from selheal_action.elements.candidates import build_sets
 from selheal_action.elements.index import numbered
 from selheal_action.elements.landmarks import HIDDEN, REGIONS
@@ -16,7 +16,7 @@ from selheal_action.elements.profiler import Profiler
 from selheal_action.elements.shapes import KINDS, mask, squash
 from selheal_action.page.accessor import CONTENT, DATETIME, HREF, OWN, SRC, TEXT, Accessor, attribute
 from selheal_action.page.memo import memoized
-from selheal_action.ranking.model import Numbers, Table
+from selheal_action.ranking.model import Table
 from selheal_action.ranking.query import KEY_LENGTH, FieldQuery
 from selheal_action.ranking.signs import Signs
 from selheal_action.scrub import is_scrubbed, scrub
@@ -28,8 +28,6 @@ _SHOWN_IN = (CONTENT, DATETIME, OWN)
 _ADDRESSES_IN = (HREF, SRC, CONTENT)
 _SHAPES = ("digits", "spaces", "capitals", "has_year")
 _OPENING = 20
-# No squashed value has a space, so these keep masks and digits apart from openings.
-_MASK, _DIGITS = "mask ", "digits "
 
 
 class Pool:
@@ -39,8 +37,6 @@ class Pool:
         self.profiler, self.accessor = profiler, accessor
         self.sets = build_sets(profiler.index, accessor)
         self._arrays = arrays_of(profiler.index)
-        self._marked: dict[str, list[int]] = defaultdict(list)
-        """The distinct values that have each mark."""
         if self.sets:
             self._read_values()
             self._compared, self._plain = self._measure()
@@ -50,13 +46,16 @@ class Pool:
         old = query.profile
         stated = self.profiler.index.metadata.statements
         facts = (fact for fact in {query.role, *query.stated_as[:2]} if fact in stated)
-        marks = {
-            "known": [value[:_OPENING] for keys in query.keys for value in keys],
-            "stated": [value[:_OPENING] for fact in facts for statement in stated[fact] for value in statement],
-            "same_mask": [_MASK + mask for mask in old.masks],
-            "same_digits": [_DIGITS + _digits(values[0]) for values in query.earlier],
-        }
-        marked = Table.of_columns({name: self._having(each) for name, each in marks.items()})
+        known = [value[:_OPENING] for keys in query.keys for value in keys]
+        said = [value[:_OPENING] for fact in facts for statement in stated[fact] for value in statement]
+        marked = Table.of_columns(
+            {
+                "known": self._having(self._openings, known),
+                "stated": self._having(self._openings, said),
+                "same_mask": self._having(self._masks, old.masks),
+                "same_digits": self._having(self._figures, [_digits(values[0]) for values in query.earlier]),
+            }
+        )
         signs = Table.joined(marked, column, self._anywhere_in_shell(own), around)
         change = self._compared.rows - np.array([old.traits[name] for name in self._compared.names], dtype=np.float32)
         constant = {
@@ -91,15 +90,16 @@ class Pool:
         )
         sizes = integers(list(map(len, kinds)))
         self._shapes = np.array([digits / sizes, spaces / sizes, upper / np.maximum(upper + lower, 1), years > 0])
-        for number, value in enumerate(distinct):
-            self._marked[squash(scrub(value)[: _OPENING * 2])[:_OPENING]].append(number)
-        for number in np.flatnonzero((digits > 0) & (sizes < 60)).tolist():
-            self._marked[_MASK + mask(distinct[number])].append(number)
-            self._marked[_DIGITS + _digits(distinct[number])].append(number)
+        self._openings = [squash(scrub(value)[: _OPENING * 2])[:_OPENING] for value in distinct]
+        numeric = [
+            value if count > 0 and len(value) < 60 else None
+            for value, count in zip(distinct, digits.tolist(), strict=True)
+        ]
+        self._masks, self._figures = ([value and mark(value) for value in numeric] for mark in (mask, _digits))
 
-    def _having(self, marks: Iterable[str]) -> Numbers:
-        found = np.zeros(self._shapes.shape[1], dtype=np.float32)
-        found[[number for mark in set(marks) for number in self._marked.get(mark, ())]] = 1
+    def _having(self, marks: Sequence[str | None], wanted: Iterable[str]) -> Mask:
+        """`marks` has one for each distinct value."""
+        found = np.frombuffer(bytes(map(set(wanted).__contains__, marks)), np.bool_)
         return np.asarray(found[self._numbers])
 
     def _anywhere_in_shell(self, signs: Table) -> Table:

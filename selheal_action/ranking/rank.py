@@ -9,7 +9,7 @@ from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.page.memo import memoized
 from selheal_action.ranking.evidence import Measures
 from selheal_action.ranking.explain import Explanation
-from selheal_action.ranking.features import measures, recurrence
+from selheal_action.ranking.features import RowMeasures, recurrence
 from selheal_action.ranking.model import Ranker, Table
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.ranking.ranked import Ranked
@@ -57,7 +57,7 @@ class Ranking:
         self, listed: Shortlist, confidence: float, row: int, features: Measures, likelier: Measures | None
     ) -> Ranked:
         why = Explanation(self.profiler, self.ranker.scorer, self.recurring, listed, row, features)
-        seen, is_current = measures(listed.table, row), bool(features["is_current"])
+        seen, is_current = RowMeasures(listed.table, row), bool(features["is_current"])
         named = max(seen["words"], seen["found"], seen["role_own"]) >= 0.5
         recognised = named or max(seen["label"], seen["column"], seen["stated"], seen["ancestry"] - 0.05) > 0.9
         doubts = partial(why.against_current, likelier) if is_current else why.against

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.relations import Relation, relation
+from selheal_action.page.memo import memoized
 from selheal_action.ranking.assign import assign
 from selheal_action.ranking.evidence import UNKNOWN, Measures
-from selheal_action.ranking.features import measures
+from selheal_action.ranking.features import RowMeasures
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.ranking.shortlist import Shortlist
 
@@ -53,7 +54,7 @@ def anchors_of(shortlists: Mapping[str, Shortlist]) -> dict[str, Anchor]:
 
 
 def rerank_features(index: PageIndex, listed: Shortlist, row: int, anchors: Mapping[str, Anchor]) -> Measures:
-    seen = measures(listed.table, row)
+    seen = RowMeasures(listed.table, row)
     evidence = {name: seen[name] for name in _REVIEWED}
     evidence["joint_share"] = _logit(anchors[listed.query.name].claims.get(listed.fingerprints[row], 0))
     return {**_against_rivals(index, listed, row), **_among_fields(index, listed, row, anchors), **evidence}
@@ -133,7 +134,7 @@ def _among_fields(index: PageIndex, listed: Shortlist, row: int, anchors: Mappin
 
 def nearly_the_same(index: PageIndex, one: Candidate, other: Candidate) -> bool:
     """Whether two stretches of prose differ so little that either would do."""
-    is_prose = sum(index.lengths[i] for i in one.members) > _PROSE * max(len(one.members), 5)
+    is_prose = index.length_of(one.members) > _PROSE * max(len(one.members), 5)
     return is_prose and not one.accessor.attribute and _nearly_all(*coverage(index, one, other))
 
 
@@ -141,6 +142,7 @@ def _nearly_all(held: float, holds: float) -> bool:
     return 2 * held * holds >= _NEARLY_THE_SAME * (held + holds) > 0
 
 
+@memoized
 def coverage(index: PageIndex, one: Candidate, other: Candidate) -> tuple[float, float]:
     """The share of each candidate's text that the other has too. For attributes, of its elements."""
     if one.accessor.attribute or other.accessor.attribute:
@@ -153,7 +155,7 @@ def coverage(index: PageIndex, one: Candidate, other: Candidate) -> tuple[float,
             if ends[j] > ends[i]:
                 break
             place += 1
-    own, others = (sum(index.lengths[i] for i in candidate.members) or 1 for candidate in (one, other))
+    own, others = (index.length_of(candidate.members) or 1 for candidate in (one, other))
     return common / own, common / others
 
 

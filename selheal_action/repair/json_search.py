@@ -15,7 +15,7 @@ from selheal_action.elements.names import words
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import FieldSpec, ValueKey
 from selheal_action.page.document import Document
-from selheal_action.page.selector import Match, Selector
+from selheal_action.page.selector import Match, Selector, matches_on
 from selheal_action.repair.json_fields import json_problem, keys_of, mark, plain_key, recorded, shape, stored
 from selheal_action.repair.reading import holders
 from selheal_action.repair.results import Suggestion
@@ -82,7 +82,7 @@ def scripts(field: FieldSpec, document: Document) -> dict[Selector, list[Match]]
         if field.selector.reads_strings and field.selector.dialect.is_parsel:
             text += "/text()" if field.selector.is_xpath else "::text"
         if (selector := replace(field.selector, text=text)) not in found:
-            found[selector] = selector.matches(document.root)
+            found[selector] = matches_on(document, selector)
     return found
 
 

@@ -139,7 +139,8 @@ def _in_text(
     sample: Sample, name: str, old: Profile, known: set[str], selectors: Sequence[Selector]
 ) -> Iterator[Option]:
     inside = re.compile(rf"(?<![\w.,-])(?:{'|'.join(map(re.escape, sorted(known)))})(?!\w|[.,-]\d)")
-    for selector in (*selectors, *_written_for(sample, name, old, inside)):
+    is_shown = any(value in sample.profiler.index.text for value in known)
+    for selector in (*selectors, *(_written_for(sample, name, old, inside) if is_shown else ())):
         tried = Sample(Visit(sample.page.with_selectors({name: selector}), [sample.document]), sample.document)
         texts = (tidy(match.value) for match in tried.reading.matches[name] if len(match.value) < _LONGEST_TEXT)
         hit = next(filter(None, map(inside.search, texts)), None)

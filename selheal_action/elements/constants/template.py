@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from selheal_action.elements.names import class_naming, is_passing
@@ -102,18 +102,35 @@ def _texts(root: Element, is_list: bool) -> Iterator[str | None]:
     while waiting:
         element = waiting.pop()
         yield element.text
-        yield from (child.tail for child in element)
+        if not len(element):
+            continue
+        yield from [child.tail for child in element]
         children = [child for child in element.iterchildren("*") if not (child.tag in _NOT_CONTENT or is_unseen(child))]
         if not is_list:
-            alike = Counter((child.tag, child.get("class")) for child in children if _is_card(child))
-            children = [each for each in children if each.tag != "a" and alike[each.tag, each.get("class")] < _CARDS]
+            children = _without_cards([child for child in children if child.tag != "a"])
         waiting += reversed(children)
 
 
+def _without_cards(siblings: list[Element]) -> list[Element]:
+    if len(siblings) < _CARDS:
+        return siblings
+    alike = defaultdict(list)
+    for each in siblings:
+        alike[each.tag, each.get("class")].append(each)
+    runs = (
+        run
+        for run in alike.values()
+        if len(run) >= _CARDS and len(list(islice(filter(_is_card, run), _CARDS))) == _CARDS
+    )
+    cards = set(chain.from_iterable(runs))
+    return [each for each in siblings if each not in cards]
+
+
 def _is_card(element: Element) -> bool:
+    if element.tag in ("p", "tr") or not element.get("class"):
+        return False
     tags = [each.tag for each in islice(element.iter(), _CARD_ELEMENTS)]
-    is_small = len(tags) < _CARD_ELEMENTS and element.tag not in ("p", "tr")
-    return is_small and bool(element.get("class")) and "a" in tags and "h1" not in tags
+    return len(tags) < _CARD_ELEMENTS and "a" in tags and "h1" not in tags
 
 
 def _step(element: Element) -> int:
