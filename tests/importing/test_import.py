@@ -112,6 +112,12 @@ def test_credentials_reach_neither_file_nor_the_output(project, monkeypatch):
     assert (again.path, again.headers["Cookie"]) == (sent.path, sent.headers["Cookie"])
 
 
+def test_a_key_that_a_path_names_becomes_a_variable(project):
+    project.site.default = lamp_page(OLD, 1)
+    project.imported(LAMP.replace("SITE/lamps/1", "SITE/apikey/4f9a1c77b2e04d6a/1"))
+    assert page_of(project).urls[0].endswith("/apikey/${SELHEAL_127_0_0_1_KEY}/1")
+
+
 @pytest.mark.parametrize(("method", "is_private"), [("get", False), ("post", True)])
 def test_a_sites_own_cookie_is_needed_only_after_a_login(project, method, is_private):
     project.site["/door"] = Reply("<p>Hello</p>", headers={"Set-Cookie": "visit=v1s1t0r-number-77"})
