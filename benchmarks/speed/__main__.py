@@ -7,9 +7,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import commands, ratios
+from benchmarks.speed import commands, inputs, ratios
 
-RATIOS = {"live": ratios.live, "saved": ratios.saved, "start": ratios.start, "growth": ratios.growth, "api": ratios.api}
+RATIOS = {
+    "live": ratios.live,
+    "saved": ratios.saved,
+    "start": ratios.start,
+    "growth": ratios.growth,
+    "inputs": inputs.rows,
+    "api": ratios.api,
+}
 
 
 def main() -> None:

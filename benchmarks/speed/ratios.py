@@ -54,9 +54,9 @@ def live(scratch: Path, count: int) -> Iterator[Row]:
         tenth = cost(folder, SELHEAL, "check", *sorted(map(str, folder.glob("selectors/*.yml")))[::10])
     work = f"`check`, {count:,} live pages on {len(origins)} sites; a sequential httpx and lxml loop"
     yield work, f"{ours.seconds:.1f} s", f"{loop.seconds:.1f} s", f"{loop.seconds / ours.seconds:.1f}x as fast", "≥ 5"
-    yield _ratio("Its CPU time", ours.cpu, loop.cpu, "{:.1f} s", "")
+    yield ratio("Its CPU time", ours.cpu, loop.cpu, "{:.1f} s", "")
     work = "Its largest process; that of a run on a tenth of the pages"
-    yield _ratio(work, ours.megabytes, tenth.megabytes, "{:.0f} MB", "flat, < 500 MB")
+    yield ratio(work, ours.megabytes, tenth.megabytes, "{:.0f} MB", "flat, < 500 MB")
 
 
 def saved(scratch: Path, count: int) -> Iterator[Row]:
@@ -64,7 +64,7 @@ def saved(scratch: Path, count: int) -> Iterator[Row]:
         folder = saved_project(scratch, count, pages_a_file)
         ours, loop = cost(folder, SELHEAL, "check", repeats=2), _floor(folder, repeats=2)
         work = f"`check`, {count:,} saved pages, {pages_a_file} a file, CPU time; lxml parsing and selecting"
-        yield _ratio(work, ours.cpu, loop.cpu, "{:.1f} s", "≤ 3")
+        yield ratio(work, ours.cpu, loop.cpu, "{:.1f} s", "≤ 3")
 
 
 def api(scratch: Path, count: int) -> Iterator[Row]:
@@ -76,9 +76,7 @@ def api(scratch: Path, count: int) -> Iterator[Row]:
         page = selheal_action.load(folder / "selectors" / "site-0.yml")["page0"]
         others = [pages.listing(seed, size=size) for seed in range(1, 1 + 200 // size)]
         ours, theirs = (_cpu_for_each(read, others) for read in (page.extract, _with_parsel))
-        yield _ratio(
-            f"`Page.extract` in a loop, CPU time for a {work} page; parsel", ours, theirs, "{:.1f} ms", "≤ 1.5"
-        )
+        yield ratio(f"`Page.extract` in a loop, CPU time for a {work} page; parsel", ours, theirs, "{:.1f} ms", "≤ 1.5")
 
 
 def _with_parsel(html: str) -> list[dict[str, str | None]]:
@@ -102,15 +100,15 @@ def start(scratch: Path, count: int) -> Iterator[Row]:
     imports = cost(folder, sys.executable, "-c", "import lxml.html, ruamel.yaml, click", repeats=9)
     for command, work in (("lint", "`lint`, 20 files with saved pages"), ("--help", "`--help`")):
         ours = cost(folder, SELHEAL, command, repeats=9)
-        yield _ratio(f"{work}; importing lxml, ruamel.yaml and click", ours.seconds, imports.seconds, "{:.2f} s", "≤ 3")
+        yield ratio(f"{work}; importing lxml, ruamel.yaml and click", ours.seconds, imports.seconds, "{:.2f} s", "≤ 3")
 
 
 def growth(scratch: Path, count: int) -> Iterator[Row]:
     for work, key, small in (("a 1.5 MB page; a 150 KB one", "size", 1), ("5,000 rows; 500", "rows", 500)):
         less, more = (one_page(scratch, {key: amount}) for amount in (small, small * 10))
         for command in ("check", "heal"):
-            yield _ratio(f"`{command}`, {work}", more[command].seconds, less[command].seconds, "{:.2f} s", "≤ 12")
-            yield _ratio("Its memory", more[command].megabytes, less[command].megabytes, "{:.0f} MB", "≤ 12")
+            yield ratio(f"`{command}`, {work}", more[command].seconds, less[command].seconds, "{:.2f} s", "≤ 12")
+            yield ratio("Its memory", more[command].megabytes, less[command].megabytes, "{:.0f} MB", "≤ 12")
 
 
 def one_page(scratch: Path, shape: dict[str, int]) -> dict[str, Cost]:
@@ -133,5 +131,5 @@ def _floor(folder: Path, repeats: int = 1) -> Cost:
     return cost(folder, sys.executable, "-m", "benchmarks.speed.floor", "addresses.txt", repeats=repeats)
 
 
-def _ratio(work: str, ours: float, beside: float, unit: str, aim: str) -> Row:
+def ratio(work: str, ours: float, beside: float, unit: str, aim: str) -> Row:
     return work, unit.format(ours), unit.format(beside), f"{ours / beside:.1f}", aim
