@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
 from selheal_action.elements.shapes import spread
-from selheal_action.files.earlier_output import read_columns
+from selheal_action.files.earlier_output import read_output
 from selheal_action.repair.known_rows import KnownRows
 from selheal_action.repair.sample import Visit
 from selheal_action.vocabulary.money import AMOUNT
@@ -37,7 +37,7 @@ def through_csv(columns):
     with TemporaryDirectory() as folder:
         with (path := Path(folder, "output.csv")).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
-        return KnownRows(read_columns(path, "page", columns))
+        return KnownRows(read_output(path, columns).of_page("page"))
 
 
 def _records(sample, found):

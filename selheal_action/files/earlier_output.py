@@ -9,7 +9,8 @@ import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from dataclasses import dataclass
+from itertools import compress, islice
 from pathlib import Path
 
 from w3lib.encoding import read_bom
@@ -35,22 +36,52 @@ _GUARDED = re.compile(r"""'(\s*[=+\-@].*)|="(.*)\"""", re.DOTALL)
 Cells = Mapping[str, object]
 
 
-def read_columns(path: Path, page: str, fields: Collection[str]) -> dict[str, list[str]]:
-    """The cells of each of a page's fields that has a column. Several values are on a line each. Raises FileError."""
-    names = {_plain(spelling): name for name in fields for spelling in (f"{page}.{name}", name)}
+@dataclass(frozen=True, eq=False)
+class Output:
+    """The rows that have a value for one of some fields. Several values are on a line each."""
+
+    columns: dict[str, list[str]]
+    pages: list[str]
+    """The page that each row names. It is empty for a row that names none."""
+    titles: frozenset[str]
+
+    def of_page(self, page: str) -> dict[str, list[str]]:
+        """The cells of each field that has any."""
+        own = list(map({page, ""}.__contains__, self.pages))
+        return {name: cells for name, column in self.columns.items() if any(cells := list(compress(column, own)))}
+
+    def has_titles_of(self, page: str) -> bool:
+        return any(_plain(f"{page}.{name}") in self.titles for name in self.columns)
+
+
+def read_output(path: Path, fields: Collection[str], page: str = "") -> Output:
+    """A column's title is a field's name, with or without `page` before it. Raises FileError."""
+    names = _Names(fields, page)
     columns: dict[str, list[str]] = {name: [] for name in fields}
+    pages: list[str] = []
     known: dict[str, str] = {}
     for number, row in enumerate(_rows(path, names), 1):
         if number > MAX_ROWS:
             raise FileError(path, None, f"this is past the limit of {MAX_ROWS:,} rows. Keep the newest")
         cells = {name: _text(row.get(name)) for name in fields}
-        if any(cells.values()) and row.get(_PAGE_COLUMN) in (page, None, ""):
+        if any(cells.values()) and isinstance(owner := row.get(_PAGE_COLUMN), str | None):
+            pages.append(known.setdefault(owner, owner) if owner else "")
             for name, cell in cells.items():
                 columns[name].append(known.setdefault(cell, cell) if len(cell) < 12 else cell)
-    return {name: cells for name, cells in columns.items() if any(cells)}
+    return Output(columns, pages, frozenset(names.seen))
 
 
-def _rows(path: Path, names: Mapping[str, str]) -> Iterator[Cells]:
+class _Names:
+    def __init__(self, fields: Collection[str], page: str) -> None:
+        self._fields = {_plain(spelling): name for name in fields for spelling in (f"{page}.{name}", name)}
+        self.seen: set[str] = set()
+
+    def field_for(self, title: str) -> str | None:
+        self.seen.add(plain := _plain(title))
+        return self._fields.get(plain)
+
+
+def _rows(path: Path, names: _Names) -> Iterator[Cells]:
     """Each row's cells, by the name of their field."""
     try:
         with path.open("rb") as file:
@@ -71,14 +102,14 @@ def _rows(path: Path, names: Mapping[str, str]) -> Iterator[Cells]:
         raise FileError(path, None, 'this is not in UTF-8. In a spreadsheet, save it as "CSV UTF-8"') from None
 
 
-def _json_rows(path: Path, text: str, names: Mapping[str, str]) -> Iterator[Cells]:
+def _json_rows(path: Path, text: str, names: _Names) -> Iterator[Cells]:
     """One object at a time, so that lines, an array, and the arrays of several runs end to end are all the same."""
     decoder, at = json.JSONDecoder(strict=False), 0
     fields: dict[str, str | None] = {_PAGE_COLUMN: _PAGE_COLUMN}
 
     def rows_in(value: object) -> Iterator[Cells]:
         if isinstance(value, dict):
-            fields.update({key: names.get(_plain(key)) for key in value.keys() - fields.keys()})
+            fields.update({key: names.field_for(key) for key in value.keys() - fields.keys()})
             yield {name: cell for key, cell in value.items() if (name := fields[key])}
         for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
             if isinstance(inner, dict | list):
@@ -93,7 +124,7 @@ def _json_rows(path: Path, text: str, names: Mapping[str, str]) -> Iterator[Cell
             raise FileError(path, line, f"this is not valid JSON: {getattr(error, 'msg', 'it is too deep')}") from None
 
 
-def _csv_rows(path: Path, text: io.TextIOWrapper, names: Mapping[str, str]) -> Iterator[Cells]:
+def _csv_rows(path: Path, text: io.TextIOWrapper, names: _Names) -> Iterator[Cells]:
     """The header is the row that names the most fields, which settles the delimiter too."""
     csv.field_size_limit(MAX_OUTPUT_BYTES)
     opening = [line[:100_000] for line in islice(text, _ABOVE_HEADER)]
@@ -101,9 +132,9 @@ def _csv_rows(path: Path, text: io.TextIOWrapper, names: Mapping[str, str]) -> I
     if not headers:
         return
     header, above, delimiter = max(
-        headers, key=lambda each: (len({*map(_plain, each[0])} & {*names}), -each[1], len(each[0]))
+        headers, key=lambda each: (len({*map(_plain, filter(names.field_for, each[0]))}), -each[1], len(each[0]))
     )
-    fields = [_PAGE_COLUMN if title == _PAGE_COLUMN else names.get(_plain(title)) for title in header]
+    fields = [_PAGE_COLUMN if title == _PAGE_COLUMN else names.field_for(title) for title in header]
     if twice := next((name for name in fields if name and fields.count(name) > 1), None):
         raise FileError(path, above + 1, f"two columns are named {twice}. Rename or remove one")
     text.seek(0)

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
+from typing import IO
 
 from ruamel.yaml import YAML
 
 from selheal_action.errors import FileError
-from selheal_action.old_pages.exchange import Exchange
+from selheal_action.old_pages.exchange import Exchange, spooled
 
 # A cassette is loaded whole, which takes a dozen times its size.
 MAX_CASSETTE_BYTES = 30_000_000
 
 
-def cassette_exchanges(path: Path) -> Iterator[Exchange]:
+def cassette_exchanges(path: Path, spool: IO[bytes]) -> Iterator[Exchange]:
     if path.stat().st_size > MAX_CASSETTE_BYTES:
         raise FileError(path, None, f"this is past the limit of {MAX_CASSETTE_BYTES // 10**6} MB for a cassette")
     content = path.read_bytes()
@@ -28,5 +28,5 @@ def cassette_exchanges(path: Path) -> Iterator[Exchange]:
                 (name, each[-1] if isinstance(each, list) else each) for name, each in response["headers"].items()
             )
             body = response["body"]["string"] or b""
-            read = partial(bytes, body.encode() if isinstance(body, str) else body)
+            read = spooled(spool, body.encode() if isinstance(body, str) else body)
             yield Exchange.of(request["uri"], response["status"]["code"], 0, headers, read)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from functools import partial
+from typing import IO, NamedTuple
 
 from selheal_action.fetch.replies import is_media
 
@@ -38,6 +40,16 @@ class Exchange(NamedTuple):
     def is_page(self) -> bool:
         other = is_media(self.content_type) or any(kind in self.content_type for kind in ("css", "script", "json"))
         return self.status == 200 and not other
+
+
+def spooled(spool: IO[bytes], body: bytes) -> Callable[[], bytes]:
+    """Keeps a body in a temporary file, and gives what reads it back."""
+    return partial(_read, spool, spool.seek(0, os.SEEK_END), spool.write(body))
+
+
+def _read(spool: IO[bytes], offset: int, length: int) -> bytes:
+    spool.seek(offset)
+    return spool.read(length)
 
 
 def seconds_of(date: str) -> float:

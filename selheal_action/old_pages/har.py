@@ -7,15 +7,20 @@ import codecs
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import ijson
 
+from selheal_action.errors import FileError
 from selheal_action.fetch.results import FetchError
-from selheal_action.old_pages.exchange import Exchange, seconds_of
+from selheal_action.old_pages.exchange import Exchange, seconds_of, spooled
 from selheal_action.page.document import MAX_BYTES
+
+# One request with its response, which may hold a video. Reading it takes about twice its size.
+MAX_ENTRY_BYTES = 150_000_000
+# ijson scans an unfinished string again with each chunk. With its own 64 KB, a body of 80 MB takes 17 seconds.
+_CHUNK = 4_000_000
 
 
 def har_exchanges(path: Path | zipfile.Path, spool: IO[bytes]) -> Iterator[Exchange]:
@@ -23,7 +28,9 @@ def har_exchanges(path: Path | zipfile.Path, spool: IO[bytes]) -> Iterator[Excha
     with path.open("rb") as file:
         if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
             file.seek(0)
-        for entry in ijson.items(file, "log.entries.item"):
+        reader = _EntryReader(file, Path(str(path)))
+        for entry in ijson.items(reader, "log.entries.item", buf_size=_CHUNK):
+            reader.taken = 0
             request, response = entry["request"], entry["response"]
             if request["method"] != "GET":
                 continue
@@ -34,8 +41,23 @@ def har_exchanges(path: Path | zipfile.Path, spool: IO[bytes]) -> Iterator[Excha
             status = 200 if response["status"] == 304 and content.get("text") else response["status"]
             exchange = Exchange.of(request["url"], status, seconds_of(entry["startedDateTime"]), headers, _no_body)
             if exchange.is_page and (body := _body(content, path)):
-                exchange = exchange._replace(coding="", read=partial(_read, spool, spool.seek(0, 2), spool.write(body)))
+                exchange = exchange._replace(coding="", read=spooled(spool, body))
             yield exchange
+
+
+class _EntryReader:
+    """Refuses an entry that is past the limit before all of it is in memory."""
+
+    def __init__(self, file: IO[bytes], path: Path) -> None:
+        self._file, self._path, self.taken = file, path, 0
+
+    def read(self, size: int) -> bytes:
+        chunk = self._file.read(size)
+        if self.taken > MAX_ENTRY_BYTES:
+            limit = f"the limit of {MAX_ENTRY_BYTES // 10**6} MB"
+            raise FileError(self._path, None, f"one response in it is past {limit}. Record it without videos")
+        self.taken += len(chunk)
+        return chunk
 
 
 def _body(content: dict[str, Any], har: Path | zipfile.Path) -> bytes:
@@ -53,11 +75,6 @@ def _body(content: dict[str, Any], har: Path | zipfile.Path) -> bytes:
     if not (text := content.get("text")):
         return b""
     return base64.b64decode(text) if content.get("encoding") == "base64" else text.encode("utf-8-sig", "replace")
-
-
-def _read(spool: IO[bytes], offset: int, length: int) -> bytes:
-    spool.seek(offset)
-    return spool.read(length)
 
 
 def _no_body() -> bytes:

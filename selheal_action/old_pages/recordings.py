@@ -34,6 +34,8 @@ from selheal_action.old_pages.warc import warc_exchanges, warcs_in
 
 # Each takes about 1 KB of memory.
 MAX_PAGES = 300_000
+# A crawler starts a new WARC file after 1 GB. This much takes about ten minutes to read.
+MAX_FILE_BYTES = 100 * 10**9
 _SUFFIXES = (".har", ".warc", ".warc.gz", ".wacz", ".zip", ".yaml", ".yml", ".json")
 _OPENING = 4096
 _HAR = re.compile(rb'\W*"log"\s*:')
@@ -120,8 +122,10 @@ class Recordings:
             return
         with path.open("rb") as file:
             opening = file.read(_OPENING)
+        _require_size(path, path.stat().st_size)
         if opening.startswith(b"PK"):
             archive = self._open.enter_context(zipfile.ZipFile(path))
+            _require_size(path, sum(member.file_size for member in archive.infolist()))
             for warc in warcs_in(archive):
                 yield from warc_exchanges(warc, self._bodies)
             for name in archive.namelist():
@@ -132,7 +136,12 @@ class Recordings:
         elif _HAR.match(opening):
             yield from har_exchanges(path, self._spool)
         elif _CASSETTE.search(opening):
-            yield from cassette_exchanges(path)
+            yield from cassette_exchanges(path, self._spool)
+
+
+def _require_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise FileError(path, None, f"this is past the limit of {MAX_FILE_BYTES // 10**9} GB for a recording")
 
 
 def _parts(path: Path) -> Iterator[Path]:

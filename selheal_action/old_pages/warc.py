@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
+import struct
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import IO
 
 from warcio.archiveiterator import ArchiveIterator
 
@@ -14,6 +18,8 @@ from selheal_action.old_pages.exchange import Exchange, seconds_of
 from selheal_action.page.document import MAX_BYTES
 
 _CUT_SHORT = "the recorded page is cut short"
+# The header before a ZIP member's data ends with the lengths of its name and its extra field, which follow it.
+_ZIP_HEADER = struct.Struct("<26xHH")
 
 
 def warc_exchanges(path: Path | zipfile.Path, bodies: dict[str, Callable[[], bytes]]) -> Iterator[Exchange]:
@@ -44,8 +50,7 @@ def warcs_in(archive: zipfile.ZipFile) -> Sequence[zipfile.Path]:
 
 
 def _body(path: Path | zipfile.Path, offset: int) -> bytes:
-    with path.open("rb") as file:
-        file.seek(offset)
+    with _opened_at(path, offset) as file:
         record = next(ArchiveIterator(file))
         # warcio would unpack it with no limit, and knows neither Brotli nor Zstandard.
         record.http_headers.remove_header("content-encoding")
@@ -54,6 +59,22 @@ def _body(path: Path | zipfile.Path, offset: int) -> bytes:
         if record.rec_headers.get_header("WARC-Truncated") or (record.raw_stream.limit and len(body) <= MAX_BYTES):
             raise FetchError("not a page", _CUT_SHORT)
         return body
+
+
+@contextmanager
+def _opened_at(path: Path | zipfile.Path, offset: int) -> Iterator[IO[bytes]]:
+    """A WACZ stores its WARCs as they are, so that one can seek. Python 3.11's zipfile would read all before."""
+    member = path.root.getinfo(path.at) if isinstance(path, zipfile.Path) else None
+    if isinstance(path, zipfile.Path) and member and member.compress_type == zipfile.ZIP_STORED:
+        with Path(str(path.root.filename)).open("rb") as archive:
+            archive.seek(member.header_offset)
+            name_and_extra = _ZIP_HEADER.unpack(archive.read(_ZIP_HEADER.size))
+            archive.seek(sum(name_and_extra) + offset, os.SEEK_CUR)
+            yield archive
+    else:
+        with path.open("rb") as file:
+            file.seek(offset)
+            yield file
 
 
 def _revisited(bodies: dict[str, Callable[[], bytes]], digest: str) -> bytes:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from selheal_action.errors import FileError, UsageError
-from selheal_action.files.earlier_output import read_columns
+from selheal_action.files.earlier_output import Output, read_output
 from selheal_action.files.source import load_source
 from selheal_action.files.spec import PageSpec
 from selheal_action.repair.known_rows import KnownRows
 
 
 def known_rows(path: Path, page: PageSpec) -> KnownRows:
-    return _read(path, path.stat().st_mtime_ns, page.name, tuple(page.fields))
+    """Pages with the same fields share one reading of the file, unless its columns are named for them."""
+    read = partial(_read, path, path.stat().st_mtime_ns, tuple(page.fields))
+    output = read(page.name) if read("").has_titles_of(page.name) else read("")
+    return _rows(output, page.name if any(output.pages) else "")
 
 
 def require_one_owner(path: Path, files: Sequence[Path]) -> None:
@@ -37,7 +40,12 @@ def require_one_owner(path: Path, files: Sequence[Path]) -> None:
         raise FileError(path, None, f"it has no values in a column that is named as a field: {names}")
 
 
-@lru_cache(maxsize=1)
-def _read(path: Path, _modified: int, page: str, fields: tuple[str, ...]) -> KnownRows:
+@lru_cache(maxsize=2)
+def _read(path: Path, _modified: int, fields: tuple[str, ...], page: str) -> Output:
     """Each process reads the file itself, which is quicker than sending it the rows with every page."""
-    return KnownRows(read_columns(path, page, fields))
+    return read_output(path, fields, page)
+
+
+@lru_cache(maxsize=1)
+def _rows(output: Output, page: str) -> KnownRows:
+    return KnownRows(output.of_page(page))

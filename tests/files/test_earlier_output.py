@@ -1,7 +1,12 @@
+from unittest.mock import Mock
+
 import pytest
 
 from selheal_action.errors import FileError
 from selheal_action.files import earlier_output
+from selheal_action.files.spec import FieldSpec, PageSpec
+from selheal_action.page.selector import Selector
+from selheal_action.run import known
 
 COLUMNS = {"product_name": ["Crème brûlée, large", "Café table"], "price": ["£4.50", "£120.00"]}
 CSV = 'product_name,price\n"Crème brûlée, large",£4.50\nCafé table,£120.00\n'
@@ -15,7 +20,7 @@ ONE, TWO = (
 def read(tmp_path):
     def read(content):
         (tmp_path / "old").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return earlier_output.read_columns(tmp_path / "old", "front", COLUMNS)
+        return earlier_output.read_output(tmp_path / "old", COLUMNS, "front").of_page("front")
 
     return read
 
@@ -77,3 +82,20 @@ def test_input_past_a_limit_is_refused(read, monkeypatch, limit):
     monkeypatch.setattr(earlier_output, limit, 1)
     with pytest.raises(FileError, match="past the limit"):
         read(CSV)
+
+
+@pytest.mark.parametrize(
+    ("content", "readings"),
+    [
+        ("_page,name\na,Kettle\nb,Lantern\n,Stool\n", 1),
+        ("Prices\na.name,b.name\nKettle,Lantern\nStool,Stool\n", 3),
+        ('{"a.name": "Kettle"}\n{"b.name": "Lantern"}\n{"name": "Stool"}', 3),
+    ],
+)
+def test_pages_get_their_own_rows_and_share_a_reading_where_they_can(tmp_path, monkeypatch, content, readings):
+    (tmp_path / "old").write_text(content)
+    monkeypatch.setattr(known, "read_output", read := Mock(wraps=earlier_output.read_output))
+    pages = [PageSpec(name, {"name": FieldSpec("name", Selector.parse("h1"))}) for name in "ab"]
+    found = [known.known_rows(tmp_path / "old", page).columns for page in pages]
+    assert found == [{"name": ["Kettle", "Stool"]}, {"name": ["Lantern", "Stool"]}]
+    assert read.call_count == readings

@@ -10,7 +10,7 @@ import zipfile
 import brotli
 import pytest
 
-from selheal_action.old_pages import cassette, recordings
+from selheal_action.old_pages import cassette, har, recordings
 from tests.support import old_shop, shop
 from tests.support.archives import Capture, write_warc
 from tests.support.server import Reply, Site, redirect
@@ -117,10 +117,14 @@ def test_the_newest_copy_that_works_is_taken_and_named(tmp_path, work):
     assert work.entries()["name"]["profile"]["values"] == [shop.column("name", day=3)]
 
 
-def test_a_wacz_is_read_and_a_revisit_finds_its_page(tmp_path, work):
-    captures = [Capture("https://shop.example/other", "20260101", old_shop.front()), *days(False)]
-    with zipfile.ZipFile(tmp_path / "crawl.wacz", "w") as wacz:
-        wacz.write(write_warc(tmp_path / "data.warc.gz", captures), "archive/data.warc.gz")
+@pytest.mark.parametrize("compression", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+def test_a_wacz_is_read_and_a_revisit_finds_its_page(tmp_path, work, compression):
+    pages = {"first": "<p>Another page", "other": old_shop.front()}
+    captures = [Capture(f"https://shop.example/{name}", "20260101", html) for name, html in pages.items()]
+    with zipfile.ZipFile(tmp_path / "crawl.wacz", "w", compression) as wacz:
+        wacz.writestr("datapackage.json", "{}")
+        with wacz.open("archive/data.warc.gz", "w", force_zip64=True) as member:
+            member.write(write_warc(tmp_path / "data.warc.gz", [*captures, *days(False)]).read_bytes())
     assert work.run("baseline", "--from", tmp_path / "crawl.wacz").status == 0
 
 
@@ -191,6 +195,29 @@ def test_a_file_that_is_no_recording_is_an_error_that_quotes_none_of_it(tmp_path
     outcome = work.run("baseline", "--from", tmp_path / "file")
     assert outcome.status == 2
     assert said in outcome.output and "oatmeal" not in outcome.output
+
+
+def test_a_har_may_be_larger_than_the_limit_for_one_response(tmp_path, work, monkeypatch):
+    def baseline_from(*texts):
+        responses = ({"status": 200, "content": {"mimeType": "text/html", "text": text}} for text in texts)
+        entry = {"startedDateTime": "2026-01-01T00:00:00Z", "request": {"method": "GET", "url": URL}}
+        entries = [entry | {"response": response} for response in responses]
+        (tmp_path / "a.har").write_text(json.dumps({"log": {"entries": entries}}))
+        return work.run("baseline", "--from", tmp_path / "a.har")
+
+    monkeypatch.setattr(har, "MAX_ENTRY_BYTES", 1_000_000)
+    monkeypatch.setattr(har, "_CHUNK", 100_000)
+    assert baseline_from(*["x" * 800_000] * 3, old_shop.front()).status == 0
+    assert "one response in it is past the limit of 1 MB" in baseline_from("x" * 1_300_000).output
+
+
+def test_a_recording_past_the_limit_is_refused_by_its_unpacked_size(tmp_path, work, monkeypatch):
+    warc = write_warc(tmp_path / "a.warc", days(False))
+    with zipfile.ZipFile(tmp_path / "a.wacz", "w", zipfile.ZIP_DEFLATED) as wacz:
+        wacz.write(warc, "archive/a.warc")
+    monkeypatch.setattr(recordings, "MAX_FILE_BYTES", warc.stat().st_size - 1)
+    for path in (warc, tmp_path / "a.wacz"):
+        assert "GB for a recording" in work.run("baseline", "--from", path).output
 
 
 def test_input_past_a_limit_is_refused(tmp_path, work, monkeypatch):
