@@ -185,9 +185,15 @@ class Selector:
 
 
 @memoized
-def matches_on(document: Document, selector: Selector) -> list[Match]:
+def matches_within(
+    _document: Document, selector: Selector, contexts: tuple[Element, ...], only_first: bool
+) -> list[list[Match]]:
     """Writing a selector, verifying it and confirming it all ask this."""
-    return selector.matches(document.root)
+    return selector.matches_in(contexts, only_first=only_first)
+
+
+def matches_on(document: Document, selector: Selector) -> list[Match]:
+    return matches_within(document, selector, (document.root,), False)[0]
 
 
 def name_test(tag: str, *, xpath: bool = False) -> str:

@@ -14,6 +14,7 @@ from selheal_action.elements.shapes import spread
 from selheal_action.files.profile import Profile
 from selheal_action.files.spec import ITEM
 from selheal_action.page.accessor import TEXT, accessor_of
+from selheal_action.page.memo import memoized
 from selheal_action.ranking.evidence import overlap
 from selheal_action.repair.reading import item_elements
 from selheal_action.repair.rules.table import objection
@@ -56,6 +57,7 @@ def columns(sample: Sample, broken: Collection[str]) -> dict[str, Column]:
     return found
 
 
+@memoized
 def owners(index: PageIndex, records: Members, members: Members) -> list[int | None]:
     """The record of each element: the one that holds it, or whose next sibling does."""
     found: list[int | None] = []

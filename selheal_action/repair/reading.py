@@ -14,7 +14,7 @@ from selheal_action.files.patterns import search
 from selheal_action.files.spec import ITEM, FieldSpec, Kind, PageSpec
 from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
-from selheal_action.page.selector import Match, Selector, matches_on
+from selheal_action.page.selector import Match, Selector, matches_within
 from selheal_action.page.text import visible_text
 from selheal_action.wording import counted
 
@@ -83,10 +83,10 @@ def _matches(
     many: bool,
 ) -> list[list[Match]]:
     """A repair reads a document many times, one change at a time."""
-    if not (item or exclude):
-        return [matches_on(document, selector)]
-    contexts = _elements(document, *item) if item else [document.root]
-    return selector.matches_in(contexts, exclude, only_first=bool(item) and not many)
+    contexts, only_first = _elements(document, *item) if item else [document.root], bool(item) and not many
+    if exclude:
+        return selector.matches_in(contexts, exclude, only_first=only_first)
+    return matches_within(document, selector, tuple(contexts), only_first)
 
 
 def _summary(record: Row, item: FieldSpec) -> str:

@@ -28,6 +28,8 @@ def run(
     threads, workers = (Threads(0), Workers(0)) if settings.picker else (Threads(), Workers(cores()))
     crawler = Crawler(settings, threads, workers)
     runner = _Runner(crawler, progress, by_file=len(paths) > MAX_WORKERS)
+    if settings.command == "heal" and len(paths) > MAX_WORKERS:
+        workers.prepare("selheal_action.repair.propose")
     try:
         return RunResult(crawler.threads.map(lambda path: runner.file(path, histories.get(path, History())), paths))
     finally:

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from queue import LifoQueue
 from typing import IO, ParamSpec, TypeVar
 
@@ -63,6 +64,11 @@ class Workers:
         finally:
             self._idle.put(worker)
 
+    def prepare(self, module: str) -> None:
+        """Have one worker import this on an idle core, while the first calls run here."""
+        for worker in self._workers[-1:]:
+            worker.start(module)
+
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
@@ -83,8 +89,12 @@ class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
+    def start(self, module: str = __name__) -> subprocess.Popen[bytes]:
+        self._process = self._process or _start(module)
+        return self._process
+
     def do(self, job: Callable[[], R]) -> R:
-        process = self._process = self._process or _start()
+        process = self.start()
         assert process.stdin and process.stdout
         try:
             _send(job, process.stdin)
@@ -103,18 +113,19 @@ class _Worker:
                 process.kill()
 
 
-def _start() -> subprocess.Popen[bytes]:
+def _start(module: str) -> subprocess.Popen[bytes]:
     # -P keeps the user's own modules, in the working directory, from shadowing a library.
-    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve({module!r})"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     pipe = subprocess.PIPE
     return subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
 
-def serve() -> None:
+def serve(module: str) -> None:
     """A worker's life. It ends when its input does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    _do(partial(import_module, module))
     with suppress(EOFError):
         while True:
             job = pickle.load(sys.stdin.buffer)

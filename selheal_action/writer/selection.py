@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.page.accessor import TEXT, of_whole_elements
-from selheal_action.page.document import Element
-from selheal_action.page.selector import Selector, matches_on
+from selheal_action.page.selector import Selector, matches_within
 from selheal_action.writer.clues import Style
 from selheal_action.writer.reach import reach_of
 
@@ -43,18 +42,13 @@ def selects(text: str, selections: Sequence[Selection], style: Style) -> bool:
 
 def _found(selector: Selector, selection: Selection, style: Style) -> list[int]:
     index, found = selection.index, []
-    valued = reach_of(index).valued(style.accessor)
-    for elements in _matched(selector, selection, style):
-        members = [i for i in index.members(elements) if valued[i] or style.is_item]
-        found += members if selection.records is None or style.many else members[:1]
+    contexts = tuple(index.elements[i] for i in ((0,) if selection.records is None else selection.records))
+    if style.is_item:
+        return _cores(selection, (i for each in contexts for i in index.members(selector.elements(each))), style)
+    valued, only_first = reach_of(index).valued(style.accessor), selection.records is not None and not style.many
+    for matches in matches_within(index.document, selector, contexts, only_first):
+        found += [i for i in index.members([match.element for match in matches]) if valued[i]]
     return _cores(selection, found, style)
-
-
-def _matched(selector: Selector, selection: Selection, style: Style) -> Iterable[Iterable[Element]]:
-    index = selection.index
-    if selection.records is None and not style.is_item:
-        return [(match.element for match in matches_on(index.document, selector))]
-    return (selector.elements(index.elements[i]) for i in ((0,) if selection.records is None else selection.records))
 
 
 def _cores(selection: Selection, members: Iterable[int], style: Style) -> list[int]:
