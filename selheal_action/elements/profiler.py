@@ -33,6 +33,15 @@ class Candidate(NamedTuple):
     accessor: Accessor
 
 
+class _Values(NamedTuple):
+    """The part of a profile that is the same wherever the values stand."""
+
+    values: list[str]
+    masks: list[str]
+    traits: dict[str, float]
+    facts: dict[str, float]
+
+
 class Profiler:
     """One document, ready to describe candidates. It remembers what it has worked out."""
 
@@ -67,6 +76,7 @@ class Profiler:
     def _describe(self, candidate: Candidate) -> Profile:
         members, values = candidate.members, self.values(candidate)
         appearances = [self._appearances.of(i, candidate.accessor) for i in spread(members, _SAMPLED)]
+        shown = _described(self.index, tuple(values))
         middle = appearances[len(appearances) // 2]
         heading = self.landmarks.heading_above(members[0])
         place = middle.place
@@ -78,12 +88,12 @@ class Profiler:
         return Profile(
             counts=[len(members)],
             way=str(candidate.accessor),
-            values=[list(map(scrub, values))],
+            values=[shown.values],
             label=scrub(_usual([each.label for each in appearances])),
             column=scrub(_usual([each.column for each in appearances])),
             beside=scrub(_usual([each.beside for each in appearances])),
             heading="" if heading is None else scrub(self.index.value(heading))[:LABEL_LENGTH],
-            masks=[mask(values[0][:40])] if len(values) == 1 else [each for each, _ in masks(values).most_common(4)],
+            masks=shown.masks,
             places=place_digests(self.index, spread(members, _SAMPLED), candidate.accessor),
             tags=_shared([each.tags for each in appearances]) or middle.tags,
             ancestry=middle.ancestry,
@@ -94,23 +104,35 @@ class Profiler:
             far_words=_shared([each.far_words for each in appearances]),
             inner_words=_shared([each.inner_words for each in appearances]),
             traits={
-                "count": log1p(len(members)),
-                "total": log1p(sum(map(len, values))),
-                **shape(values),
-                **odd_ends(values),
-                **figures(values),
+                **shown.traits,
                 **self._items.of(members, values),
                 **dict(zip(PLACE, place, strict=True)),
                 **self._placement.of(members, values),
-                "prices": most_prices(values) if any(map(str.isdigit, values[0][:20])) else 0,
             },
-            facts=self.index.metadata.agreement(values),
+            facts=shown.facts,
         )
 
 
 @memoized
 def profiler_of(document: Document) -> Profiler:
     return Profiler(document)
+
+
+@memoized
+def _described(index: PageIndex, values: tuple[str, ...]) -> _Values:
+    return _Values(
+        list(map(scrub, values)),
+        [mask(values[0][:40])] if len(values) == 1 else [each for each, _ in masks(values).most_common(4)],
+        {
+            "count": log1p(len(values)),
+            "total": log1p(sum(map(len, values))),
+            **shape(values),
+            **odd_ends(values),
+            **figures(values),
+            "prices": most_prices(values) if any(map(str.isdigit, values[0][:20])) else 0,
+        },
+        index.metadata.agreement(values),
+    )
 
 
 def _shared(groups: Sequence[Iterable[str]]) -> list[str]:

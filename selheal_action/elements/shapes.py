@@ -78,7 +78,8 @@ def _even_places(size: int, most: int) -> list[int]:
 
 def squash(value: str) -> str:
     """A value without the spacing and case that a redesign may change."""
-    return "".join(value.casefold().split())
+    folded = value.casefold().replace(" ", "")
+    return folded if folded.isprintable() else "".join(folded.split())  # no other white space is printable
 
 
 @lru_cache(maxsize=8192)

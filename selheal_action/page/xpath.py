@@ -12,7 +12,7 @@ from lxml import etree
 
 from selheal_action.page.deadline import within
 from selheal_action.page.document import Element, heavy_among
-from selheal_action.page.xpath_text import stages, with_clock, without_literals
+from selheal_action.page.xpath_text import by_attribute, stages, with_clock, without_literals
 
 MAX_SECONDS = 5.0
 _NAMESPACES = {"re": "http://exslt.org/regular-expressions", "set": "http://exslt.org/sets"}
@@ -29,7 +29,9 @@ class CompiledXPath:
         self._xpath, self._written, self._from_css = xpath, written, xpath != written
         bare = without_literals(xpath)
         self._namespaces = {prefix: uri for prefix, uri in _NAMESPACES.items() if f"{prefix}:" in bare}
-        self._compiled = etree.XPath(xpath, namespaces=self._namespaces, regexp=False)
+        self._compiled = etree.XPath(
+            by_attribute(xpath) if self._from_css else xpath, namespaces=self._namespaces, regexp=False
+        )
         self._costly = bool(_COSTLY.search(bare))
         self._leaves_context = bool(_LEAVES_CONTEXT.search(bare))
 

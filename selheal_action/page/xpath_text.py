@@ -15,6 +15,10 @@ _CALLABLE = frozenset(
     "set:difference set:distinct set:has-same-node set:intersection set:leading set:trailing".split()
 )
 _CSS_DESCENT = re.compile(r"/descendant(?:-or-self)?::")
+_CSS_OPENING = re.compile(
+    r"descendant-or-self::\*\[\(*(?:@class and contains\(@class, |@(?P<name>[\w-]+) = )(?P<value>'[^']*')"
+)
+_CHOICE_OR_PLACE = re.compile(r" or |position\(|last\(|\[\d")
 _CSS_NEXT_SIBLING = re.compile(r"following-sibling::\*(?=\[( *)\])")
 _PLAIN_PATH = re.compile(r"\.?(?://?[\w*-]+(?:\[ *\])*)+(?://?text\(\)|/@[\w-]+)?")
 _PLAIN_DESCENT = re.compile(r"(?<=[\w*\]-])//")
@@ -57,6 +61,18 @@ def stages(xpath: str, *, from_css: bool) -> list[str]:
         return [xpath]
     first, *rest = _cut(xpath, [m.start() for m in (_CSS_DESCENT if from_css else _PLAIN_DESCENT).finditer(shape)])
     return [first, *(f".{stage}" for stage in rest)]
+
+
+def by_attribute(xpath: str) -> str:
+    """CSS that starts with a class or an attribute, as a search of the attributes, which libxml2 does twice as fast.
+
+    It merges their elements in quadratic time, so this is not for a large page.
+    """
+    found = _CSS_OPENING.match(xpath)
+    if not found or _CHOICE_OR_PLACE.search(without_literals(xpath)):
+        return xpath
+    name, value = found["name"] or "class", found["value"]
+    return f"descendant-or-self::*/@{name}[contains(., {value})]/parent::{xpath.removeprefix('descendant-or-self::')}"
 
 
 def with_clock(xpath: str) -> str:

@@ -6,6 +6,7 @@ from selheal_action.elements.profiler import Candidate
 from selheal_action.elements.shapes import shape_distance
 from selheal_action.files.spec import ITEM
 from selheal_action.page.accessor import TEXT, accessor_of
+from selheal_action.page.document import Document
 from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Match, Selector
 from selheal_action.ranking.model import load_ranker
@@ -21,8 +22,13 @@ from selheal_action.repair.sample import Sample
 _SAME_KIND = 1.0
 
 
-@memoized
 def ranking(sample: Sample) -> Ranking:
+    return _ranking(sample.document, sample)
+
+
+@memoized
+def _ranking(_document: Document, sample: Sample) -> Ranking:
+    """Kept with the document, as all that holds its index is, so that they are freed together."""
     ranker = load_ranker(sample.visit.ranker)
     return Ranking(
         sample.profiler,

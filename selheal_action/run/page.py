@@ -137,6 +137,8 @@ def judge(
     if result.baseline:
         result = replace(result, baseline=with_failed_requests(result.baseline, opened.fetched))
     result = replace(_with_links(task, opened, page, result), notes=(*notes, *result.notes))
+    for document in visit.documents:
+        document.memo.clear()  # the garbage collector would take twice as long over it
     return _with_missed_urls(task, result, opened.problems) if missed and task.names else result
 
 

@@ -5,12 +5,14 @@ import parsel
 import pytest
 
 from selheal_action.page.css import css_to_xpath
+from selheal_action.page.xpath_text import by_attribute
 
 PAGE = parsel.Selector(
     """<div id="top" class="a">one<p class="b" title="x, y)">two<b id="in" :v="1">three</b>four</p>five
     <p class="c,d" data-n="2" it's="3">six</p><a href="/x" xml:lang="en">seven<i></i></a></div><p>eight</p>"""
 )
 STARTS = ["", "*", "div", "P", ".b", "#top", "[title]", ":scope", "p:not(.b)", "div:has(> a)", "b, a", "b::text, p"]
+STARTS += [".a", ".b, a", ":is(.b, a)", ":not(.b)", ".b:first-child", "[data-n='2']"]
 STEPS = ["", " ", " *", " > *", " p", " > p", " + *", " ~ *", " * ", " > * *", " :first-child", " :is(a, b)"]
 ENDS = ["", "::text", "::TEXT", "::attr(id)", "::attr(ID)", "::attr('data-n')", r"::attr(\:v)", '::attr("it\'s")']
 BAD_ENDS = ["::before", "::text()", "::attr", "::attr()", "::attr(a b)", "::attr(1)", "::text b", ":not(", ")"]
@@ -24,7 +26,7 @@ def outcome(select, css):
 
 
 def ours(context, css):
-    return context.xpath(css_to_xpath(css))
+    return context.xpath(by_attribute(css_to_xpath(css)))
 
 
 @pytest.mark.parametrize("end", ENDS + BAD_ENDS)
