@@ -12,9 +12,10 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from selheal_action.elements.sales import is_reduced
-from selheal_action.writer.clues import ALLOW_LATER, FIXED_IN_PLACE, Clue, Style, compatible
+from selheal_action.writer.clues import ALLOW_LATER, FIXED_IN_PLACE, Clue, compatible
 from selheal_action.writer.selection import Selection
 from selheal_action.writer.steps import BY_LABEL, BY_NAME, BY_PLACE
+from selheal_action.writer.style import Style
 
 Clues = tuple[Clue, ...]
 Claims = frozenset[tuple[int, str]]

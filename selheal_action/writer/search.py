@@ -16,21 +16,12 @@ from selheal_action.elements.shapes import spread
 from selheal_action.page.accessor import TEXT
 from selheal_action.page.dialect_css import spelled
 from selheal_action.writer import steps as spelling
-from selheal_action.writer.clues import (
-    ALLOW_BLANK,
-    ALLOW_LATER,
-    ALLOW_NAMELESS,
-    DESCRIPTIVE,
-    PLACE,
-    Clue,
-    Style,
-    clues,
-    compatible,
-)
+from selheal_action.writer.clues import ALLOW_BLANK, ALLOW_LATER, ALLOW_NAMELESS, Clue, clues, compatible
 from selheal_action.writer.reach import as_bits, reach_of
 from selheal_action.writer.risks import Hardener, Tried, likely_risks
 from selheal_action.writer.selection import Selection, record_of, selects
 from selheal_action.writer.steps import BY_NAME, BY_PLACE, PLAIN_NAME, Step
+from selheal_action.writer.style import DESCRIPTIVE, PLACE, Style
 
 _ATTEMPTS = 20
 # The cost of two names and a small risk. No selector with a dearer clue is much better than that.

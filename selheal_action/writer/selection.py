@@ -10,8 +10,8 @@ from selheal_action.elements.index import Members, PageIndex
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.page.accessor import TEXT, of_whole_elements
 from selheal_action.page.selector import Selector, matches_within
-from selheal_action.writer.clues import Style
 from selheal_action.writer.reach import reach_of
+from selheal_action.writer.style import Style
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from selheal_action.elements.index import PageIndex
 from selheal_action.page.accessor import TEXT
 from selheal_action.page.memo import memoized
 from selheal_action.page.selector import Selector
-from selheal_action.writer.clues import Style
 from selheal_action.writer.html5 import in_html5
 from selheal_action.writer.nth import lists_around
 from selheal_action.writer.search import Drafting, Written
 from selheal_action.writer.selection import Selection, record_of, selects
 from selheal_action.writer.steps import PLAIN_NAME
+from selheal_action.writer.style import Style
 
 __all__ = ["Selection", "Style", "Written", "either", "write", "write_selector"]
 
