@@ -80,6 +80,7 @@ def test_the_next_page_is_the_link_that_says_so(selheal, saved, extracted):
     selheal("init", saved(listing(plain, after=pager(1))), *FIELDS, "--field=next_page=/lamps?page=2")
     saved(listing(plain, after=pager(2)))
     assert extracted() == [record | {"next_page": "/lamps?page=3"} for record in RECORDS]
+    assert written()["next"] == "next_page"
 
 
 def test_a_table_of_100_columns_is_read_and_healed(selheal, saved, extracted):

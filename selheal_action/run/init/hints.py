@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urljoin
 
+from selheal_action.elements.names import words
+from selheal_action.elements.roles import roles_in
 from selheal_action.fetch.links import site
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.page.document import Document
@@ -28,20 +30,22 @@ _ONLY_A_DATE = re.compile(
 
 def with_hints(page: PageSpec, document: Document) -> PageSpec:
     """Never `type: number`: digits alone may as well be an id or a postcode."""
-    if page.kind == "list" and (selector := _next_link(document)):
-        page = _with_next(page, selector, document)
+    if page.kind == "list":
+        page = _with_next(page, document)
     matches = read(page, document).matches
     return replace(page, fields={name: _typed(page, f, matches[name], document) for name, f in page.fields.items()})
 
 
-def _with_next(page: PageSpec, selector: Selector, document: Document) -> PageSpec:
+def _with_next(page: PageSpec, document: Document) -> PageSpec:
     """The field is required, or a crawl would end at the first page, unnoticed, on the day that the link is renamed."""
-    link = {match.value for match in selector.matches(document.root)}
-    matches = read(page, document).matches
-    own = (name for name in page.fields if not page.in_records(name) and {m.value for m in matches[name]} == link)
-    if name := next(own, None):
-        return replace(page, next=name)
-    if NEXT in page.fields:
+    selector, matches = _next_link(document), read(page, document).matches
+    link = {match.value for match in selector.matches(document.root)} if selector else None
+    for name, field in page.fields.items():
+        hrefs = {match.value for match in matches[name]}
+        is_one_link = field.selector.attribute == "href" and not page.in_records(name) and len(hrefs) == 1
+        if is_one_link and (hrefs == link or "next" in roles_in(words(name))):
+            return replace(page, next=name)
+    if selector is None or NEXT in page.fields:
         return page
     return replace(page, next=NEXT, fields={**page.fields, NEXT: FieldSpec(NEXT, selector, scope="page")})
 
