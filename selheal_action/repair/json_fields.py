@@ -25,8 +25,9 @@ from selheal_action.wording import SAMPLE_LENGTH
 
 WAY = "json"
 _VALUES, _PAGES, _KEYS, _RIVALS = 16, 3, 64, 200
+_NESTED = "objects or lists"
 _SHAPES = {
-    "objects or lists": re.compile(r'\{(?:".*)?\}|\[(?:[\[{"\d].*)?\]', re.DOTALL),
+    _NESTED: re.compile(r'\{(?:".*)?\}|\[(?:[\[{"\d].*)?\]', re.DOTALL),
     "true or false": re.compile(r"true|false"),
     "URLs": re.compile(r"(?:https?:/)?/\S+"),
     "dates": re.compile(r"\d{4}-\d\d-\d\d.*"),
@@ -156,6 +157,8 @@ def unlike(sample: Sample, name: str, old: Profile, values: Sequence[str]) -> st
     if shapes.isdisjoint(usual) and not shapes | usual <= {_TEXT, "numbers"}:
         return f"it gives {' and '.join(sorted(shapes))}, where there were {' and '.join(old.masks)}"
     found = read_leaves(sample, name)
+    if old.kinds and not found and shapes == {_NESTED}:
+        return f"it yields {_NESTED}, where there was a string"
     # The page may have become private, or public, since it was recorded.
     form = label_digest if sample.page.settings.private or any(map(is_digest, old.tags)) else str
     types = set(map(form, stored(sample.visit, {kind for leaf in found for kind in leaf.types[-1:]})))

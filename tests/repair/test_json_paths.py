@@ -116,6 +116,13 @@ def test_a_related_item_that_is_new_today_is_not_taken_for_it(heal, after, price
     assert row["status"] == "review"
 
 
+def test_a_string_of_json_that_becomes_an_object_is_broken(heal):
+    text = '{"page": "lamp"}'
+    row, value, _ = heal(PRICE, script(lamp(offers=offer(price=text))), script(lamp(offers=offer(price={"raw": text}))))
+
+    assert (row["status"], value) == ("repaired", text)
+
+
 def test_an_optional_field_is_broken_when_it_has_moved_and_not_when_it_is_absent(heal):
     field = f"{PRICE}        optional: true\n"
 
