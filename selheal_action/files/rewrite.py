@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from selheal_action.errors import FileError
 from selheal_action.files import baseline_file, disk
 from selheal_action.files.baseline import Baseline, PageBaseline
 from selheal_action.files.item_repairs import inseparable
 from selheal_action.files.paths import baseline_of
-from selheal_action.files.python.code import Code, StringEdit, Unwritable, applied
 from selheal_action.files.source import LoadedFile, Source, fields_of
 from selheal_action.files.spec import EditResult, FieldKey, ValueKeys
 from selheal_action.files.yaml.load import SelectorFile
 from selheal_action.files.yaml.value_keys import set_value_keys
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
+
+if TYPE_CHECKING:
+    from selheal_action.files.python.code import StringEdit
 
 
 class FieldChange(NamedTuple):
@@ -61,6 +63,8 @@ class Rewrite:
         return done
 
     def _code(self, path: Path) -> list[Replaced]:
+        from selheal_action.files.python.code import Unwritable, applied
+
         old = {each.path: disk.read(each.path) or b"" for each in self.strings}
         try:
             return [Replaced(file, old[file], new) for file, new in applied(self.strings, old).items()]
@@ -93,6 +97,8 @@ def apply_repairs(
     file: LoadedFile, changes: Mapping[FieldKey, FieldChange]
 ) -> tuple[Rewrite | None, dict[FieldKey, str]]:
     """Also gives the changes that can't be written, each with its reason. With none left, there is no rewrite."""
+    from selheal_action.files.python.code import Code  # which `check` does without
+
     source, baseline, fields = file.source, file.baseline, fields_of(file.source)
     selectors = {
         key: Selector(change.selector, fields[key].selector_from(change.selector).is_xpath)

@@ -102,11 +102,11 @@ def page_elements(element: Element) -> int:
 
 def heavy_among(elements: Sequence[Element], *, whole_page: bool = False) -> Collection[Element]:
     """Those of one page's elements that have so much below them, or on the page, that a selector could take long."""
-    if not getattr(elements[0].getroottree().parser, "is_heavy", True):
+    noted, holder = getattr(elements[0].getroottree().parser, "is_heavy", None), elements[0].getparent()
+    if noted is False:
         return ()
-    if whole_page:
+    if whole_page or (noted and holder is None and len(elements) == 1):
         return set(elements)
-    holder = elements[0].getparent()
     if len(elements) > 1 and holder is not None and not _HAS_HEAVY_CHILD(holder):
         elements = [element for element in elements if element.getparent() is not holder]
     return set(filter(_IS_HEAVY, elements))

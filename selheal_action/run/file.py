@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from selheal_action.fetch.targets import is_saved
+from selheal_action.files import disk
 from selheal_action.files.rewrite import FieldChange, apply_repairs, record_pages
 from selheal_action.files.source import LoadedFile, load_file
 from selheal_action.files.spec import FieldKey, PageSpec
@@ -38,6 +40,17 @@ def load_or_run(path: Path, settings: RunSettings, history: History) -> LoadedFi
     if len(pages) > MAX_WORKERS or not all(map(_is_offline, pages)):
         return file
     return run_file(Crawler(settings, Threads(0), Workers(0)), file, history, lambda: None)
+
+
+def run_saved(files: Mapping[Path, History], settings: RunSettings) -> dict[Path, FileResult]:
+    """Those of the files that name only saved pages. The others, and any that fails, are left to be run alone."""
+    results = {}
+    for path, history in files.items():
+        with suppress(Exception):
+            names_a_site = b"://" in (disk.read(path) or b"")
+            if not names_a_site and isinstance(found := load_or_run(path, settings, history), FileResult):
+                results[path] = found
+    return results
 
 
 def _is_offline(page: PageSpec) -> bool:

@@ -58,11 +58,17 @@ class Workers:
                     self._spread = True
                 if not self._spread:
                     return self._timed(job)
-        worker = self._idle.get()
+        return self._in_a_worker(job)
+
+    def share(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """As `call`, while this process has nothing to fetch. It goes on working too, which saves starting one."""
+        job = partial(function, *args, **kwargs)
+        if not self._turn.acquire(timeout=max(self._seconds_left, 0) if self._workers else -1):
+            return self._in_a_worker(job)
         try:
-            return worker.do(job)
+            return self._timed(job)
         finally:
-            self._idle.put(worker)
+            self._turn.release()
 
     def prepare(self, module: str) -> None:
         """Have one worker import this on an idle core, while the first calls run here."""
@@ -72,6 +78,13 @@ class Workers:
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
+
+    def _in_a_worker(self, job: Callable[[], R]) -> R:
+        worker = self._idle.get()
+        try:
+            return worker.do(job)
+        finally:
+            self._idle.put(worker)
 
     def _timed(self, job: Callable[[], R]) -> R:
         start = time.thread_time()
@@ -144,11 +157,11 @@ def _send(message: object, stream: IO[bytes]) -> None:
 
 def _do(job: Callable[[], R]) -> R:
     """Collecting garbage during a job took a sixth of its time. After it, one young pass frees the whole page."""
-    if not gc.isenabled():  # a job within a job
-        return job()
+    was_enabled = gc.isenabled()  # it is not for a job within a job
     gc.disable()
     try:
         return job()
     finally:
         gc.collect(0)
-        gc.enable()
+        if was_enabled:
+            gc.enable()

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from selheal_action.errors import LimitError, SelectorError
-from selheal_action.page.document import parse
+from selheal_action.page.document import heavy_among, parse
 from selheal_action.page.selector import Selector
 
 PAGE = """<div id=main class="card  md:flex w-1/2"><!-- sku 7 -->
@@ -205,3 +205,14 @@ def test_a_large_page_gives_the_matches_that_a_small_one_does(html, texts):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("selheal_action.page.xpath.heavy_among", lambda elements, **_: elements)
         assert [selector.matches(root) for selector in selectors] == expected
+
+
+def test_only_the_large_records_of_a_large_page_are_timed():
+    small, large, deep = (
+        "<li><b>1</b></li>",
+        f"<li>{'<b>1</b>' * 4000}</li>",
+        f"<li>{'<div>' * 70}1{'</div>' * 70}</li>",
+    )
+    for lists, places in (([small + large, small], {1}), ([small * 2, small + deep], {3}), ([small * 3000], set())):
+        rows = parse("".join(f"<ul>{each}</ul>" for each in lists)).root.findall(".//li")
+        assert set(map(rows.index, heavy_among(rows))) == places

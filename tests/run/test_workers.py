@@ -1,9 +1,13 @@
 import gc
+import json
 import os
 import shutil
+import subprocess
+import sys
 import threading
 import time
 import weakref
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +16,9 @@ from selheal_action.run.threads import Threads
 from selheal_action.run.workers import MAX_WORKERS, Workers
 from tests.support import newsroom
 from tests.support.workspace import Workspace
+
+SLOW_JOB = "import os, time; time.sleep(0.2); print(os.getppid())"
+DEATH = "def die(*_): raise r.LimitError('it died')\nr.Workers.share = die"
 
 
 @pytest.fixture
@@ -87,3 +94,30 @@ def test_many_files_are_healed_in_workers_just_as_one_is_alone(tmp_path, copies)
     assert f"selector files: 3 ok, {3 * copies} repaired; 1 with an error" in output
     assert "bad.yml:1: " in output
     assert len(set(work.contents().values())) == 4
+
+
+def test_shared_work_is_done_here_and_in_one_worker_fewer(workers):
+    def parent_of_a_slow_job(_):
+        return int(workers.share(subprocess.check_output, [sys.executable, "-c", SLOW_JOB]))
+
+    found = Threads(1).map(parent_of_a_slow_job, range(6))
+    assert os.getpid() in found and len(set(found)) == 2
+
+
+@pytest.mark.parametrize("fate", ["", DEATH], ids=["alive", "dead workers"])
+def test_many_saved_files_are_checked_in_batches_and_each_keeps_its_verdict(tmp_path, fate):
+    work = Workspace.recorded(tmp_path)
+    for number in range(70):
+        shutil.copy(work.file, work.file.with_name(f"{number:02}.yml"))
+        shutil.copy(work.baseline, work.file.with_name(f"{number:02}.lock.json"))
+    work.file.with_name("10.yml").write_text("pages: [")
+    work.file.with_name("11.yml").write_text("# From https://example.com\n" + work.file.read_text())
+    work.file.with_name("12.yml").write_text("pages: {a: {url: front.html, fields: {b: .absent}}}")
+    prelude = f"import selheal_action.run.runner as r; r.cores = lambda: 2\n{fate}\n"
+    prelude += "w = r.Workers; r.Workers = lambda size: w(size, 0)"
+    output = work.start("check", "--json", "all.json", prelude=prelude).communicate()[0]
+    rows = json.loads((work.root / "all.json").read_text("utf-8"))["fields"]
+    files = [Path(row["file"]).stem for row in rows]
+    assert files == sorted(files) and len(set(files)) == 70
+    assert [name for name, row in zip(files, rows, strict=True) if row["status"] != "ok"] == ["12"]
+    assert "10.yml:1: " in output

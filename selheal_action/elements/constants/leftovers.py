@@ -39,7 +39,8 @@ def rows_of(elements: Sequence[Element]) -> list[Element]:
     height = next(place for place, each in enumerate(lineage[1:]) if each in shared) if shared & {*lineage[1:]} else 0
     if not height:
         return list(elements)
-    return [next(islice(element.iterancestors(), height - 1, None), element) for element in elements]
+    *_, below, rows = bulk.generations(elements, height)
+    return [element if row is under else row for element, under, row in zip(elements, below, rows, strict=True)]
 
 
 def row_measures(
