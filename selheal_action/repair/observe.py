@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import starmap
 
@@ -16,7 +16,7 @@ from selheal_action.elements.shapes import is_url, spread
 from selheal_action.files.profile import UNKNOWN_FIELD, Profile
 from selheal_action.page import bulk
 from selheal_action.page.accessor import Accessor
-from selheal_action.page.document import Element
+from selheal_action.page.document import Document, Element
 from selheal_action.page.memo import memoized
 from selheal_action.repair.sample import Sample
 from selheal_action.scrub import scrub
@@ -37,6 +37,15 @@ class Observation:
     @cached_property
     def measures(self) -> dict[str, float]:
         """A measure that does not apply to such a field is left out."""
+        # Of the page's other fields, only a list's measures depend on where they are.
+        fields = () if len(self.elements) == 1 or self.is_prose else self.sample.page.all_fields.values()
+        selectors = tuple((each.selector, each.exclude) for each in fields)
+        key = (self.name, self.accessor, tuple(self.elements), tuple(self.values), selectors)
+        if key not in (known := _measured(self.sample.document)):
+            known[key] = self._measure()
+        return known[key]
+
+    def _measure(self) -> dict[str, float]:
         values, elements = self.values, self.elements
         found = value_measures(values) | self._of_elements()
         if self.accessor.kind == "text":
@@ -134,6 +143,12 @@ class Observation:
             measured = markup.element_measures(self.elements[places[kind]], self.values[places[kind]])
             shares = {name: shares.get(name, 0) + value * count / total for name, value in measured.items()}
         return shares
+
+
+@memoized
+def _measured(_document: Document) -> dict[Hashable, dict[str, float]]:
+    """A repair measures the same elements to verify them, to record them and to confirm them."""
+    return {}
 
 
 @memoized

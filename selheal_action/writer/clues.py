@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from selheal_action.elements.index import PageIndex
@@ -230,10 +231,9 @@ def _above(index: PageIndex, i: int, levels: int) -> int:
 
 def compatible(chosen: Sequence[Clue], clue: Clue) -> bool:
     """One step has room for one place and one sibling."""
-    for other in chosen:
-        if other.level == clue.level:
-            kinds = {condition.kind for condition in clue.step.conditions}
-            held = {condition.kind for condition in other.step.conditions}
-            if any(kinds & group and held & group for group in (BY_PLACE, BY_SIBLING)):
-                return False
-    return True
+    return not any(other.level == clue.level and _rooms(other.step) & _rooms(clue.step) for other in chosen)
+
+
+@lru_cache(maxsize=1024)
+def _rooms(step: Step) -> set[frozenset[str]]:
+    return {group for group in (BY_PLACE, BY_SIBLING) if any(each.kind in group for each in step.conditions)}

@@ -66,7 +66,7 @@ class Drafting:
         for cost, chosen, fails in [Tried(0.0, (), ())] if self.is_record else self._drafts(limit or inf, thorough):
             for text in (spelled(each, self.style.dialect) for each in self._spellings(chosen)):
                 if selects(text, self.given, self.style):
-                    return Written(cost, text, tuple(each.change for each in fails if each.is_serious))
+                    return Written(cost, text, tuple(dict.fromkeys(each.change for each in fails if each.is_serious)))
         return None
 
     def _drafts(self, limit: float, thorough: bool) -> Iterator[Tried]:

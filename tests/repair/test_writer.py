@@ -8,7 +8,7 @@ from selheal_action.elements.candidates import candidate_sets
 from selheal_action.elements.index import PageIndex
 from selheal_action.elements.names import is_generated, stem
 from selheal_action.page.document import parse
-from selheal_action.writer.write import Selection, Style, write_selector
+from selheal_action.writer.write import Selection, Style, write, write_selector
 from tests.support import shop
 from tests.support.mending import mend, page
 
@@ -125,3 +125,11 @@ def test_a_written_selector_selects_exactly_its_elements_in_parsel_and_beautiful
         assert [each.attrib["n"] for each in found] == wanted
     if selector and not is_xpath:
         assert [each["n"] for each in BeautifulSoup(html, "html.parser").select(selector.text)] == wanted
+
+
+def test_a_risk_that_arises_in_two_ways_is_named_once():
+    index = PageIndex(parse("<main><p><span>Tea</span><span>Assam</span><span>Loose</span></p></main>"))
+
+    draft = write([Selection(index, (index.tagged("span")[1],))], Style())
+
+    assert draft.risks == ("an inserted row or badge",)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -57,7 +57,10 @@ def way_to_content(fields: Sequence[Sequence[Element]], *, is_list: bool) -> lis
     ends = ((set(each[-1].iterancestors()), [*each[0].iterancestors()][-2::-1]) for each in fields if each)
     held = Counter(step for last, first in ends if first and first[0].tag == "body" for step in first if step in last)
     steps = [step for step, count in held.items() if count * 2 > max(held.values())]
-    return [[_step(step), len(_own_texts(step, is_list)), *sorted(_parts(step))[:_PARTS]] for step in steps]
+    texts: dict[Element, list[str]] = {}
+    for step in reversed(steps):
+        texts[step] = _own_texts(step, is_list, texts)
+    return [[_step(step), len(texts[step]), *sorted(_parts(step))[:_PARTS]] for step in steps]
 
 
 def follow(document: Document, way: Sequence[Sequence[int]]) -> tuple[list[Element], int]:
@@ -92,15 +95,20 @@ def _parts(element: Element) -> set[int]:
     return {_step(child) for child in islice(element.iterchildren("*"), 40) if not is_unseen(child)}
 
 
-def _own_texts(element: Element, is_list: bool) -> list[str]:
+def _own_texts(element: Element, is_list: bool, known: Mapping[Element, list[str]] | None = None) -> list[str]:
     """Controls don't count. Nor, unless the page is a list, do links, or cards that lead to other pages."""
-    return list(islice(filter(None, (text and text.strip() for text in _texts(element, is_list))), MANY_TEXTS))
+    return list(
+        islice(filter(None, (text and text.strip() for text in _texts(element, is_list, known or {}))), MANY_TEXTS)
+    )
 
 
-def _texts(root: Element, is_list: bool) -> Iterator[str | None]:
+def _texts(root: Element, is_list: bool, known: Mapping[Element, list[str]]) -> Iterator[str | None]:
     waiting = [root]
     while waiting:
         element = waiting.pop()
+        if element in known:
+            yield from known[element]
+            continue
         yield element.text
         if not len(element):
             continue
