@@ -81,6 +81,8 @@ def test_a_new_line_is_written_as_the_file_is(tmp_path, mark, newline):
     [
         ("requires_login: yes", "article", "login"),
         ("single_page_link: //a[@rel='print']", "article", "single_page_link"),
+        ("tidy: yes", "article", "Tidy"),
+        ("date: //p/strong", "article.date", "Tidy"),
         ("body: //div[", "article.body", "not valid XPath"),
         ("test_contains: <b>bold</b>", "test_contains", "markup"),
         ("test_url: ../secrets.html", "test_url", "not an http"),
@@ -88,6 +90,13 @@ def test_a_new_line_is_written_as_the_file_is(tmp_path, mark, newline):
 )
 def test_what_cannot_be_read_is_named(tmp_path, line, name, why):
     assert why in skipped(load(tmp_path, "a.txt", f"{SAMPLE}{line}\n"))[name]
+
+
+@pytest.mark.parametrize("rule", ["//header/b", "//header/p[2]", "//p[em]/span"])
+def test_a_rule_that_tidy_could_change_is_written_only_without_tidy(tmp_path, rule):
+    change = {("article", "title"): Selector(rule, True)}
+    assert "Tidy" in load(tmp_path, "a.txt", SAMPLE).edit(change).refused["article", "title"]
+    assert f"title: {rule}\n" in load(tmp_path, "a.txt", f"{SAMPLE}tidy: no\n").edit(change).content.decode()
 
 
 def test_noise_that_is_back_under_another_name_is_stripped_again(work, site, config):

@@ -54,6 +54,40 @@ def test_urlwatch_reads_the_repaired_jobs(work, site):
     assert came[2].endswith(",html2text:re,strip")
 
 
+DEFAULTS = "job_defaults:\n  all: {headers: {X-Desk: all}, cookies: {edition: bay}}\n  url: {headers: {X-Desk: url}}\n"
+
+
+@pytest.mark.parametrize("own", ["", "headers: {X-Own: one}\n"])
+def test_job_defaults_give_the_request_that_urlwatch_sends(work, site, own):
+    site["/"] = listing()
+    config = put(work.root, "urlwatch.yaml", DEFAULTS)
+    jobs = put(work.root, "urls.yaml", f"url: {site.url()}\n{own}filter: [css: h2.title]\n")
+    (work.root.parent / "config").write_bytes(config.read_bytes())
+    urlwatch(jobs, 1)
+    assert work.run("baseline", ".").status == 0
+
+    theirs, ours = ([site.requests[n].headers.get(name) for name in ("X-Desk", "X-Own", "Cookie")] for n in (0, -1))
+    assert ours == theirs == ([None, "one", "edition=bay"] if own else ["url", None, "edition=bay"])
+
+
+def test_webchanges_merges_a_jobs_headers_with_the_defaults(tmp_path):
+    put(tmp_path, "config.yaml", "job_defaults: {browser: {headers: {X-A: '1', X-B: '2'}}, url: {data: q}}")
+    job = "name: a\nurl: https://a.example/\nuse_browser: true\nheaders: {x-a: own}\nfilters: [css: h1]\n"
+    assert load(tmp_path, "jobs.yaml", job).pages["a"].settings.headers == {"x-a": "own", "X-B": "2"}
+
+
+@pytest.mark.parametrize(("default", "why"), [("method: POST", "method"), ("filter: [css: h2]", "job_defaults")])
+def test_a_default_that_cannot_be_followed_is_named(tmp_path, default, why):
+    put(tmp_path, "urlwatch.yaml", f"job_defaults:\n  url:\n    {default}\n")
+    jobs = "name: a\nurl: https://a.example/\nfilter: [css: h1]\n---\nname: b\nurl: https://b.example/\n"
+    assert why in "".join(skipped(load(tmp_path, "urls.yaml", jobs)).values())
+
+
+def test_a_filter_that_skips_matches_is_not_repaired(tmp_path):
+    source = load(tmp_path, "urls.yaml", "name: a\nurl: https://a.example/\nfilter: [css: {selector: tr, skip: 1}]\n")
+    assert (list(skipped(source)), source.pages["a"].fields["content"].heal) == (["a.skip"], False)
+
+
 def test_the_one_line_form_takes_no_comma(tmp_path):
     source = load(tmp_path, "urls.yaml", JOBS.format(url="https://news.example/"))
     edited = source.edit({("old form", "content"): Selector("h2, h3", False)})

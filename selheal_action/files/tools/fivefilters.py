@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from selheal_action.files.tools.collector import Collector, Unsupported, Watched
 from selheal_action.files.yaml import tree
 from selheal_action.page.dialect import Dialect
 from selheal_action.page.selector import Selector
+from selheal_action.page.xpath_text import without_literals
 
 PAGE = "article"
 # Whether each reads its first match, or all of them.
@@ -26,6 +27,12 @@ _SHAPE = re.compile(
 _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _CALL = re.compile(r"(\w+)\((.*)\)")
 _FEED = re.compile(r"(?i)[/.?=](?:rss2?|feeds?|atom|xml)(?:[/.?&]|$)")
+
+# Unless a config says `tidy: no`, some servers run HTML Tidy first. It turns `b` and `i` into `strong` and `em`, and
+# drops comments. It also drops empty elements and adds paragraphs, which shifts positions.
+_RENAMED_BY_TIDY = re.compile(r"(?<![\w@.-])(?:b|i|strong|em)(?![\w.(:-])|comment\(")
+_SHIFTED_BY_TIDY = re.compile(r"\[\s*\d|\b(?:last|position|count)\(")
+_NO = ("no", "false")
 
 
 class _Directive(NamedTuple):
@@ -54,6 +61,13 @@ class SiteConfig:
             is_one_line = all(each.text.isprintable() for each in (new, *stripped) if each.text not in text)
             if not is_one_line or (key in changes and old.name == "body" and new.reads_strings):
                 refused[key] = f"a site config can't take this as its {old.name}"
+                continue
+            if (
+                key in changes
+                and _may_be_tidied(_directives(text.removeprefix(mark)))
+                and _depends_on_tidy(new, by_position=True)
+            ):
+                refused[key] = "the new rule may match other elements after Tidy. With `tidy: no`, it can be written"
                 continue
             if new.text != old.selector.text:
                 line, ending = lines[old.line - 1]
@@ -96,6 +110,8 @@ def _page(directives: Sequence[_Directive], found: Collector) -> None:
         raise Unsupported("it needs a login")
     if last.get("single_page_link"):
         raise Unsupported("its rules are for the page that single_page_link leads to")
+    if last.get("tidy") in ("yes", "true"):
+        raise Unsupported("its rules are for the page as Tidy rewrites it")
     if not any(last.get(key) for key in _INDEX):
         raise Unsupported("it has no title, body, author or date rule")
     if not (tests := _tests(directives, found)):
@@ -106,10 +122,26 @@ def _page(directives: Sequence[_Directive], found: Collector) -> None:
         if rules := [rule for rule in given.get(name, ()) if rule.value]:
             with found.attempt(rules[0].line, f"{PAGE}.{name}"):
                 field = _field(name, rules, dialect)
+                if _may_be_tidied(directives) and any(
+                    map(_depends_on_tidy, (field.selector, *(field.fallbacks or ())))
+                ):
+                    raise Unsupported(
+                        "a rule names b, i, strong, em or a comment, which Tidy changes, and there is no `tidy: no`"
+                    )
                 fields.append(Watched(_body(field, directives, tests) if name == "body" else field))
     headers = {header_name(each.argument): literal(each.value) for each in given.get("http_header", ())}
     page = PageSpec(PAGE, {}, kind="detail", urls=tuple(tests), line=given["test_url"][0].line, dialect=dialect)
     found.add(page, fields, headers=headers, replacements=_replacements(directives))
+
+
+def _may_be_tidied(directives: Iterable[_Directive]) -> bool:
+    return ["", *(each.value.lower() for each in directives if each.key == "tidy")][-1] not in _NO
+
+
+def _depends_on_tidy(rule: Selector, *, by_position: bool = False) -> bool:
+    """A person who counted elements tried the rule on their server. A new rule was tried only here."""
+    text = without_literals(rule.text)
+    return bool(_RENAMED_BY_TIDY.search(text) or (by_position and _SHIFTED_BY_TIDY.search(text)))
 
 
 def _tests(directives: Sequence[_Directive], found: Collector) -> dict[str, list[str]]:

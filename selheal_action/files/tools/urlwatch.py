@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from selheal_action.files import disk
 from selheal_action.files.spec import FieldSpec, PageSpec
 from selheal_action.files.tools.collector import (
     Collector,
@@ -27,6 +30,10 @@ _SELECTOR_KEYS = {"css": "selector", "xpath": "path"}
 # These change the request, or act on the page before it is read.
 _UNSUPPORTED = ("data", "wait_for", "wait_for_selector", "wait_for_function", "initialization_js", "init_script")
 
+# Each tool's own configuration, which it keeps beside its jobs. Only webchanges merges a mapping with its default.
+_CONFIGS = {"urlwatch.yaml": False, "config.yaml": True}
+
+
 
 class _Filter(NamedTuple):
     kind: str
@@ -44,11 +51,43 @@ def recognises(documents: list[YamlValue]) -> bool:
 
 
 def read(documents: list[YamlValue], found: Collector) -> None:
-    for job in documents:
+    defaults, merges = _job_defaults(documents[0].path)
+    for own in documents:
+        job = _with_defaults(own, defaults, merges=merges) if defaults else own
         filters = list(_filters(job))
         if any(each.selects for each in filters):
             with found.attempt(job.line, job.label("name") or "job"):
+                if not own.get("filter", "filters"):
+                    raise Unsupported("its filter is in job_defaults, where other jobs share it")
                 _job(job, filters, found)
+
+
+def _job_defaults(jobs: Path) -> tuple[YamlValue | None, bool]:
+    for name in sorted(_CONFIGS, key=lambda name: _CONFIGS[name] != (jobs.stem == "jobs")):
+        content = disk.read(path := jobs.with_name(name)) or b""
+        documents = YamlValue.documents(content, path) if b"job_defaults" in content else []
+        if defaults := next(filter(None, (each.get("job_defaults") for each in documents)), None):
+            return defaults, _CONFIGS[name]
+    return None, False
+
+
+def _with_defaults(job: YamlValue, defaults: YamlValue, *, merges: bool) -> YamlValue:
+    """The job's own keys come first, then those for its kind, then those for all."""
+    entries = {key: value.node for key, value in job.entries.items()}
+    kind = "browser" if _is_rendered(job) else "url" if "url" in job else "command"
+    for section in filter(None, map(defaults.get, (kind, "all"))):
+        for key, default in section.entries.items():
+            own = entries.setdefault(key, default.node)
+            if merges and own.entries:
+                spelled = str.lower if key == "headers" else str
+                names = set(map(spelled, own.entries))
+                lacking = {name: node for name, node in default.node.entries.items() if spelled(name) not in names}
+                entries[key] = replace(own, value=own.entries | lacking)
+    return replace(job, node=replace(job.node, value=entries))
+
+
+def _is_rendered(job: YamlValue) -> bool:
+    return "navigate" in job or job.label("use_browser").lower() not in ("", "false", "no", "off")
 
 
 def _filters(job: YamlValue) -> Iterator[_Filter]:
@@ -79,11 +118,16 @@ def _job(job: YamlValue, filters: list[_Filter], found: Collector) -> None:
     if cookies := "; ".join(f"{name}={value.text}" for name, value in job.pairs("cookies")):
         headers["Cookie"] = literal(cookies)
     name, chained = job.label("name") or name_for(url), [each for each in later if each.selects]
-    watched = _field(first, heal=not chained)
+    skips = first.value.number("skip") and first.value.number("maxitems") != 1
+    watched = _field(first, heal=not (chained or skips))
+    if skips:
+        with found.attempt(first.value.line, f"{name}.skip"):
+            raise Unsupported("all matches are checked, so its selector gets suggestions but no repair")
     for each in chained:
         with found.attempt(each.value.line, f"{name}.{each.kind}"):
             raise Unsupported("it reads another filter's output, so that one gets suggestions but no repair")
-    render = "navigate" in job or job.flag("use_browser")
+    if (render := _is_rendered(job)) and (agent := job.text_of("useragent")):
+        headers["User-Agent"] = literal(agent)
     page = PageSpec(name, {}, urls=(url,), line=job.line, dialect=LXML)
     found.add(page, [watched], headers=headers, render=render, encoding=job.text_of("encoding"))
 
