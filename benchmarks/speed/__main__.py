@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.speed import commands, inputs, ratios
+from benchmarks.speed import commands, inputs, others, ratios
 
 RATIOS = {
     "live": ratios.live,
@@ -15,6 +15,8 @@ RATIOS = {
     "start": ratios.start,
     "growth": ratios.growth,
     "inputs": inputs.rows,
+    "import": others.watched,
+    "fivefilters": others.site_configs,
     "api": ratios.api,
 }
 
