@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import cssselect
@@ -17,7 +17,7 @@ from selheal_action.page import bulk
 from selheal_action.page.css import css_to_xpath
 from selheal_action.page.dialect import PARSEL, Dialect
 from selheal_action.page.dialect_css import translate, without_attribute
-from selheal_action.page.document import MAX_BYTES, Document, Element, after_the_end, is_xml
+from selheal_action.page.document import MAX_BYTES, Document, Element, after_the_end, is_xml, parse
 from selheal_action.page.memo import memoized
 from selheal_action.page.text import visible_text
 from selheal_action.page.xpath import MAX_SECONDS, CompiledXPath
@@ -234,7 +234,13 @@ def _xpath_suffix(xpath: str) -> re.Match[str] | None:
 
 @lru_cache(maxsize=4096)
 def _is_scalar(xpath: str) -> bool:
-    return not isinstance(_compile(xpath, True, False)(etree.Element("html")), list)
+    return not isinstance(_compile(xpath, True, False)(_blank_page()), list)
+
+
+@cache
+def _blank_page() -> Element:
+    """A parsed page is known to be small, so a selector runs on it with no thread to time it."""
+    return parse("<html></html>").root
 
 
 def _as_xpath(text: str, is_xpath: bool, xml: bool, dialect: Dialect, in_record: bool) -> str:
@@ -253,7 +259,7 @@ def _compile(text: str, is_xpath: bool, xml: bool, dialect: Dialect = PARSEL, in
         if (is_xpath or "|" in text) and (problem := unknown_name(xpath)):
             raise ValueError(problem)
         if is_xpath:
-            query(etree.Element("html"))
+            query(_blank_page())
     except (cssselect.SelectorError, etree.XPathError, ValueError, TypeError, RecursionError) as error:
         if not (is_xpath or dialect.is_parsel):
             problem = f"can't be read as {dialect.library}'s CSS: {str(error).rstrip('.')}"

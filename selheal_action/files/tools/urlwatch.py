@@ -34,7 +34,6 @@ _UNSUPPORTED = ("data", "wait_for", "wait_for_selector", "wait_for_function", "i
 _CONFIGS = {"urlwatch.yaml": False, "config.yaml": True}
 
 
-
 class _Filter(NamedTuple):
     kind: str
     value: YamlValue
