@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .clients import after, scrapy_download
+from .clients import scrapy_download
 from .recorder import Recorder, identity
 
 TEXT, OWN_TEXT, FIRST = "text", "own", "first"
@@ -76,7 +76,10 @@ def _etree(recorder: Recorder, etree: Any) -> None:
     compiled = etree.XPath
 
     class XPath(compiled):  # type: ignore[misc,valid-type]
-        pass
+        def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+            # lxml.html runs one of its own for each `text_content`.
+            is_lxmls = cls is XPath and sys._getframe(1).f_globals.get("__name__") == "lxml.html"
+            return compiled(*arguments, **keywords) if is_lxmls else compiled.__new__(cls)
 
     call = _watched(recorder, compiled.__call__, "compiled", _compiled_text, on=1)
     XPath.__call__ = call
@@ -87,7 +90,17 @@ def _html(recorder: Recorder, html: Any) -> None:
     class Tree(html.etree._ElementTree):  # type: ignore[misc]
         pass
 
-    parse = html.parse
+    parse, build = html.parse, html.document_fromstring
+    latest: list[Any] = []
+
+    @functools.wraps(build)
+    def built(html: Any, *arguments: Any, **keywords: Any) -> Any:
+        """The scraper may keep only the `body`, so the root is kept for it, until the next page needs the memory."""
+        latest.clear()
+        latest.append(root := build(html, *arguments, **keywords))
+        with suppress(Exception):
+            recorder.parsed(root, html, "lxml")
+        return root
 
     @functools.wraps(parse)
     def parsed(source: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -106,7 +119,7 @@ def _html(recorder: Recorder, html: Any) -> None:
         return tree
 
     html.parse = parsed
-    after(html, "document_fromstring", lambda root, html, *_, **__: recorder.parsed(root, html, "lxml"))
+    html.document_fromstring = built
     _watch_call(recorder, Tree, "xpath", _first_argument)
     for name in ("xpath", "cssselect"):
         _watch_call(recorder, html.HtmlElement, name, _first_argument)
@@ -132,8 +145,11 @@ def _watch_call(recorder: Recorder, owner: Any, name: str, query: Callable[..., 
 
 
 def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., Any], on: int = 0) -> Any:
-    """`on` is the number of the argument that is searched. What a library calls meanwhile is its own affair."""
-    state = recorder.state
+    """`on` is the number of the argument that is searched. What a library calls meanwhile is its own affair.
+
+    Most calls are a loop's later rounds, which must cost next to nothing.
+    """
+    state, known, spent = recorder.state, recorder.known, recorder.spent
 
     @functools.wraps(original)
     def watched(*arguments: Any, **keywords: Any) -> Any:
@@ -142,8 +158,10 @@ def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., 
         state.inside = True
         try:
             result = original(*arguments, **keywords)
-            try:  # noqa: SIM105 (`suppress` takes ten times as long)
-                recorder.called(sys._getframe(1), arguments[on], name, query(arguments, keywords), result)
+            try:
+                page = spent.get((arguments[-1], not result)) if type(arguments[-1]) is str else None
+                if page is None or known.get(identity(arguments[0]), (None,))[0] is not page:
+                    recorder.called(sys._getframe(1), arguments[on], name, query(arguments, keywords), result)
             except Exception:
                 pass
             return result

@@ -9,8 +9,10 @@ import os
 import signal
 import sys
 import threading
+import weakref
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
@@ -22,10 +24,12 @@ ROOT_FILE = "root"
 # Pages for each call. A selector file keeps three, and the others show which fields may be absent.
 SAMPLES = 5
 # Of one call on one page: enough to tell a loop, and on a sample to check its matches.
-_ROUNDS, _ROUNDS_ON_A_SAMPLE = 3, 12
+_ROUNDS, _ROUNDS_ON_A_SAMPLE = 2, 12
 _ELEMENTS_OF_A_CALL = 200
 _OPEN_PAGES = 32
 _FRAMES = 4
+# A selector may be built anew for each page.
+_MOST_SPENT = 1000
 _ADRIFT = -1
 _WINDING_DOWN_SECONDS = 10
 _STANDARD = str(Path(os.__file__).parent)
@@ -41,8 +45,8 @@ class ParsedMarkup:
         self.rounds: dict[Any, int] = {}
         self.most_rounds = _ROUNDS
         self.reads: set[Any] = set()
-        self.held: list[Any] = []
-        """The objects that are known by their id, which must not be given to another."""
+        self.held: list[weakref.ref[Any]] = []
+        """Its objects that are known. Keeping their trees alive would slow the scraper down by a quarter."""
         self.waiting: list[tuple[str, dict[str, Any]]] | None = []
         """None once the page is a sample."""
 
@@ -64,6 +68,8 @@ class Recorder:
         self.guard = Guard(folder, self.write)
         self.known: dict[int, Origin] = {}
         """By an object's identity."""
+        self.spent: dict[tuple[str, bool], ParsedMarkup] = {}
+        """By a selector and whether it found nothing, the latest page, no sample, that needs no more such calls."""
         self.state = ThreadState()
         self._lock = threading.RLock()
         self._numbers = itertools.count()
@@ -85,21 +91,25 @@ class Recorder:
 
     def parsed(self, root: Any, markup: str | bytes, parser: str, download: Download | None = None) -> None:
         with self._lock:
-            again = (page for page in self._pages if download and page.download and page.markup is markup)
+            again = (page for page in (self._pages if download else ()) if page.download and page.markup is markup)
             page = next(again, None) or self._open(ParsedMarkup(next(self._numbers), markup, parser, download))
             self.hold(root, (page, None, None))
         self._stop_if_asked()
 
     def hold(self, thing: Any, origin: Origin) -> None:
-        origin[0].held.append(thing)
-        self.known[identity(thing)] = origin
+        """It is forgotten when it dies, before another object can get its identity."""
+        if type(thing).__weakrefoffset__:
+            key = identity(thing)
+            origin[0].held.append(weakref.ref(thing, partial(self.known.pop, key)))
+            self.known[key] = origin
 
     def called(self, frame: FrameType, context: Any, method: str, query: Any, result: Any) -> None:
-        """Most calls are a loop's later rounds, which must cost next to nothing."""
         found = result if isinstance(result, list) else () if result is None else (result,)
         place = (identity(frame.f_code), frame.f_lasti, query if type(query) is str else None, len(found) > 0)
         origin = self.known.get(identity(context)) or self._origin_of(context, place)
         if origin and origin[0].rounds.get(place, 0) >= origin[0].most_rounds:
+            if type(query) is str and origin[0].waiting is not None and len(self.spent) < _MOST_SPENT:
+                self.spent[query, not result] = origin[0]
             return
         if origin or place not in self._said:
             with self._lock:
@@ -166,9 +176,10 @@ class Recorder:
         found: list[tuple[str, CodeType, int, int]] = []
         # Past the first of them, a library's frame is the engine that called back.
         while frame and len(found) < _FRAMES:
-            path = self.own_file(frame.f_code.co_filename)
+            code = frame.f_code
+            path = self.own_file(code.co_filename)
             if path:
-                found.append((path, frame.f_code, frame.f_lasti, frame.f_lineno))
+                found.append((path, code, frame.f_lasti, frame.f_lineno))
             elif found:
                 break
             frame = frame.f_back
@@ -185,8 +196,8 @@ class Recorder:
     def _open(self, page: ParsedMarkup) -> ParsedMarkup:
         self._pages.append(page)
         if len(self._pages) > _OPEN_PAGES:
-            for thing in self._pages.popleft().held:
-                self.known.pop(identity(thing), None)
+            for held in self._pages.popleft().held:
+                self.known.pop(identity(held()), None)
         return page
 
     def _consider(self, page: ParsedMarkup, key: Any, matched: bool) -> None:
