@@ -12,7 +12,7 @@ from typing import NamedTuple
 from selheal_action.errors import LimitError, SelectorError
 from selheal_action.files.python import chains, usage
 from selheal_action.files.python.module import FINDS, FIRST_ONLY, Spot
-from selheal_action.files.python.navigation import Call, called_once, exact, matching, navigation_of
+from selheal_action.files.python.navigation import Call, called_once, exact, loose_steps, matching, navigation_of
 from selheal_action.importing.locate import Located, Locator, NotTaken
 from selheal_action.importing.samples import SampledPage
 from selheal_action.importing.trace import WatchedCall
@@ -20,6 +20,7 @@ from selheal_action.page.document import Element
 from selheal_action.page.selector import XPATH_OPENINGS, Selector
 
 ADRIFT = "it starts from an element that no selector gave, by steps that selheal can't follow"
+_NO_STRING = "it steps from a match, and has no selector of its own to check"
 _METHODS = {"parsel": ("css", "xpath"), "lxml": ("xpath", "cssselect"), "bs4": ("select", "select_one", *FINDS)}
 
 
@@ -105,6 +106,10 @@ class CallTree:
             reason = next((link.problem for link in site.chain[::-1] if link.problem), site.remark)
             left |= {} if site in kept else {_place(site.located): reason}
         left |= {place: "it did not run, or ran unseen" for place in self.idle_calls(parsers) if place not in left}
+        for site in kept:
+            path, module, _ = site.located.call
+            steps = loose_steps(module, site.end, is_soup=site.selector.dialect.library == "Beautiful Soup")
+            left |= {(path, each.lineno, ast.unparse(each)): _NO_STRING for each in steps}
         codes = {(path, code) for path, _, code in places}
         return sorted(LeftOut(*place, why) for place, why in left.items() if (place[0], place[2]) not in codes)
 

@@ -105,6 +105,39 @@ def test_steps_that_a_working_field_needs_are_kept(project):
     assert project.contents() == before
 
 
+def test_a_value_that_was_found_by_its_label_still_is(project):
+    serve(project, BEFORE)
+    project.imported(OPENING + 'print(json.dumps(soup.find("b", string="Catalogue number").find_next("span").text))')
+    facts = f"<dt>Catalogue number</dt><dd>{CODE}</dd><dt>Colour</dt><dd>Green</dd>"
+    serve(project, f'<dl class="facts">{facts}</dl>')
+    assert project.run("heal").status == 0
+    serve(project, f'<dl class="facts"><dt>Height</dt><dd>40 cm</dd>{facts}</dl>')
+    assert project.records() == [CODE]
+
+
+def test_steps_from_a_loops_item_are_listed(project):
+    loop = 'for card in soup.select("li.product"):\n    print(card.find("a")["href"], card.h3.text, card.select("b"))'
+    output = project.imported(OPENING.replace("/lamps/1", "/lamps") + loop).output
+    assert output.count("it steps from a match") == 1
+    assert "card.h3.text: it steps from a match" in output
+
+
+@pytest.mark.parametrize("unwritten", [["selectors/news.yml"], ["selectors/news.yml", "scrape.py"]])
+def test_an_accepted_repair_that_was_half_written_is_finished(project, unwritten):
+    serve(project, BEFORE)
+    project.imported(OPENING + 'code = soup.find("b").find_next_sibling("span").text')
+    serve(project, AFTER)
+    before = project.contents()
+    assert project.run("heal", "--accept", "main.code").status == 0
+    after = project.contents()
+    assert b'"reference").text' in after["scrape.py"]
+    for name in unwritten:
+        (project.root / name).write_bytes(before[name])
+
+    assert project.run("heal").status == 0
+    assert project.contents() == after
+
+
 def test_lint_notices_an_edited_step(project):
     serve(project, BEFORE)
     project.imported(OPENING + 'code = soup.find("b").find_next_sibling("span").text')

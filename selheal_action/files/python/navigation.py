@@ -6,7 +6,7 @@ CSS can't say it, so the selector file has it as XPath. A repair selects the ele
 from __future__ import annotations
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from lxml.html import defs
 
 from selheal_action.files.python import chains, usage
 from selheal_action.files.python.finds import Search, search_in
-from selheal_action.files.python.module import CALLS, FINDS, FIRST_ONLY, SEARCHES, Module, Spot
+from selheal_action.files.python.module import CALLS, FINDS, FIRST_ONLY, SEARCHES, Module, Spot, method_of
 from selheal_action.page.dialect_css import translate
 from selheal_action.page.selector import Selector
 
@@ -88,6 +88,19 @@ def navigation_of(module: Module, spot: Spot) -> Navigation:
     is_searched = any(member.attr in CALLS for member in usage.members(module, way.end))
     # Otherwise the field's `index` says it.
     return way if way.steps or way.search or is_searched or (way.pick or 0) < 0 else replace(way, number=None)
+
+
+def loose_steps(module: Module, end: ast.expr, *, is_soup: bool) -> Iterator[ast.expr]:
+    """Each expression that steps on from where a navigation ends, as `card.h3.a["href"]` does in a loop."""
+    for member in usage.members(module, end):
+        if member.attr in OUTWARD or (is_soup and member.attr in _TAGS - CALLS):
+            whole: ast.expr = member
+            while isinstance(parent := module.parents[whole], ast.Attribute | ast.Subscript | ast.Call):
+                if whole is not (parent.func if isinstance(parent, ast.Call) else parent.value):
+                    break
+                whole = parent
+            if not any(map(method_of, ast.walk(whole))):
+                yield whole
 
 
 def called_once(module: Module, spot: Spot) -> bool:

@@ -85,7 +85,8 @@ def scrapy_download(response: Any) -> Download:
         if request is None:
             return described("GET", response.url, (), response.status, kind)
         url = request.meta.get("redirect_urls", [request.url])[0]
-        found = described(request.method, url, request.headers.to_unicode_dict().items(), response.status, kind)
+        headers = ((name, b",".join(values)) for name, values in request.headers.items())
+        found = described(request.method, url, headers, response.status, kind)
         return {**found, "final_url": response.url, "rendered": bool(request.meta.get("playwright"))}
 
     return Download(response.body, describe)

@@ -9,6 +9,7 @@ from itertools import islice
 
 from selheal_action.errors import SelectorError
 from selheal_action.files.item_repairs import orphans
+from selheal_action.files.profile import Profile
 from selheal_action.files.python import chains, usage
 from selheal_action.files.python.code import Binding, Code, Link, Unwritable
 from selheal_action.files.python.finds import find_of
@@ -23,6 +24,7 @@ from selheal_action.page.selector import Selector
 from selheal_action.page.text import tidy, visible_text
 from selheal_action.repair.reading import item_elements
 from selheal_action.repair.sample import Sample, Visit
+from selheal_action.repair.selector_style import style_for
 from selheal_action.run.code_files import sources_naming
 from selheal_action.run.task import PageTask
 from selheal_action.writer.write import Selection, Style, write_selector
@@ -89,7 +91,7 @@ class _Fitter:
         foreign: Collection[object],
     ) -> None:
         self._visit = replace(visit, page=visit.page.with_selectors(adopted))
-        self._adopted, self._bindings = adopted, bindings
+        self._broken, self._adopted, self._bindings = visit.page.all_fields, adopted, bindings
         self._settled: dict[Spot, Selector] = {}
         kept = [link for each in bindings.values() for link in each.links if (link.path, link.spot.name) in foreign]
         for name, binding in ((name, binding) for name, binding in bindings.items() if name not in adopted):
@@ -197,8 +199,11 @@ class _Fitter:
         old = binding.links[-1].selector
         yield old
         is_item = name == ITEM and self._visit.page.item is not None
-        style = Style(old.is_xpath, accessor_of(new), reads_all_text_nodes(new), dialect=new.dialect, index=new.index)
-        style = replace(style, many=new.index is None, exact=is_item)
+        profile = self._visit.profiles.get(name, Profile())
+        style = style_for(self._broken[name], profile, accessor_of(new), many=new.index is None)
+        style = replace(
+            style, is_xpath=old.is_xpath, all_text_nodes=reads_all_text_nodes(new), exact=is_item, scoped=False
+        )
         if needs_writing and (written := self._write(self._wanted([name]), contexts, style)):
             bare = chains.without_reading(written)[0] if binding.reads else written
             yield replace(called_like(old, inner(bare)), dialect=old.dialect)
