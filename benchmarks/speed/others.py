@@ -25,7 +25,7 @@ test_url: {origin}/article.html
 
 
 def watched(scratch: Path, count: int) -> Iterator[Row]:
-    """The pages are in memory, so nothing dilutes the cost. Each crawl runs to its end."""
+    """The pages are in memory, so nothing dilutes the cost. Its output is redirected, so no crawl is stopped."""
     for library, (name, rounds) in LIBRARIES.items():
         folder = Path(mkdtemp(dir=scratch))
         (folder / "page.html").write_text(pages.listing(0), "utf-8")
@@ -34,13 +34,13 @@ def watched(scratch: Path, count: int) -> Iterator[Row]:
         for _ in range(5):
             cost(folder, *scraper)
             shutil.rmtree(folder / "selectors", ignore_errors=True)
-            whole = cost(folder, SELHEAL, "import", "--patience", str(rounds), "--", *scraper)
+            whole = cost(folder, SELHEAL, "import", "--", *scraper)
         seconds = list(map(float, (folder / "seconds.txt").read_text("utf-8").split()))
         alone, under = min(seconds[::2]), min(seconds[1::2])
         yield ratio(
             f"A scraper's CPU time under `import`, {name}, {rounds} pages; alone", under, alone, "{:.2f} s", "≤ 1.5"
         )
-        yield "selheal's own, which does not grow with the crawl", f"{whole.cpu - seconds[-1]:.2f} s", "", "", ""
+        yield "selheal's own CPU time, besides", f"{whole.cpu - seconds[-1]:.2f} s", "", "", ""
 
 
 def site_configs(scratch: Path, count: int) -> Iterator[Row]:
