@@ -25,7 +25,7 @@ from selheal_action.writer.write import Selection, Style, write_selector
 
 BANDS = (0.95, 0.9, 0.7, 0.5, 0)
 # These measure much the same, and would otherwise be fitted with large weights that cancel.
-LIKENESS = ("same ", "always the same ", "named so", "in every row")
+LIKENESS = ("same ", "named so", "in every row")
 HEADER = '"""What each piece of evidence adds to the log odds. `python -m benchmarks.examples --fit` writes this."""'
 MODELS = {
     "examples": (example_weights, fitting.lessons),
@@ -90,7 +90,8 @@ def share(rows):
 def refit(folders, name):
     module, lessons = MODELS[name]
     taught = (pages(folder, held_out=False, kind="list" if name == "places" else None) for folder in folders)
-    weights = fitting.fit([x for page in chain(*taught) for x in lessons(page)], LIKENESS * (name == "places"))
+    limits = {"never_against": LIKENESS, "penalty": fitting.PLACE_PENALTY} if name == "places" else {}
+    weights = fitting.fit([x for page in chain(*taught) for x in lessons(page)], **limits)
     rows = "".join(f"    {json.dumps(name)}: {weight},\n" for name, weight in weights.items())
     Path(module.__file__).write_text(f"{HEADER}\n\nWEIGHTS: dict[str, float] = {{\n{rows}}}\n", encoding="utf-8")
 

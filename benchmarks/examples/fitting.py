@@ -1,11 +1,13 @@
 """Fits the weights of the evidence for an example: a conditional logit, in which "none of these" scores 0."""
 
 from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 
 from benchmarks.examples.labels import example_of
 from selheal_action.discover.described import described_options
+from selheal_action.discover.place_evidence import place_options
 from selheal_action.discover.places import Places
 from selheal_action.elements.profiler import profiler_of
 from selheal_action.files.profile import Profile
@@ -15,6 +17,8 @@ from selheal_action.ranking.examples.locate import options
 from selheal_action.repair.items import Column, rank_records
 
 PENALTY, STEPS, RATE = 0.15, 500, 0.15
+# Chosen by cross-validation over the fitted sites.
+PLACE_PENALTY = 0.4
 # How much a lesson counts in which the example has left its field, and is found only elsewhere.
 STALE = 0.3
 # And one in which the other fields were found in only part of the list.
@@ -77,16 +81,27 @@ def place_lessons(page):
     """The same for a field's places, in the records that the labels fill. Each has a few of its values as examples."""
     profiler = profiler_of(page.document)
     index = profiler.index
-    columns = {label.name: Column(index.members(label.answers[0].elements), 1, False) for label in page.labels}
-    found = rank_records(index, {name: x for name, x in columns.items() if len(x.members) > 1}, Profile())
-    for turn in range(EXAMPLES if found and page.kind == "list" else 0):
+    columns = {label.name: index.members(label.answers[0].elements) for label in page.labels}
+    records = labelled_records(index, columns.values())
+    for turn in range(EXAMPLES if records and page.kind == "list" else 0):
         examples = {label.name: example_of(label.answers[0], turn) for label in page.labels}
         wanted_fields = [WantedField(name, [x], rivals=list(examples.values())) for name, x in examples.items()]
-        inside = Places(profiler, found[0].candidate.members, wanted_fields)
+        inside = Places(profiler, records, wanted_fields)
         for label, wanted in zip(page.labels, wanted_fields, strict=True):
-            if all(i in inside.owner for i in columns[label.name].members) and (places := inside.options(wanted)):
+            if all(i in inside.owner for i in columns[label.name]) and (places := place_options(inside, wanted)):
                 right = [label.accepts(profiler.values(place.candidate)) for place in places]
                 yield 1 / EXAMPLES, [place.evidence for place in places], right
+
+
+def labelled_records(index, columns):
+    """Those that hold the most fields. A field with more values than is usual may have several to a record."""
+    columns = [members for members in columns if len(members) > 1]
+    sizes = sorted(map(len, columns))
+    found = []
+    for most in dict.fromkeys([sizes[-1], mode(sizes)] if sizes else ()):
+        named = {str(number): Column(members, 1, len(members) > most) for number, members in enumerate(columns)}
+        found += rank_records(index, named, Profile())[:1]
+    return max(found, key=lambda records: len(records.holding)).candidate.members if found else ()
 
 
 def companions(page, label):
@@ -95,7 +110,7 @@ def companions(page, label):
     return [members for members in others if len(members) > 1]
 
 
-def fit(taught, never_against=()):
+def fit(taught, never_against=(), penalty=PENALTY):
     """Evidence whose name starts with one of `never_against` gets no weight below 0."""
     names = sorted({name for _, rows, _ in taught for row in rows for name in row})
     table = np.array([[row.get(name, 0) for name in names] for _, rows, _ in taught for row in (*rows, {})], float)
@@ -109,7 +124,7 @@ def fit(taught, never_against=()):
     for step in range(STEPS):
         odds = np.exp(table @ weights)
         believed, deserved = (part / np.bincount(lesson, part)[lesson] for part in (odds, odds * right))
-        slope = table.T @ (importance * (believed - deserved)) + 2 * PENALTY * weights
+        slope = table.T @ (importance * (believed - deserved)) + 2 * penalty * weights
         momentum, scale = 0.9 * momentum + 0.1 * slope, 0.99 * scale + 0.01 * slope**2
         weights -= free * RATE * (1 - step / STEPS) * momentum / (np.sqrt(scale) + 1e-8)
         weights = np.maximum(weights, floor)

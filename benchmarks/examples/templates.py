@@ -1,7 +1,7 @@
 """How often `init` is right on pages that it never saw: `python -m benchmarks.examples.templates TEMPLATES`.
 
 It gets one example of each field from a set's first page, and not the page's kind. What it writes is judged on that
-page and on the set's others.
+page and on the set's others. Each side of a case of the corpus is such a set too.
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.accuracy import corpus
+from benchmarks.accuracy.processes import spread
 from benchmarks.examples.labels import label
 from selheal_action.files.spec import PageSpec
 from selheal_action.ranking.examples.evidence import WantedField
@@ -27,10 +28,12 @@ class Outcome(NamedTuple):
     marked: list[bool]
 
 
-def attempt(case, failures):
-    first, *others = case.before.documents()
-    fields = {field.name: field for field in case.before.fields}
+def attempt(case, side, failures):
+    first, *others = side.documents()
+    fields = {field.name: field for field in side.fields}
     labels = list(filter(None, (label(field, first) for field in fields.values())))
+    if not labels:
+        return None
     request = InitRequest("page.html", [WantedField(x.name, [x.example]) for x in labels], Path("page.yml"), "main")
     draft = from_document(request, PageSpec("main", {}, urls=("page.html",)), first)
     if not isinstance(draft, Draft):
@@ -109,14 +112,21 @@ def main():
     parser.add_argument("templates", type=Path)
     parser.add_argument("--kind", choices=("list", "detail"))
     parser.add_argument("--only", nargs="+", help="the sets with these ids")
-    parser.add_argument("--failures", action="store_true", help="list what went wrong, but for the held-out sites")
+    sites = parser.add_mutually_exclusive_group()
+    sites.add_argument("--held-out", action="store_true", help="measure the held-out sites, and not the others")
+    sites.add_argument("--failures", action="store_true", help="list what went wrong")
     given = parser.parse_args()
+    sets = [
+        (case, side, given.failures)
+        for case in corpus.load(given.templates)
+        if given.kind in (None, case.kind) and (not given.only or case.id in given.only)
+        for side in (case.before, case.after)
+        if side.paths and given.held_out == (case.fold(4) == 3)
+    ]
     groups = {}
-    for case in corpus.load(given.templates):
-        if given.kind in (None, case.kind) and (not given.only or case.id in given.only):
-            held_out = case.fold(4) == 3
-            outcome = attempt(case, given.failures and not held_out)
-            groups.setdefault(f"{case.kind} pages" + ", held out" * held_out, []).append(outcome)
+    for (case, _, _), outcome in zip(sets, spread(attempt, *zip(*sets, strict=True)), strict=True):
+        if outcome:
+            groups.setdefault(f"{case.kind} pages", []).append(outcome)
     print("| | Right on its page | On the others | Whole files | Wrong and marked | Refused | Not lined up |")
     print(*(row(name, groups[name]) for name in sorted(groups)), sep="\n")
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
+from itertools import islice, pairwise
+from statistics import fmean, median_high
 
 from selheal_action.elements.index import Members, PageIndex
+from selheal_action.elements.landmarks import HIDDEN
+from selheal_action.elements.profiler import Profiler
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.examples.evidence import WantedField
 from selheal_action.ranking.examples.sightings import sightings
@@ -20,6 +24,10 @@ _UNLIKELY = 0.1
 _MOSTLY = 0.7
 # Support this close to the best is no reason to take a part of each row for the whole.
 _AS_GOOD = 0.05
+# An element is compared with this many kinds of record.
+_MODELS = 8
+# A table needs so many rows and columns before an odd row stands out.
+_FEWEST_ROWS, _WIDE = 5, 3
 
 
 def record_sets(
@@ -27,10 +35,14 @@ def record_sets(
 ) -> list[Members]:
     """Best first: those that hold the most examples, and then those that the fields' candidates fill best.
 
-    A field's likeliest candidate may be wrong, so none has to fit.
+    A field's likeliest candidate may be wrong, so none has to fit. A lone value may be the whole page's.
     """
     voters = [wanted for wanted in wanted_fields if found.get(wanted.name) and wanted.role != "next"]
-    seen = [places for wanted in voters for places in _seen(index, wanted, found[wanted.name][0])]
+    repeated = [wanted for wanted in voters if len(found[wanted.name][0].candidate.members) > 1]
+    seen, seen_once = (
+        [places for wanted in voters if (wanted in repeated) == repeats for places in _seen(index, wanted, found)]
+        for repeats in (True, False)
+    )
     columns = [[x for x in found[w.name] if len(x.candidate.members) > 1][:_PROPOSALS] for w in voters]
     columns = sorted(filter(None, columns), key=lambda column: -column[0].confidence)
     proposed = (
@@ -43,10 +55,10 @@ def record_sets(
     rated = {records: (*_held(index, records, seen), *_support(index, records, columns)) for records in sets}
     enough = max(((held, support) for held, _, support, _ in rated.values()), default=(0, 0.0))[1] - _AS_GOOD
 
-    def merit(records: Members) -> tuple[float, ...]:
+    def merit(records: Members) -> tuple[object, ...]:
         held, inside, support, filled = rated[records]
         are_siblings = len({index.parents[i] for i in records}) * 2 <= len(records)
-        return held, min(support, enough), inside, filled > _MOSTLY, are_siblings
+        return held, min(support, enough), _held(index, records, seen_once), inside, filled > _MOSTLY, are_siblings
 
     return sorted(sets, key=merit, reverse=True)
 
@@ -56,10 +68,10 @@ def within(index: PageIndex, records: Members, members: Members) -> dict[int, in
     return {i: record for i, record in zip(members, owners(index, records, members), strict=True) if record is not None}
 
 
-def _seen(index: PageIndex, wanted: WantedField, best: Ranked) -> list[Members]:
+def _seen(index: PageIndex, wanted: WantedField, found: Mapping[str, Sequence[Ranked]]) -> list[Members]:
     """For each example, the elements that show it. Of a described field, its likeliest."""
     shown = [tuple(sorted({i for i, _ in sightings(index, example)[0]})) for example in wanted.examples]
-    return shown or [best.candidate.members]
+    return shown or [found[wanted.name][0].candidate.members]
 
 
 def _held(index: PageIndex, records: Members, seen: Sequence[Members]) -> tuple[int, int]:
@@ -105,8 +117,60 @@ def _support(index: PageIndex, records: Members, columns: Sequence[Sequence[Rank
 
 
 def like_siblings(index: PageIndex, i: int) -> Iterator[Members]:
-    """For an element and each of its ancestors, all of its siblings that have the same tag and classes."""
+    """For an element and each of its ancestors, all of its siblings that have its tag and most of its classes."""
     for step in (i, *index.ancestors(i)):
         if index.of_type[step] > 2:
             siblings = map(index.numbers.get, index.elements[index.parents[step]])
-            yield tuple(j for j in siblings if j and index.signatures[j] == index.signatures[step])
+            yield tuple(j for j in siblings if j and _are_alike(index, j, step))
+
+
+def look_alikes(profiler: Profiler, records: Members) -> Members:
+    """The records, and the elements that are like one of them: in their classes, and in the way down to them."""
+    index, marks, own = profiler.index, profiler.landmarks, set(records)
+
+    def way(i: int) -> tuple[int, int, int]:
+        is_in_section = index.tags[index.parents[i]] in ("thead", "tbody", "tfoot")
+        holder = index.parents[index.parents[i]] if is_in_section else index.parents[i]
+        return index.tag_paths[holder], marks.regions[i] & HIDDEN, marks.asides[i]
+
+    models: dict[object, dict[int, int]] = defaultdict(dict)
+    for i in records:
+        models[way(i)].setdefault(index.signatures[i], i)
+    found: list[int] = []
+    for i in range(index.size):
+        like = (_are_alike(index, i, model) for model in islice(models.get(way(i), {}).values(), _MODELS))
+        if i in own or (index.lengths[i] and any(like)):
+            found.append(i)
+    return records if any(index.holds(a, b) for a, b in pairwise(found)) else tuple(found)
+
+
+def _are_alike(index: PageIndex, i: int, j: int) -> bool:
+    one, other = set(index.namings[i].lasting), set(index.namings[j].lasting)
+    return (
+        index.tags[i] == index.tags[j]
+        and len(one & other) * 2 >= min(len(one), len(other))
+        and bool(one) == bool(other)
+    )
+
+
+def without_margins(index: PageIndex, records: Members) -> Members:
+    """A table's records without the rows around them: a title or pager in one wide cell, and a header."""
+    if len(records) < _FEWEST_ROWS or any(index.tags[i] != "tr" for i in records):
+        return records
+    cells = {i: [index.numbers[cell] for cell in index.elements[i].iterchildren("td", "th")] for i in records}
+    figures = {i: {n for n, j in enumerate(cells[i]) if any(map(str.isdigit, index.value(j)))} for i in records}
+    width = median_high(map(len, cells.values()))
+    rows = [i for i in records if len(cells[i]) > 1 or width < _WIDE]
+    if len(rows) < _FEWEST_ROWS:
+        return records
+    first, *others = rows
+    is_header = (
+        not figures[first]
+        and len(set(range(width)).intersection(*(figures[i] for i in others if len(cells[i]) == width))) > 1
+        and all(_build(index, first) != _build(index, i) for i in others)
+    )
+    return tuple(i for i in records if rows[is_header] <= i <= rows[-1])
+
+
+def _build(index: PageIndex, i: int) -> list[int]:
+    return index.signatures[i : index.lasts[i] + 1]

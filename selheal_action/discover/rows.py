@@ -26,7 +26,7 @@ def strays(
     if not records:
         columns = {name: pick.members for name, pick in picks.items() if len(pick.members) > 1}
         first = next(iter(columns.values()), ())
-        apart = [name for name, members in columns.items() if not _take_turns(first, members)]
+        apart = [name for name, members in columns.items() if not take_turns(first, members)]
         apart += [name for name, pick in picks.items() if name not in columns and _is_in_a_row(index, first, pick)]
         return apart + _repeated(wanted_fields, picks) if columns else list(picks)
     filled = {name: set(in_records(index, records, pick.members).values()) for name, pick in picks.items()}
@@ -60,6 +60,6 @@ def _is_in_a_row(index: PageIndex, rows: Members, pick: Candidate) -> bool:
     return next(filter(None, around), 0) == 1
 
 
-def _take_turns(one: Members, other: Members) -> bool:
+def take_turns(one: Members, other: Members) -> bool:
     rows = list(zip(one, other, strict=False))
     return len(one) == len(other) and all(max(row) < min(following) for row, following in pairwise(rows))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from selheal_action.discover import described_weights, place_weights
+from selheal_action.discover import described_weights
 from selheal_action.discover.described import described_options
-from selheal_action.discover.places import Places
+from selheal_action.discover.layouts import FEWEST_ROWS, FINER, Findings, Layout, layouts
+from selheal_action.discover.places import shared_wording
 from selheal_action.discover.records import like_siblings, record_sets, within
 from selheal_action.discover.rows import in_records, strays
-from selheal_action.elements.index import Members, identity
+from selheal_action.elements.index import Members
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
 from selheal_action.files.spec import FieldSpec, Kind
@@ -23,16 +24,8 @@ from selheal_action.writer.write import Selection, Style, write_selector
 
 # How many sets of records, and of a field's candidates, are tried when no selector reaches the best.
 _TRIED = 3
-# And how many sets of records when the fields don't line up in them.
-_RECORD_SETS = 12
-# Where no selector reaches the best records, a set this many times as large cuts each of them in pieces.
-_FINER = 1.5
 # So many fields are enough to tell a page's kind and its records. Each of them is compared with all the others.
 _LEADING = 10
-# Fewer like elements are as often the sections of one item.
-_FEWEST_ROWS = 4
-
-Findings = dict[str, list[Ranked]]
 
 
 @dataclass(frozen=True)
@@ -73,7 +66,7 @@ def find_together(profiler: Profiler, wanted_fields: Sequence[WantedField], kind
 
 def kind_of(profiler: Profiler, wanted_fields: Sequence[WantedField], found: Findings) -> Kind:
     """A list, if most fields come row by row, or two do in three rows. Steps or paragraphs make none."""
-    voters = [wanted for wanted in wanted_fields if wanted.role != "next" and found.get(wanted.name)]
+    voters = [wanted for wanted in _with_rivals(wanted_fields) if wanted.role != "next" and found.get(wanted.name)]
     rows = {wanted.name: found[wanted.name][:1] for wanted in voters if wanted.role not in (*PLURAL_ROLES, "body")}
     records = next(iter(record_sets(profiler.index, wanted_fields, rows)), ())
     filled = (set(within(profiler.index, records, each[0].candidate.members).values()) for each in rows.values())
@@ -88,13 +81,13 @@ def _lie_in_like_rows(profiler: Profiler, voters: Sequence[WantedField], found: 
     """Whether the examples lie in some of a run of like elements, many of which have values in the same places."""
     best = {wanted.name: found[wanted.name][0].candidate.members for wanted in voters if wanted.examples}
     runs = (run for members in best.values() for run in like_siblings(profiler.index, members[0]))
-    for run in dict.fromkeys(run for run in runs if len(run) >= _FEWEST_ROWS):
+    for run in dict.fromkeys(run for run in runs if len(run) >= FEWEST_ROWS):
         inside = [w for w in voters if w.name in best and within(profiler.index, run, best[w.name])]
         if len(inside) > max(len(voters) / 2, 1):
-            placed = _placed(Places(profiler, run, inside), inside, found)
-            picks = {name: each[0].candidate for name, each in placed.items()}
-            full = sum(len(set(within(profiler.index, run, x.members).values())) * 3 > len(run) for x in picks.values())
-            if full > max(len(voters) / 2, 1) and not strays(profiler.index, run, inside, picks):
+            layout = Layout(profiler, inside, found, run)
+            full = sum(len(filled) > max(len(run) / 3, 2) for filled in layout.filled.values())
+            is_full = full > max(len(voters) / 2, 1) and layout.lines_up
+            if is_full or layout.turns >= FEWEST_ROWS:
                 return True
     return False
 
@@ -104,13 +97,14 @@ def sketch(
 ) -> Sketch:
     """The first sketch that has every field, or else the one that has most."""
     index, wanted_fields, sketches = profiler.index, _with_rivals(wanted_fields), list[Sketch]()
-    rows = 0
-    for records in record_sets(index, wanted_fields, found)[:_RECORD_SETS] if kind == "list" else ():
-        placed = _placed(Places(profiler, records, wanted_fields), wanted_fields, found)
-        if strays(index, records, wanted_fields, {name: x[0].candidate for name, x in placed.items() if x}):
+    rows, unboxed = 0, list[Layout]()
+    for layout in layouts(profiler, wanted_fields, found) if kind == "list" else ():
+        records, placed = layout.records, layout.placed
+        if not layout.lines_up:
+            unboxed += [layout] * (layout.turns >= FEWEST_ROWS)
             continue
         rows = rows or len(records)
-        if len(records) > rows * _FINER:
+        if len(records) > rows * FINER:
             continue
         if item := write_selector([Selection(index, records)], Style.for_item(private=private)):
             sketches.append(_filled(Sketch(kind, item), profiler, wanted_fields, placed, records, private))
@@ -120,7 +114,11 @@ def sketch(
                 break
     later = (wanted for wanted in wanted_fields if wanted.name not in found)
     found = found | {wanted.name: find(profiler, _among(wanted, found, kind == "list")) for wanted in later}
-    sketches.append(_filled(Sketch(kind), profiler, wanted_fields, found, (), private))
+    choices = [found, *(layout.placed for layout in unboxed[:1])]
+    longest = max((len(each[0].candidate.members) for each in found.values() if each), default=0)
+    if unboxed and unboxed[0].turns > longest * FINER:
+        choices.remove(found)
+    sketches += [_filled(Sketch(kind), profiler, wanted_fields, each, (), private) for each in choices]
     return max(sketches, key=lambda each: len(each.fields))
 
 
@@ -132,24 +130,6 @@ def _with_rivals(wanted_fields: Sequence[WantedField]) -> list[WantedField]:
 def _among(wanted: WantedField, found: Mapping[str, list[Ranked]], repeats: bool | None) -> WantedField:
     others = (located[0].candidate.members for name, located in found.items() if located and name != wanted.name)
     return replace(wanted, repeats=repeats, companions=[m for m in others if len(m) > 1 and repeats is not False])
-
-
-def _placed(places: Places, wanted_fields: Sequence[WantedField], found: Findings) -> Findings:
-    """Each field's places in the records, or else on the page. Of two that want one place, the surer gets it."""
-    profiler, placed = places.profiler, Findings()
-    for wanted in wanted_fields:
-        inside = rank(profiler, places.options(wanted), place_weights.WEIGHTS) if wanted.role != "next" else []
-        if inside and not (len(inside[0].candidate.members) == 1 and places.is_shown_outside(wanted)):
-            placed[wanted.name] = inside
-        else:
-            placed[wanted.name] = find(profiler, wanted) if wanted.examples else found[wanted.name]
-    taken: set[object] = set()
-    for name in sorted(filter(placed.get, placed), key=lambda name: -placed[name][0].confidence):
-        marks = {x.candidate: (identity(profiler.index, *x.candidate), x.candidate.accessor) for x in placed[name]}
-        likely = placed[name][0].confidence / 2
-        placed[name] = sorted(placed[name], key=lambda x: marks[x.candidate] in taken or x.confidence < likely)
-        taken.add(marks[placed[name][0].candidate])
-    return placed
 
 
 def _filled(
@@ -181,7 +161,8 @@ def _field(
         return None
     many = len(members) > (filled or 1)
     selection = Selection(profiler.index, members, records if held else None)
-    style = Style(accessor=accessor, hints=words(wanted.name), many=many, private=private)
+    captions = shared_wording(profiler.index, members) if kind == "list" and len(members) > 2 else ()
+    style = Style(accessor=accessor, hints=words(wanted.name), many=many, private=private, captions=captions)
     # A selector that only finds a value first would find something else in a record that lacks it.
     exact = write_selector([selection], replace(style, many=True)) if held and not many else None
     if (selector := exact or write_selector([selection], style)) is None:

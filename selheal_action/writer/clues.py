@@ -13,12 +13,14 @@ from selheal_action.elements.labels import LABEL_LENGTH
 from selheal_action.elements.names import HOOKS, is_generated, is_passing, is_utility, stem, words
 from selheal_action.elements.privacy import spells_text
 from selheal_action.elements.roles import is_aside, roles_in
+from selheal_action.scrub import scrub
 from selheal_action.writer.labels import longer_labels, neighbours
 from selheal_action.writer.steps import BY_LABEL, BY_PLACE, BY_SIBLING, PLAIN_NAME, Condition, Step
 from selheal_action.writer.style import (
     DESCRIPTIVE,
     DIRECT,
     GENERATED,
+    LABEL,
     NAMED,
     PLACE,
     PLAIN,
@@ -76,6 +78,9 @@ def clues(index: PageIndex, lineage: Sequence[int], rivals: Sequence[int] | None
         if level < 3 and rivals is not None:
             found += _exclusions(index, i, level, [_above(index, rival, level) for rival in rivals])
             found += longer_labels(index, i, style) if level else ()
+        if level < 2 and rivals is not None and not style.private:
+            quotable = (text for text in style.captions if is_spellable(text) and scrub(text) == text)
+            found += [(LABEL, Condition("contains", value=text)) for text in quotable]
         if level:
             found.append((DESCRIPTIVE if tag in _MEANINGFUL_TAGS else PLAIN, None))
         elif rivals is not None:

@@ -36,6 +36,8 @@ class Style:
     """A scraper loops over all that an item matches, so a match with no text counts too."""
     labels: frozenset[str] = frozenset()
     """Texts that stood before the value when it last worked. One that still does is constant."""
+    captions: tuple[str, ...] = ()
+    """Words that every value has in it or beside it, such as a unit."""
     by_label: bool = False
     """Whether the old selector found the value by its label."""
     scoped: bool = False

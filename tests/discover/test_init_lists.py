@@ -116,3 +116,86 @@ def test_a_record_that_goes_on_in_the_next_row(selheal, saved, extracted, row_cl
     )
     selheal("init", saved(f"<body><table>{rows}</table>"), *FIELDS)
     assert extracted() == RECORDS
+
+
+def test_a_state_that_the_example_s_card_is_in_is_no_part_of_the_field(selheal, saved, extracted):
+    def card(number, name, price):
+        return f"<h2>{name}</h2><p class='cost {'reduced' * (number < 4)}'><span class=sum>{price}</span></p>"
+
+    selheal("init", saved(listing(card)), *FIELDS)
+    assert extracted() == RECORDS
+
+
+def test_the_start_of_a_long_text_stands_for_that_text_and_not_its_card(selheal, saved, extracted):
+    def story(name):
+        return f"The {name} is made by hand in our workshop, and comes with a spare bulb and a long cable."
+
+    page = saved(listing(lambda _, name, price: f"{plain(0, name, price)}<p>{story(name)}</p>"))
+    selheal("init", page, *FIELDS, f"--field=about={story(NAMES[3])[:40]}")
+    assert extracted() == [record | {"about": story(record["name"])} for record in RECORDS]
+
+
+def test_like_values_in_a_card_are_all_taken_and_not_one_by_its_position(selheal, saved, extracted):
+    shades = "Amber Black Coral Denim Ebony Flax Green Hazel Ivory Jade".split()
+
+    def card(number, name, price):
+        links = "".join(f"<li><a href=/{x}>{x}</a></li>" for x in shades[number : number + 4])
+        return f"{plain(number, name, price)}<ul>{links}</ul>"
+
+    selheal("init", saved(listing(card)), *FIELDS, "--field=shade=Black", "--field=shade_link=/Hazel")
+    runs = [shades[number : number + 4] for number in range(len(RECORDS))]
+    assert [(x["shade"], x["shade_link"]) for x in extracted()] == [(run, [f"/{x}" for x in run]) for run in runs]
+
+
+def test_a_figure_is_followed_by_its_unit_where_its_position_varies(selheal, saved, extracted):
+    def card(number, name, price):
+        facts = [f"{number + 20} cm"] * (number % 2) + [f"{number + 40} watts"] + ["2 kg"] * (number > 2)
+        return plain(number, name, price) + f"<div class=facts><span>{'</span><span>'.join(facts)}</span></div>"
+
+    selheal("init", saved(listing(card)), *FIELDS, "--field=power=42 watts")
+    assert [record["power"] for record in extracted()] == [f"{number + 40} watts" for number in range(len(RECORDS))]
+
+
+def test_a_table_s_header_and_pager_are_no_records(selheal, saved, extracted):
+    records = [{"name": name, "size": f"{number}5 cm", "stock": f"2{number}"} for number, name in enumerate(NAMES)]
+    rows = "".join(f"<tr class=line><td>{'</td><td>'.join(x.values())}</td></tr>" for x in records)
+    pager, header = "<tr><td colspan=3>1 2 3</td></tr>", "<tr><td>Lamp</td><td>Size</td><td>Stock</td></tr>"
+    selheal(
+        "init",
+        saved(f"<body><table>{pager}{header}{rows}{pager}</table>"),
+        FIELDS[0],
+        "--field=size=25 cm",
+        "--field=stock=24",
+    )
+    assert extracted() == records
+
+
+def test_a_first_row_without_figures_is_still_a_record(selheal, saved, extracted):
+    records = [{"name": name, "size": f"{number}5 cm", "stock": f"2{number}"} for number, name in enumerate(NAMES)]
+    records[0] |= {"size": "ask", "stock": "none"}
+    rows = "".join(f"<tr><td>{'</td><td>'.join(record.values())}</td></tr>" for record in records)
+    selheal("init", saved(f"<body><table>{rows}</table>"), FIELDS[0], "--field=size=25 cm", "--field=stock=24")
+    assert extracted() == records
+
+
+def test_cards_that_are_built_otherwise_are_in_the_list(selheal, saved, extracted):
+    def card(number, name, price):
+        parts = plain(number, name, price)
+        return f"<div class=promoted><img src=/{number}.png><div>{parts}</div></div>" if number > 2 else parts
+
+    selheal("init", saved(listing(card)), *FIELDS)
+    assert extracted() == RECORDS
+
+
+def test_a_value_of_the_whole_page_does_not_decide_the_records(selheal, saved, extracted):
+    page = listing(plain).replace("<main>", "<div><p class=total>6 lamps found</p></div><div><main>")
+    selheal("init", saved(page + "</div><div><p>Free delivery</p></div>"), *FIELDS, "--field=total=6 lamps found")
+    assert extracted() == [record | {"total": "6 lamps found"} for record in RECORDS]
+
+
+def test_entries_that_are_runs_of_labelled_rows_are_not_mixed_into_one_record(selheal, saved, extracted):
+    rows = "".join(
+        map("<tr><td>Lamp:</td><td>{}</td></tr><tr><td>Cost:</td><td>${:.2f}</td></tr>".format, NAMES, PRICES)
+    )
+    selheal("init", saved(f"<body><h1>Lamps</h1><table>{rows}</table>"), *FIELDS)
+    assert extracted() == RECORDS

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from selheal_action.choosers.prompts import FieldOptions, Option, Pick, pick_fields
 from selheal_action.choosers.settings import ChooserSettings
-from selheal_action.discover.sketch import Findings
+from selheal_action.discover.layouts import Findings
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
 from selheal_action.ranking.examples.evidence import WantedField
