@@ -15,6 +15,7 @@ from .recorder import Recorder, identity
 
 TEXT, OWN_TEXT, FIRST = "text", "own", "first"
 _SOUP_TEXT = "get_text getText text string strings stripped_strings decode decode_contents".split()
+_UNKNOWN = (object(),)
 READS = {
     "Beautiful Soup": dict.fromkeys(_SOUP_TEXT, TEXT),
     "lxml": {"text_content": TEXT, "itertext": TEXT, "text": OWN_TEXT},
@@ -121,8 +122,8 @@ def _html(recorder: Recorder, html: Any) -> None:
     html.parse = parsed
     html.document_fromstring = built
     _watch_call(recorder, Tree, "xpath", _first_argument)
-    for name in ("xpath", "cssselect"):
-        _watch_call(recorder, html.HtmlElement, name, _first_argument)
+    _watch_call(recorder, html.HtmlElement, "cssselect", _first_argument)
+    html.HtmlElement.xpath = _watched_xpath(recorder, html.HtmlElement.xpath)
     for name, how in (*READS["lxml"].items(), ("get", None)):
         _watch_read(recorder, html.HtmlElement, name, how)
 
@@ -160,13 +161,28 @@ def _watched(recorder: Recorder, original: Any, name: str, query: Callable[..., 
             result = original(*arguments, **keywords)
             try:
                 page = spent.get((arguments[-1], not result)) if type(arguments[-1]) is str else None
-                if page is None or known.get(identity(arguments[0]), (None,))[0] is not page:
+                if page is None or known.get(identity(arguments[0]), _UNKNOWN)[0] is not page:
                     recorder.called(sys._getframe(1), arguments[on], name, query(arguments, keywords), result)
             except Exception:
                 pass
             return result
         finally:
             state.inside = False
+
+    return watched
+
+
+def _watched_xpath(recorder: Recorder, original: Any) -> Any:
+    """lxml's own is so quick that the general wrapper would be felt. It makes no watched call, so it needs less."""
+    state, known, spent = recorder.state, recorder.known, recorder.spent
+
+    @functools.wraps(original)
+    def watched(element: Any, _path: Any, **keywords: Any) -> Any:
+        result = original(element, _path, **keywords) if keywords else original(element, _path)
+        if not state.inside and spent.get((_path, not result)) is not known.get(identity(element), _UNKNOWN)[0]:
+            with suppress(Exception):
+                recorder.called(sys._getframe(1), element, "xpath", _path, result)
+        return result
 
     return watched
 
@@ -191,4 +207,7 @@ def _watch_read(recorder: Recorder, owner: Any, name: str, how: str | None) -> N
         finally:
             state.inside = False
 
-    setattr(owner, name, watched if callable(original) else property(watched, original.__set__, original.__delete__))
+    def got(thing: Any) -> Any:
+        return watched(thing) if identity(thing) in known else read(thing)
+
+    setattr(owner, name, watched if callable(original) else property(got, original.__set__, original.__delete__))

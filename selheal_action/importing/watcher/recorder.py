@@ -149,13 +149,16 @@ class Recorder:
                 self.write("stray", stack=_places(stack), method=method)
             return
         page, parent, index = origin
-        caller = tuple((path, line, instruction) for path, _, instruction, line in stack)
-        self._consider(page, (caller, place[2]), place[3])
+        caller = tuple([(path, line, instruction) for path, _, instruction, line in stack])
+        # Python renumbers a call's instruction once it is hot, so a string and its lines tell calls apart better.
+        self._consider(page, (*(each[:2] for each in caller), place[2] or caller[0][2]), place[3])
         page.rounds[place] = page.rounds.get(place, 0) + 1
         number = next(self._numbers)
         entry = {"number": number, "parent": parent, "index": index, "count": len(found), "query": query}
-        entry.update({"is_adrift": True, "index": None} if index == _ADRIFT else {})
-        self._note(page, "call", {**entry, "stack": (caller, stack), "method": method, "is_direct": is_direct})
+        entry.update(stack=(caller, stack), method=method, is_direct=is_direct)
+        if index == _ADRIFT:
+            entry.update(is_adrift=True, index=None)
+        self._note(page, "call", entry)
         if isinstance(result, list):
             self.hold(result, (page, number, None))
         for position, element in enumerate(found[:_ELEMENTS_OF_A_CALL]):
