@@ -1,6 +1,7 @@
 """Trains a ranker on some folds of sites. The judge learns from scores that were given to sites not trained on."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -15,7 +16,7 @@ SCORER_WEIGHTS = {"real": 1, "reversed": 1, "gone": 0.5, "drift": 0.4, "ordinary
 SCORER_WEIGHTS |= {"variant": 0.25, "stranger": 0.25, "edited": 0.3, "output": 0.3}
 RERANKER_WEIGHTS = {"real": 1, "reversed": 0.7, "gone": 0.15, "drift": 0.3, "ordinary": 0.4, "disguised": 0.15}
 RERANKER_WEIGHTS |= {"variant": 0.15, "stranger": 0.1, "edited": 0.1, "output": 0.2}
-CALIBRATION_WEIGHTS = {"real": 1, "drift": 0.1}
+CALIBRATION_WEIGHTS = {"real": 1, "reversed": 0.7, "drift": 0.3, "output": 0.3}
 PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
 SCORER = {"members": 2, "hidden": 96, "epochs": 7, "dropout": 0.15, "decay": 0.5}
 RERANKER = {"members": 3, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
@@ -90,21 +91,24 @@ def fit_reranker(heard):
 def calibrate(reranker, heard):
     """A logistic fit, by Newton's method, to how often the judge's best repair was right."""
     inputs, right, weights = [], [], []
-    for each in heard:
-        current = np.array([bool(features["is_current"]) for features in each.measured])
-        if each.round.source in CALIBRATION_WEIGHTS and each.trial.broken and not current.all():
-            rows = calibration_inputs(reranker, Table.of_rows(each.measured))
-            best = np.where(current, -np.inf, rows[:, 0]).argmax()
-            inputs.append(rows[best])
-            right.append(each.right[best])
-            weights.append(CALIBRATION_WEIGHTS[each.round.source])
-    inputs, unchanged, prior = np.array(inputs), np.array([1.0, 0, 0]), 3 * np.eye(3)
+    for _, group in groupby((each for each in heard if each.round.source in CALIBRATION_WEIGHTS), lambda h: id(h.round)):
+        page = list(group)
+        tables = calibration_inputs(reranker, {each.name: Table.of_rows(each.measured) for each in page})
+        for each in page:
+            current = np.array([bool(features["is_current"]) for features in each.measured])
+            if each.trial.broken and not current.all():
+                names, rows = tables[each.name]
+                best = np.where(current, -np.inf, rows[:, 0]).argmax()
+                inputs.append(rows[best])
+                right.append(each.right[best])
+                weights.append(CALIBRATION_WEIGHTS[each.round.source])
+    inputs, unchanged, prior = np.array(inputs), np.eye(len(names))[0], 3 * np.eye(len(names))
     fitted = unchanged.copy()
     for _ in range(20):
         guess = 1 / (1 + np.exp(-inputs @ fitted))
         gradient = inputs.T @ ((guess - right) * weights) + prior @ (fitted - unchanged)
         fitted -= np.linalg.solve((inputs.T * (guess * (1 - guess) * weights)) @ inputs + prior, gradient)
-    return fitted.tolist()
+    return Table(names, fitted[None].astype(np.float32))
 
 
 def assemble(rounds, folds, prefilter, scorers):
@@ -117,4 +121,4 @@ def assemble(rounds, folds, prefilter, scorers):
 
 def save(ranker, path):
     arrays = ranker.arrays()
-    np.savez_compressed(path, **{n: a.astype(np.float16) if a.ndim == 2 else a for n, a in arrays.items()})
+    np.savez_compressed(path, **{n: a.astype(np.float16) if a.ndim == 2 and len(a) > 1 else a for n, a in arrays.items()})

@@ -23,6 +23,9 @@ Numbers: TypeAlias = NDArray[np.float32]
 SHIPPED = Path(__file__).with_name("ranker.npz")
 _NETWORKS = ("prefilter", "scorer", "reranker")
 _ARRAYS = ("typical", "weights", "biases", "output_weights", "output_bias")
+_CALIBRATION = ("calibration_features", "calibration_weights")
+# Counted as one more field, so that a page with few says little.
+_USUALLY_FOUND = 0.8
 _TRAIN_AGAIN = "Train it again, or leave out --ranker."
 
 
@@ -119,25 +122,48 @@ class Ranker:
     """Orders the shortlist, on the full evidence."""
     reranker: Network
     """Says whether a finalist is right, given its rivals and the page's other fields."""
-    calibration: list[float]
-    """The weight of each of `calibration_inputs` in the log odds."""
+    calibration: Table
+    """One row, with the weight of each of `calibration_inputs` in the log odds."""
     threshold: float
     """The confidence from which repairs were wrong rarely enough on sites not trained on."""
 
-    def confidences(self, finalists: Table) -> list[float]:
-        logits = np.clip(calibration_inputs(self.reranker, finalists) @ self.calibration, -30, 30)
-        return (1 / (1 + np.exp(-logits))).tolist()  # type: ignore[no-any-return]
+    def confidences(self, finalists: Mapping[str, Table]) -> dict[str, list[float]]:
+        """For the finalists of each of a page's doubtful fields."""
+        names, (weights,) = self.calibration
+        inputs = calibration_inputs(self.reranker, finalists)
+        return {field: _probability(table.only(names).rows @ weights).tolist() for field, table in inputs.items()}
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         networks = {name: vars(getattr(self, name)) for name in _NETWORKS}
         parts = {f"{name}_{part}": np.array(array) for name in networks for part, array in networks[name].items()}
-        return {**parts, "decision": np.array([*self.calibration, self.threshold])}
+        calibration = dict(zip(_CALIBRATION, map(np.array, self.calibration), strict=True))
+        return {**parts, **calibration, "threshold": np.array(self.threshold)}
 
 
-def calibration_inputs(reranker: Network, finalists: Table) -> NDArray[np.float64]:
-    """The reranker's score, a constant, and whether the field is one of several that fill the same rows."""
-    in_records = finalists.rows[:, finalists.names.index("in_records")]
-    return np.column_stack([reranker.scores(finalists), np.ones(len(in_records)), in_records])
+def calibration_inputs(reranker: Network, finalists: Mapping[str, Table]) -> dict[str, Table]:
+    """The reranker scores each finalist alone. These add how its best rival fares, and how the other fields do."""
+    scores = {field: reranker.scores(table) for field, table in finalists.items()}
+    found = {field: float(_probability(each).max()) for field, each in scores.items()}
+    inputs = {}
+    for field, own in scores.items():
+        in_records, partial = finalists[field].only(("in_records", "partial")).rows.T
+        rival = np.where(np.eye(len(own)), -np.inf, own).max(axis=1)
+        others = (sum(found.values()) - found[field] + _USUALLY_FOUND) / len(found)
+        columns = {
+            "score": own,
+            "constant": np.ones(len(own)),
+            "in_records": in_records,
+            "partial_in_records": partial * in_records,
+            # A list has one right set of values. A single value may be right both with its label and without.
+            "rival_in_records": np.logaddexp(0, rival) * in_records,
+            "others_found": np.full(len(own), others),
+        }
+        inputs[field] = Table.of_columns(columns)
+    return inputs
+
+
+def _probability(log_odds: Numbers) -> NDArray[np.float64]:
+    return 1 / (1 + np.exp(-np.clip(log_odds, -30, 30, dtype=np.float64)))  # type: ignore[no-any-return]
 
 
 @cache
@@ -146,12 +172,12 @@ def load_ranker(path: Path | None = None) -> Ranker:
     try:
         with np.load(path, allow_pickle=False) as arrays:
             prefilter, scorer, reranker = (_network(arrays, name) for name in _NETWORKS)
-            *calibration, threshold = arrays["decision"].tolist()
+            names, weights, threshold = (arrays[name] for name in (*_CALIBRATION, "threshold"))
     except KeyError:
         raise FileError(path, None, f"this is not a ranker that names its features. {_TRAIN_AGAIN}") from None
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise FileError(path, None, f"can't be read as a ranker: {error}") from None
-    return Ranker(prefilter, scorer, reranker, calibration, threshold)
+    return Ranker(prefilter, scorer, reranker, Table(tuple(names.tolist()), weights), float(threshold))
 
 
 def _network(arrays: Mapping[str, NDArray[Any]], name: str) -> Network:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from functools import partial
+from functools import cached_property, partial
 
 from selheal_action.elements.profiler import Candidate, Profiler
 from selheal_action.page.memo import memoized
@@ -46,12 +46,30 @@ class Ranking:
         """Likeliest first, and always with what the field's selector finds today."""
         if (listed := self._shortlists.get(name)) is None:
             return []
-        rows = listed.finalists(max(most, FINALISTS))
-        features = [rerank_features(self.profiler.index, listed, row, self._anchors) for row in rows]
-        confidences = self.ranker.confidences(Table.of_rows(features))
+        rows, features = listed.finalists(max(most, FINALISTS)), self._features[name]
+        if len(rows) > len(features):
+            features = self._reviewed(listed, rows)
+            confidences = self.ranker.confidences(self._tables | {name: Table.of_rows(features)})[name]
+        else:
+            confidences = self._confidences[name]
         scored = sorted(zip(confidences, rows, features, strict=True), key=lambda each: -each[0])
         likelier = scored[0][2] if scored[0][0] >= 0.5 else None
         return [self._ranked(listed, *each, likelier) for each in scored]
+
+    @cached_property
+    def _features(self) -> dict[str, list[Measures]]:
+        return {name: self._reviewed(listed, listed.finalists(FINALISTS)) for name, listed in self._shortlists.items()}
+
+    @cached_property
+    def _tables(self) -> dict[str, Table]:
+        return {name: Table.of_rows(features) for name, features in self._features.items()}
+
+    @cached_property
+    def _confidences(self) -> dict[str, list[float]]:
+        return self.ranker.confidences(self._tables)
+
+    def _reviewed(self, listed: Shortlist, rows: list[int]) -> list[Measures]:
+        return [rerank_features(self.profiler.index, listed, row, self._anchors) for row in rows]
 
     def _ranked(
         self, listed: Shortlist, confidence: float, row: int, features: Measures, likelier: Measures | None
