@@ -14,8 +14,9 @@ from selheal_action.files.spec import PageSpec
 from selheal_action.page.accessor import is_computed
 from selheal_action.repair.baseline import record
 from selheal_action.repair.rules import change_rates
-from selheal_action.repair.rules.changes import CHANGES, changes, is_fault
+from selheal_action.repair.rules.changes import CHANGES
 from selheal_action.repair.rules.trial import Trial
+from selheal_action.repair.rules.weighing import changes, is_fault
 from selheal_action.repair.sample import Visit
 
 FOLDS = 4

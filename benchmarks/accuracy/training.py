@@ -91,7 +91,9 @@ def fit_reranker(heard):
 def calibrate(reranker, heard):
     """A logistic fit, by Newton's method, to how often the judge's best repair was right."""
     inputs, right, weights = [], [], []
-    for _, group in groupby((each for each in heard if each.round.source in CALIBRATION_WEIGHTS), lambda h: id(h.round)):
+    for _, group in groupby(
+        (each for each in heard if each.round.source in CALIBRATION_WEIGHTS), lambda h: id(h.round)
+    ):
         page = list(group)
         tables = calibration_inputs(reranker, {each.name: Table.of_rows(each.measured) for each in page})
         for each in page:
@@ -121,4 +123,6 @@ def assemble(rounds, folds, prefilter, scorers):
 
 def save(ranker, path):
     arrays = ranker.arrays()
-    np.savez_compressed(path, **{n: a.astype(np.float16) if a.ndim == 2 and len(a) > 1 else a for n, a in arrays.items()})
+    np.savez_compressed(
+        path, **{n: a.astype(np.float16) if a.ndim == 2 and len(a) > 1 else a for n, a in arrays.items()}
+    )

@@ -68,7 +68,7 @@ class Profile:
     constants: dict[str, float] = field(default_factory=dict)
     """The most that each measure of something amiss came to while the field worked."""
     labels: dict[str, str] = field(default_factory=dict)
-    """The texts `before` and `after` it, and its `column`, where all its values shared one. If private, digests."""
+    """The texts `before` and `after` it, its `column` and its `opening`, where its values shared one. Or digests."""
     keys: list[str] = field(default_factory=list)
     """For a value that is JSON, its keys."""
     template: list[int] = field(default_factory=list)

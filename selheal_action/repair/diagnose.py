@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median_low
 
 from selheal_action.elements.constants.leftovers import neighbours
+from selheal_action.elements.profiler import Candidate
 from selheal_action.files.spec import ITEM, FieldSpec
 from selheal_action.page.advice import advice
 from selheal_action.page.memo import memoized
@@ -20,10 +21,10 @@ from selheal_action.repair.noise import leaking
 from selheal_action.repair.page_kind import is_another_kind
 from selheal_action.repair.reading import Row, item_elements, violation
 from selheal_action.repair.results import Diagnosis
-from selheal_action.repair.rules.changes import changes
-from selheal_action.repair.rules.faults import USUALLY_FILLED
+from selheal_action.repair.rules.faults import USUALLY_FILLED, drops_neighbours
 from selheal_action.repair.rules.table import objection
 from selheal_action.repair.rules.trial import Trial
+from selheal_action.repair.rules.weighing import changes
 from selheal_action.repair.sample import Sample, Visit
 from selheal_action.wording import counted
 
@@ -69,6 +70,8 @@ def is_odd(sample: Sample) -> bool:
 # Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
 STILL_RIGHT = 0.4
 _LIKELIER = 0.5
+# The share of digits in a value.
+_A_NAME = 0.15
 _ROWS_LEFT = {"rows left", "many rows left"}
 _NOTHING = "it matches nothing"
 
@@ -107,15 +110,27 @@ def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
 
     finalists = ranking(sample).finalists(name)
     current = next(each for each in finalists if each.is_current)
-    if current.confidence >= STILL_RIGHT:
+    best = finalists[0]
+    is_same_place = any(coverage(trial.index, current.candidate, best.candidate))
+    if current.confidence >= STILL_RIGHT and (is_same_place or best.confidence < _LIKELIER):
         return ()
-    if finalists[0].confidence < _LIKELIER:
+    if best.confidence < _LIKELIER:
         return () if _is_vouched_for(trial) else current.doubts()
-    # Where markup and constants are as they were, how much to take of one place was the user's own choice.
-    private = sample.page.settings.private
-    is_same_place = any(coverage(trial.index, current.candidate, finalists[0].candidate))
-    is_as_it_was = has_usual_markup(trial.old, trial.elements, private=private) and _is_unchanged(trial)
-    return () if is_same_place and is_as_it_was else current.doubts()
+    return () if is_same_place and _is_own_choice(trial, best.candidate) else current.doubts()
+
+
+def _is_own_choice(trial: Trial, likelier: Candidate) -> bool:
+    """Where markup and constants are as they were, how much to take of one place was the user's own choice."""
+    if trial.old.constants and not changes(trial) and drops_neighbours(Trial(trial.sample, trial.name, likelier)):
+        return trial.old.traits["digits"] < _A_NAME  # one tag may become five, but one number stays one
+    is_as_it_was = has_usual_markup(trial.old, trial.elements, private=trial.sample.page.settings.private)
+    return is_as_it_was and _is_unchanged(trial) and not _is_in_another_section(trial)
+
+
+def _is_in_another_section(trial: Trial) -> bool:
+    """A selector that counts has slipped past a heading, and the old heading is still there."""
+    was, marks = trial.old.heading, trial.sample.profiler.landmarks
+    return trial.goes_by_place and was != trial.new.heading and was in map(trial.index.value, marks.headings)
 
 
 def _is_unchanged(trial: Trial) -> bool:

@@ -24,6 +24,7 @@ from selheal_action.vocabulary.money import AMOUNT
 
 _SAMPLED, _KINDS = 3, 8
 _PROSE = 150
+_OPENING = re.compile(r"[^\W\d_][^\d:：]{1,24}[:：](?!//)")
 
 
 class Observation:
@@ -120,6 +121,7 @@ class Observation:
         found = {"before": _shared(before), "after": _shared(after)}
         found = {place: text for place, text in found.items() if text not in content and not re.search(r"\d{2}", text)}
         found["column"] = "" if header == self.values[0] else header
+        found["opening"] = _shared_opening(spread(self.values, _KINDS))
         return {place: self.stored(text) for place, text in found.items() if text}
 
     @property
@@ -166,6 +168,13 @@ def _kinds(elements: Sequence[Element]) -> list[tuple[object, ...]]:
     levels = bulk.generations(elements, 2)
     marks = (bulk.attributes(level, name) for level in levels for name in ("class", "style", "hidden"))
     return bulk.kinds(list(map(len, elements)), *marks)
+
+
+def _shared_opening(values: Sequence[str]) -> str:
+    """`SKU:`, where several different values start with it."""
+    opening = _OPENING.match(values[0])
+    is_shared = opening and len(set(values)) >= _SAMPLED and all(value.startswith(opening[0]) for value in values)
+    return opening[0] if opening and is_shared else ""
 
 
 def _shared(texts: Sequence[str]) -> str:

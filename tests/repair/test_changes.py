@@ -8,8 +8,9 @@ import pytest
 
 from selheal_action.files.spec import Settings
 from selheal_action.repair.page_kind import shows_notice
-from selheal_action.repair.rules.changes import CHANGES, changes, is_fault
+from selheal_action.repair.rules.changes import CHANGES
 from selheal_action.repair.rules.trial import Trial
+from selheal_action.repair.rules.weighing import changes, is_fault
 from tests.support import shop
 from tests.support.mending import mend, mend_visit, page, statuses, visit
 
@@ -71,6 +72,11 @@ def priced(shown):
 
 def introduced(text):
     return RECORDS, shop.listing(), shop.listing(day=3, holder=text + '<ul class="products">$rows</ul>'), "name"
+
+
+def teasers(cut):
+    lines = (f"{line[:70]}…" if place < cut else line[: 30 + place] for place, line in enumerate(TEXT[:12]))
+    return shop.frame("<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>")
 
 
 PHOTO = shop.CARD.replace("$badge", '<img src="/photos$link.jpg">')
@@ -176,6 +182,19 @@ ORDINARY = {
     "a round price": bought(".buy b", "<b>$19.50</b>", "<b>$20</b>"),
     "other stock": bought("#stock", '<p id="stock">In stock</p>', '<p id="stock">Back in June</p>'),
     "a shorter story": told(story(body(TEXT[10:13]))),
+    "a longer code": bought(
+        ".buy b", "<b>No. #K2504 Maker #1549</b>", "<b>No. #KX4 Maker #K1 RETRO OR EVO 4 UNITS</b>"
+    ),
+    "a badge in a price": bought(".buy b::text", "<b>$19.50</b>", "<b>$14.50 <i>-18%</i></b>"),
+    "more tags": bought(".buy a", "<p><a>Kitchen</a></p>", "<p>" + "".join(f"<a>{t}</a> " for t in shop.THINGS[:5])),
+    "more texts that reach the cut": (page({"text": "main li"}, kind="list"), teasers(2), teasers(11), "text"),
+    "a repeated line in a plain list": bought(
+        ".buy li",
+        *(
+            "<ul><li>" + "<li>".join(lines) + "</ul>"
+            for lines in (shop.THINGS[:6], ["salt", *shop.THINGS[6:9], "salt", "oil"])
+        ),
+    ),
     "a new heading": HINTS["new heading"],
     "a new line": HINTS["new line"],
 }
@@ -227,6 +246,30 @@ def test_a_text_that_only_has_a_digit_is_no_price(value):
 
 def test_a_few_placeholders_that_hide_the_real_url_are_a_fault():
     assert statuses(PHOTOS, shop.listing(PHOTO), photos(r'src="/grey.jpg" data-src="\1"'))["image"] == "broken"
+
+
+def test_values_that_now_open_with_another_label_are_a_fault():
+    def codes(*labels):
+        rows = ("".join(f"<span>{label}: {n}K{n * 7}</span>" for label in labels) for n in range(20, 29))
+        return shop.frame("".join(f"<p>{row}</p>" for row in rows))
+
+    spec = page({"code": "main span:first-child"}, kind="list")
+
+    assert mend(spec, codes("SKU", "MFR"), codes("MFR")).diagnoses["code"].reasons[0] == (
+        'its label is "MFR:", and was "SKU:"'
+    )
+
+
+@pytest.mark.parametrize("added", ["<sup>95</sup>", "<i>$12.50</i>"])
+def test_a_price_that_gains_its_cents_or_another_price_in_a_child_is_a_fault(added):
+    assert statuses(*bought(".buy b::text", "<b>$19</b>", f"<b>$14{added}</b>")[:3])["value"] == "broken"
+
+
+def test_a_paragraph_that_is_now_under_another_heading_is_a_fault():
+    def sections(tag, day):
+        return f"<h3>About</h3><{tag}>{TEXT[day]} {TEXT[day + 1]}</{tag}><h3>Care</h3><p>{TEXT[day + 2] * 2}</p>"
+
+    assert statuses(*bought(".buy p:first-of-type", sections("p", 0), sections("span", 8))[:3])["value"] == "broken"
 
 
 def test_a_badge_in_the_field_s_own_markup_is_a_fault():

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from selheal_action.files.spec import CountRange
+from selheal_action.files.spec import CountRange, Settings
 from selheal_action.page.accessor import is_computed
 from selheal_action.page.selector import Selector
 from selheal_action.repair.known_rows import KnownRows
 from selheal_action.repair.known_visit import with_known
+from selheal_action.repair.results import ONLY_ORDER
 from selheal_action.repair.rules import table
 from selheal_action.repair.rules.trial import Trial
 from tests.support import league, shop
@@ -41,6 +42,11 @@ def names(day):
 
 def rows(*pairs):
     return "".join(f"<p><b>{label}:</b> <i>{value}</i></p>" for label, value in pairs)
+
+
+def threads(people):
+    lines = ("".join(f"<p><b>{person} {thing}</b></p>" for person in people) for thing in shop.THINGS)
+    return "".join(f"<div>{line}</div>" for line in lines)
 
 
 TOTAL = '(concat(//b[@class="sum"], " EUR"))'
@@ -125,6 +131,14 @@ CASES = {
     "no results": held("<p>No products match your search.</p><ul>$rows</ul>"),
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
     "on a card": (page({"title": "h1"}, kind="detail"), shop.frame(""), shop.listing(), "title", "li:first-child h3"),
+    "page title": detail(".name", '<p class="name">Copper kettle</p>', "<b>Oiled tarp</b>", "title"),
+    "one of two": (
+        page({"by": "main p:first-child b"}, kind="list"),
+        shop.frame(threads(("Ash", "Elm"))),
+        shop.frame(threads(("Yew",))),
+        "by",
+        "main b",
+    ),
     "an explanation": detail(
         ".cover",
         '<p class="cover">Extended</p>',
@@ -173,6 +187,12 @@ def test_a_rule_stops_what_the_others_let_through(name):
     rule = next(rule for rule in table.RULES if rule.name == name)
     peers = [other for other in table.RULES if other.disowns or not rule.disowns]
     assert [other.name for other in peers if fails(other, case)] == [name]
+
+
+def test_a_private_page_does_not_go_by_order_either():
+    spec, *rest = CASES["only order"]
+
+    assert table.objection(trial(replace(spec, settings=Settings(private=True)), *rest)) == ONLY_ORDER
 
 
 @pytest.mark.parametrize("name", shop.FIELDS)

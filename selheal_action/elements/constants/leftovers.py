@@ -159,10 +159,16 @@ def lead_measures(rows: Sequence[Element]) -> dict[str, float]:
     for level in (rows[0], *islice(rows[0].iterancestors(), 3)):
         if level.tag in ("main", "body"):
             break
-        blocks += islice(level.itersiblings("*", preceding=True), 4)
+        before = islice(level.itersiblings("*", preceding=True), 4)
+        blocks += (block for block in before if not _is_another_row(block, level))
     parts = [each for block in blocks if block.tag not in ASIDE_TAGS for each in islice(block.iter("*"), 12)]
     lines = [each for each in parts if each.tag in ("p", "div") and len((each.text or "").strip()) > _LINE]
     return {"headings": sum(each.tag in _HEADINGS for each in parts), "lines": len(lines)}
+
+
+def _is_another_row(block: Element, row: Element) -> bool:
+    """The first rows may lack the field."""
+    return block.tag == row.tag and block.get("class", "").split()[:1] == (row.get("class", "").split()[:1] or None)
 
 
 def prose_measures(elements: Sequence[Element], values: Sequence[str]) -> dict[str, float]:

@@ -77,9 +77,12 @@ def content_today(document: Document, way: Sequence[Sequence[int]], *, is_list: 
     places, depth = follow(document, way)
     if not places:
         return
-    texts, holder = max(((_own_texts(place, is_list), place) for place in places[:50]), key=lambda pair: len(pair[0]))
     _, before, *parts = way[depth]
     heading = main_heading(document.root)
+    # Nested tables offer many such ways. Where none leads to the old parts, the heading shows which is meant.
+    if heading is not None and not is_list and not any(len(_parts(p) & {*parts}) * 2 > len(parts) for p in places):
+        places = [each for each in heading.iterancestors() if each in places] or places
+    texts, holder = max(((_own_texts(place, is_list), place) for place in places[:50]), key=lambda pair: len(pair[0]))
     # With no heading of its own on a page that has one, it is just an element that kept its name through a redesign.
     if heading is None or is_list or next(holder.iter("h1", "h2", "h3"), None) is not None:
         yield Content(texts, before, len(_parts(holder).intersection(parts)) / len(parts) if parts else 1)

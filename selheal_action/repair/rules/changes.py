@@ -1,46 +1,37 @@
-"""What has changed of a field's constants, and whether that is more than a healthy site does.
-
-Each change counts by how rarely it happens to fields that are right: on an ordinary day, or in a redesign.
-"""
+"""What can change of a field's constants, each with the words that a report says it in."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection
 from functools import partial
 from itertools import islice
-from math import log, log1p, nan, prod
+from math import log, log1p, nan
 from typing import NamedTuple
 
 from selheal_action.elements.constants.markup import pieces
 from selheal_action.elements.constants.values import currency
-from selheal_action.elements.labels import header_text, outermost, paired
+from selheal_action.elements.labels import outermost
 from selheal_action.elements.metadata import metadata_of
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
-from selheal_action.elements.shapes import is_url, mask, spread, squash
+from selheal_action.elements.shapes import is_url, mask, spread
 from selheal_action.page.document import Element
-from selheal_action.page.memo import memoized
-from selheal_action.page.text import tidy, visible_text
+from selheal_action.page.text import tidy
 from selheal_action.ranking.query import key
 from selheal_action.repair.familiar import has_usual_markup
-from selheal_action.repair.rules.change_rates import RATES
+from selheal_action.repair.rules.label_changes import has_known_values, label_moved, label_of_another, new_label
 from selheal_action.repair.rules.trial import Trial
 
-# A change that is rarer than this among right fields is a fault: on an ordinary day, and in a redesign, where the
-# ranker has its say too. docs/benchmarks.md gives the share of false alarms that follows.
-TOO_RARE = (0.0025, 0.002)
-# The share of faults that show any one change besides their chief one. A commoner change adds nothing to the case.
-_ALSO_SHOWN = 0.03
-_MOST_REASONS = 2
 # In bytes: longer than `Now` or `From`, in any script.
 _PHRASE = 14
 # Recommendations come in a row or two.
 A_FEW = 12
+_OPENING = re.compile(r"[^\W\d_]{2}[^\d:#]*[:#]")
 _INTRODUCED = "new text comes before the list, as it does before recommendations"
 _REPEATS = "one value now comes in many rows"
 _ROWS_LEFT = "it misses values in its own markup, in other rows"
 _CUT_SHORT = "its values are now cut short with an ellipsis"
-_NAMES = {"before": "label", "after": "unit or note", "column": "column header"}
 
 
 class Change(NamedTuple):
@@ -49,34 +40,6 @@ class Change(NamedTuple):
     """Says what has changed, in words for a report."""
     disowns: bool = False
     """Whether the right values may well be in other elements. If not, these are the field's, and they are spoilt."""
-
-
-@memoized
-def changes(trial: Trial, *, disowning: bool = False) -> dict[str, str]:
-    """Where two changes come to the same words, only the first counts."""
-    if not trial.has_baseline or trial.is_computed:
-        return {}
-    said = {each.check(trial): each.name for each in reversed(CHANGES) if each.disowns or not disowning}
-    return {name: words for words, name in said.items() if words}
-
-
-def is_fault(found: Iterable[str], redesigned: bool, rates: Mapping[str, tuple[float, float]] = RATES) -> bool:
-    rarest, *others = sorted(rates[name][redesigned] for name in found) or [1]
-    return rarest * prod(min(rate / _ALSO_SHOWN, 1) for rate in others) < TOO_RARE[redesigned]
-
-
-def changed(trial: Trial, *, disowning: bool = False) -> str | None:
-    found = changes(trial, disowning=True) if disowning else changes(trial)
-    if not found or not is_fault(found, trial.is_redesigned):
-        return None
-    rarest = sorted(found, key=lambda name: RATES[name][trial.is_redesigned])
-    deciding = rarest[:1] if is_fault(rarest[:1], trial.is_redesigned) else rarest[:_MOST_REASONS]
-    return "; ".join(found[name] for name in deciding)
-
-
-def moved_away(trial: Trial) -> str | None:
-    """A redesign changes much, and the next best candidate is then no likelier for this one's fault."""
-    return None if trial.is_redesigned else changed(trial, disowning=True)
 
 
 def _rise(measure: str, by: float, said: str, also: Callable[[Trial], bool] | None = None) -> Callable[..., str | None]:
@@ -99,12 +62,20 @@ def _is_cut_column(trial: Trial) -> bool:
 
 
 def _was_longer(trial: Trial) -> bool:
-    """A site may always have cut its texts, at a length that the recorded ones did not reach."""
-    return log1p(max(map(len, trial.values))) < trial.old.traits["longest"] + 0.1
+    """A site may always have cut its texts: at the length of those that it cut then, or at one that none reached."""
+    margin = -0.1 if trial.old.constants["ellipsis"] else 0.1
+    return log1p(max(map(len, trial.values))) < trial.old.traits["longest"] + margin
 
 
 def _was_number(trial: Trial) -> bool:
-    return trial.old.traits["digits"] > 0.25 and trial.old.traits["address"] < 0.5 and not _was_date(trial)
+    traits = trial.old.traits
+    return traits["digits"] > 0.25 and traits["address"] < 0.5 and not (_was_date(trial) or _opens_as_before(trial))
+
+
+def _opens_as_before(trial: Trial) -> bool:
+    """A code after its label may be of any length."""
+    value, opening = trial.values[0], _OPENING.match(trial.query.earlier[0][0]) if trial.query.earlier else None
+    return opening is not None and value.startswith(opening[0]) and any(map(str.isdigit, value))
 
 
 def _was_date(trial: Trial) -> bool:
@@ -142,15 +113,16 @@ def _repeats_in_new_markup(trial: Trial) -> bool:
     private, pairs = trial.sample.page.settings.private, list(zip(trial.elements, trial.values, strict=True))
     same, rest = ([each for each, value in pairs if (value == commonest) == wanted] for wanted in (True, False))
     # Or it has the value's very markup, and only there do two such elements, or two URLs, stand together.
-    for has_another in (_has_twin, partial(_has_other_url, trial.observed.accessor.attribute)):
+    has_twin = partial(_has_twin, set(trial.observed.rows))
+    for has_another in (has_twin, partial(_has_other_url, trial.observed.accessor.attribute)):
         if len(same) > 1 and all(map(has_another, same)) and not (rest and all(map(has_another, rest))):
             return True
     as_before = (bool(each) and has_usual_markup(trial.old, each, private=private) for each in (same, rest))
     return list(as_before) == [False, True]
 
 
-def _has_twin(element: Element) -> bool:
-    following = element.getnext()
+def _has_twin(rows: Collection[Element], element: Element) -> bool:
+    following = None if element in rows else element.getnext()
     return following is not None and (following.tag, following.get("class")) == (element.tag, element.get("class"))
 
 
@@ -217,7 +189,7 @@ def _was_shown(trial: Trial) -> bool:
 def _is_labelled_anew(trial: Trial) -> bool:
     """`Price:` and `Now` say that it is still the price."""
     labels = [text for place, text in trial.observed.labels.items() if text != trial.old.labels.get(place)]
-    return any(not roles_in(words(text)) & {"price", "former"} for text in labels) and not _has_known_values(trial)
+    return any(not roles_in(words(text)) & {"price", "former"} for text in labels) and not has_known_values(trial)
 
 
 def _is_list(trial: Trial) -> bool:
@@ -295,74 +267,6 @@ def _contradicted(trial: Trial) -> str | None:
     return None
 
 
-def _relabelled(trial: Trial) -> Iterator[tuple[str, str, str]]:
-    """The place of each label that is now another, and its text before and now."""
-    for place, was in trial.old_labels.items():
-        now = trial.observed.labels.get(place, "")
-        same = squash(now).rstrip(":：") == squash(was).rstrip(":：")
-        if not same and was not in trial.values[0]:
-            yield place, was, now
-
-
-def _worded(trial: Trial, place: str, was: str, now: str) -> str:
-    if trial.sample.page.settings.private:
-        return f"its {_NAMES[place]} has changed"
-    return f'its {_NAMES[place]} is "{now}", and was "{was}"' if now else f'it has lost its {_NAMES[place]} "{was}"'
-
-
-def _label_moved(trial: Trial) -> str | None:
-    """The old label is still there, on something else."""
-    for place, was, now in _relabelled(trial):
-        nearby = map(trial.observed.stored, _labels_nearby(trial, place))
-        if (now or place != "column") and was in nearby and not _has_known_values(trial):
-            return _worded(trial, place, was, now)
-    return None
-
-
-def _labels_nearby(trial: Trial, place: str) -> Iterator[str]:
-    element = trial.elements[0]
-    if place == "column":
-        table = next(element.iterancestors("table"), None)
-        return iter(()) if table is None else filter(None, map(header_text, islice(table.iter("th"), 200)))
-    holder = next(element.iterancestors("table", "dl", "ul"), None) if _is_single(trial) else None
-    holder = trial.observed.boxes[0] if holder is None else holder
-    leaves = (each for each in islice(holder.iter("*"), 400) if tidy(each.text or "") and len(each) < 2)
-    is_figure = any(map(str.isdigit, trial.values[0]))
-    texts = ((each, visible_text(each)) for each in leaves if element not in each.iterancestors())
-    others = (each for each, text in texts if text not in trial.values[0] and any(map(str.isdigit, text)) >= is_figure)
-    return filter(None, (paired(each)[place == "after"] for each in others))
-
-
-def _has_known_values(trial: Trial) -> bool:
-    known = {key(value) for value in spread(trial.values, 200)}
-    return any(len(keys) > 2 and len(keys & known) * 2 > len(keys) for keys in trial.query.keys)
-
-
-def _new_label(by_place: bool) -> Callable[[Trial], str | None]:
-    def check(trial: Trial) -> str | None:
-        for place, was, now in _relabelled(trial) if trial.goes_by_place == by_place else ():
-            if now and place != "after" and not _is_reworded(trial, was, now) and not _has_known_values(trial):
-                return _worded(trial, place, was, now)
-        return None
-
-    return check
-
-
-def _is_reworded(trial: Trial, was: str, now: str) -> bool:
-    query, found = trial.query, words(now)
-    expected = {*words(was), *query.described_words, *trial.old.words}
-    return bool(found & expected or roles_in(found) & (roles_in(words(was)) | {query.role}))
-
-
-def _label_of_another(trial: Trial) -> str | None:
-    """A label may be reworded. One that the page already had, for something else, was not."""
-    for place, was, now in _relabelled(trial):
-        is_synonym = roles_in(words(was)) & roles_in(words(now))
-        if place != "after" and trial.query.backdrop.showed(now) and not is_synonym:
-            return _worded(trial, place, was, now)
-    return None
-
-
 CHANGES = (
     # The values together.
     Change("unfilled", _rise("unfilled", 0.05, "it gives a template's placeholder, not a value")),
@@ -394,10 +298,10 @@ CHANGES = (
     Change("grown", _rise("in_pieces", 0.5, "its value has gained a second part", _one_piece_is_as_before)),
     # Around it.
     Change("hidden", _rise("hidden", 0.01, "it now includes hidden elements")),
-    Change("label moved", _label_moved, disowns=True),
-    Change("label of another", _label_of_another, disowns=True),
-    Change("new label by place", _new_label(True)),
-    Change("new label", _new_label(False)),
+    Change("label moved", label_moved, disowns=True),
+    Change("label of another", label_of_another, disowns=True),
+    Change("new label by place", new_label(True)),
+    Change("new label", new_label(False)),
     Change("newcomer", _rise("amounts", 1, "there is now a second price, and a label on this one", _is_labelled_anew)),
     Change("undercut", _rise("undercut", 0.1, "a lower price now follows it, as in a sale")),
     Change("in a phrase", _ends_a_phrase),

@@ -11,9 +11,12 @@ from selheal_action.elements.shapes import spread
 from selheal_action.elements.visibility import STRIKING_TAGS, takes_struck
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import OWN
+from selheal_action.page.text import visible_text
 from selheal_action.repair.computed import lost_input
+from selheal_action.repair.familiar import has_usual_tags
 from selheal_action.repair.reading import failed_check
 from selheal_action.repair.rules.trial import Trial
+from selheal_action.vocabulary.money import AMOUNT
 from selheal_action.wording import counted
 
 # An optional field is broken when it filled this share of the records and now fills none.
@@ -126,9 +129,17 @@ def _opens(trial: Trial, other: Candidate) -> bool:
 
 
 def cut_short(trial: Trial) -> str | None:
-    if _is_cut_short(trial.old, trial.new):
+    if _is_cut_short(trial.old, trial.new) and not _is_whole_amount(trial):
         return "part of its text is in child elements, which it does not read"
     return None
+
+
+def _is_whole_amount(trial: Trial) -> bool:
+    """A price in the same form as before may gain a badge, but neither its cents nor a second price."""
+    if not (trial.old.traits["priced"] > 0.5 and set(trial.new.masks) <= set(trial.old.masks)):
+        return False
+    added = (visible_text(child) for element in spread(trial.elements, 8) for child in element.iterchildren("*"))
+    return not any(AMOUNT.search(text) or text.strip(".,").isdigit() for text in added)
 
 
 def a_piece(trial: Trial) -> str | None:
@@ -158,8 +169,10 @@ def drops_neighbours(trial: Trial) -> str | None:
     index, whole = trial.index, trial.replaced
     if whole is None or not set(identity(index, *trial.candidate)) < set(identity(index, *whole)):
         return None
-    classes, holder = not trial.sample.page.settings.private, index.climb(whole.members[0], whole.members[-1])
-    unchanged = all(path(index.elements[i], classes=classes) in trial.old.paths for i in spread(whole.members, 32))
+    some = spread(whole.members, 32)
+    is_one_kind = len({index.paths[i] for i in some}) == 1 and has_usual_tags(trial.old, [index.elements[some[0]]])
+    classes, holder = not trial.sample.page.settings.private, index.climb(some[0], some[-1])
+    unchanged = is_one_kind or all(path(index.elements[i], classes=classes) in trial.old.paths for i in some)
     return "it drops neighbours in the field's own markup" if unchanged and holder <= _NEIGHBOURS else None
 
 

@@ -129,6 +129,31 @@ def on_a_card(trial: Trial) -> str | None:
     return None
 
 
+def page_title(trial: Trial) -> str | None:
+    """A site adds its own name to the `title`, or a slogan."""
+    if (
+        trial.offered is None
+        or "title" not in trial.new.tags
+        or not trial.has_baseline
+        or trial.old.traits["in_head"] > 0
+    ):
+        return None
+    is_more = trial.values[0] != trial.index.value(trial.sample.profiler.landmarks.headline)
+    if is_more and "title" not in trial.old.tags and not _has_known_values(trial):
+        return "it is the page's title element, and the field was in the page's text"
+    return None
+
+
+def one_of_two(trial: Trial) -> str | None:
+    """Each row had two values in this markup, such as its first and last author. Either may be the one that is left."""
+    old = trial.old
+    had_twins = old.traits["path_share"] <= 0.5 and max(old.counts) > 3 and old.traits["span_text_share"] < 0.9
+    if not (trial.offered and had_twins and trial.new.traits["path_share"] == 1 and trial.is_in_place):
+        return None
+    is_labelled = any(trial.observed.labels.get(place) == text for place, text in trial.old_labels.items())
+    return None if is_labelled or _has_known_values(trial) else "the rows had two such values, and now have one"
+
+
 def an_explanation(trial: Trial) -> str | None:
     """A tooltip or a help text stands by the field's label, and may well name its earlier value."""
     was, now = expm1(trial.old.traits["longest"]), min(map(len, trial.values), default=0)
@@ -140,7 +165,7 @@ def an_explanation(trial: Trial) -> str | None:
 def only_order(trial: Trial) -> str | None:
     """Two new elements of one shape stand side by side, and nothing but their order says which is the field."""
     old, new, query = trial.old, trial.new, trial.query
-    if not (trial.offered and query.backdrop) or new.tags == old.tags or new.traits["length"] > _TWIN_LENGTH:
+    if not (trial.offered and trial.has_baseline) or new.tags == old.tags or new.traits["length"] > _TWIN_LENGTH:
         return None
     if trial.sample.visit.revisited:  # the values on a remembered page tell them apart
         return None
@@ -150,22 +175,18 @@ def only_order(trial: Trial) -> str | None:
     if is_named or is_stated or caption(new) & (query.caption | query.asked) or _has_known_values(trial):
         return None
     some = spread(trial.candidate.members, 5)
-    return ONLY_ORDER if sum(_has_twin(trial, member) for member in some) * 2 > len(some) else None
+    taken = {*trial.candidate.members, *(i for each in trial.others.values() for i in each.members)}
+    return ONLY_ORDER if sum(_has_twin(trial, member, taken) for member in some) * 2 > len(some) else None
 
 
-def _has_twin(trial: Trial, member: int) -> bool:
+def _has_twin(trial: Trial, member: int, taken: set[int]) -> bool:
+    """A twin that the page already had was not the field. Without a backdrop, any may be new."""
     index, accessor = trial.index, trial.candidate.accessor
     own = index.shell(member)[-1]
-    taken = {i for each in trial.others.values() for i in each.members}
     element = index.elements[own]
     for twin in index.members(each for each in (element.getprevious(), element.getnext()) if each is not None):
         value = index.value(twin)
-        if (
-            not value
-            or accessor.attribute
-            or twin in trial.candidate.members
-            or not taken.isdisjoint(index.shell(twin))
-        ):
+        if not value or accessor.attribute or not taken.isdisjoint(index.shell(twin)):
             continue
         is_alike = index.tags[twin] == index.tags[own] and mask(value) == mask(index.value(member, accessor))
         if is_alike and not trial.query.backdrop.had_place(place_digests(index, [twin], accessor)[0]):

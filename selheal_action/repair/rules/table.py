@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from selheal_action.repair.rules import changes, faults, standins
+from selheal_action.repair.rules import faults, standins, weighing
 from selheal_action.repair.rules.trial import Trial
 
 
@@ -23,7 +23,7 @@ RULES = (
     Rule("count and pattern", faults.fails_checks, quick=True),
     Rule("content gone", standins.content_gone, quick=True),
     Rule("lost input", faults.lost_inputs, quick=True),
-    Rule("changed", changes.changed, quick=True),
+    Rule("changed", weighing.changed, quick=True),
     Rule("underfilled", faults.underfilled, quick=True),
     Rule("out of step", faults.out_of_step, quick=True),
     Rule("nested", faults.nested, disowns=True),
@@ -31,7 +31,7 @@ RULES = (
     Rule("placeholder URLs", faults.placeholder_urls, disowns=True),
     Rule("struck out", faults.struck_out, quick=True, disowns=True),
     Rule("two prices", faults.two_prices, disowns=True),
-    Rule("moved away", changes.moved_away, disowns=True),
+    Rule("moved away", weighing.moved_away, disowns=True),
     Rule("other rows", standins.other_rows, disowns=True),
     Rule("another field", faults.another_field),
     Rule("cut short", faults.cut_short),
@@ -43,6 +43,8 @@ RULES = (
     Rule("no results", standins.no_results),
     Rule("named otherwise", standins.named_otherwise),
     Rule("on a card", standins.on_a_card, disowns=True),
+    Rule("page title", standins.page_title, disowns=True),
+    Rule("one of two", standins.one_of_two),
     Rule("an explanation", standins.an_explanation),
     Rule("swallows the headline", faults.swallows_headline, disowns=True),
     Rule("drops neighbours", faults.drops_neighbours),
