@@ -9,7 +9,8 @@ from selheal_action.files.profile import Traits
 from selheal_action.files.spec import PageSpec
 from selheal_action.ranking.query import FieldQuery
 from selheal_action.repair.baseline import record
-from selheal_action.repair.known import profile_from_values
+from selheal_action.repair.known import PickedRows, profile_from_values
+from selheal_action.repair.known_rows import KnownRows
 from selheal_action.repair.sample import Visit
 
 # Field names come in any language, private pages keep no text, and older baselines lack some traits.
@@ -52,9 +53,15 @@ def queries(baseline, rng=None, nameless=NAMELESS):
     return found
 
 
-def from_output(baseline):
+def from_output(baseline, kind, document):
     """As `heal --known` has it: only the values, and the old selector."""
-    return [(spec, profile_from_values(spec, old.values[0], count=old.counts[0])) for spec, old in baseline]
+    if kind != "list" or not baseline:
+        return [(spec, profile_from_values(spec, old.values[0], count=old.counts[0])) for spec, old in baseline]
+    rows = max(len(old.values[0]) for _, old in baseline)
+    padded = {s.name: old.values[0] * rows if old.counts[0] == 1 else old.values[0] + [""] * rows for s, old in baseline}
+    known = KnownRows({name: values[:rows] for name, values in padded.items()})
+    page = PageSpec("page", {spec.name: spec for spec, _ in baseline}, kind=kind)
+    return [(page.fields[name], profile) for name, profile in PickedRows(page, known, [document]).profiles().items()]
 
 
 def in_other_markup(baseline, others, rng):

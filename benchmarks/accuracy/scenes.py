@@ -93,7 +93,7 @@ def scenes(case, peers, known, brief=False):
         else:
             own = old = [(spec, profile) for spec, profile in old if page.answers[spec.name]]
             yield page.scene("ordinary", queries(own, rng))
-        yield page.scene("output", queries(from_output(old)))
+        yield page.scene("output", queries(from_output(old, case.kind, page.document)))
         for stranger in _strangers(side, peers, rng):
             shared = [query for query in queries(known[stranger], rng) if page.has(query, stranger)]
             yield page.scene("stranger", shared, broken=True)
