@@ -58,7 +58,9 @@ def from_output(baseline, kind, document):
     if kind != "list" or not baseline:
         return [(spec, profile_from_values(spec, old.values[0], count=old.counts[0])) for spec, old in baseline]
     rows = max(len(old.values[0]) for _, old in baseline)
-    padded = {s.name: old.values[0] * rows if old.counts[0] == 1 else old.values[0] + [""] * rows for s, old in baseline}
+    padded = {
+        s.name: old.values[0] * rows if old.counts[0] == 1 else old.values[0] + [""] * rows for s, old in baseline
+    }
     known = KnownRows({name: values[:rows] for name, values in padded.items()})
     page = PageSpec("page", {spec.name: spec for spec, _ in baseline}, kind=kind)
     return [(page.fields[name], profile) for name, profile in PickedRows(page, known, [document]).profiles().items()]

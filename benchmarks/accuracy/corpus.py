@@ -53,6 +53,12 @@ class Case:
     before: Side
     after: Side
 
+    @property
+    def is_article(self):
+        """A story or a recipe: a page of prose, with nothing for sale."""
+        fields = self.before.fields
+        return self.kind == "detail" and any(f.prose for f in fields) and not any("price" in f.name for f in fields)
+
     def fold(self, folds):
         """All of a site's cases share a fold."""
         return hashlib.md5(self.site.encode()).digest()[0] % folds

@@ -43,6 +43,7 @@ class Round:
     """One scene's trials."""
 
     case: str
+    is_article: bool
     fold: int
     source: str
     index: PageIndex
@@ -84,7 +85,7 @@ def rounds(known, case, peers, fold, prefilter):
         recurring = recurrence(scene.profiler, scene.queries)
         trials = {q.name: trial for q in scene.queries if (trial := _trial(scene, q, prefilter, recurring))}
         skeleton = skeletons[scene.profiler] = skeletons.get(scene.profiler) or _skeleton(scene.profiler.index)
-        found.append(Round(case.id, fold, scene.source, skeleton, trials))
+        found.append(Round(case.id, case.is_article, fold, scene.source, skeleton, trials))
     return found
 
 

@@ -23,12 +23,13 @@ def fit(lessons, *, members=1, **settings):
     return Network(networks[0].features, networks[0].typical, *joined)
 
 
-def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch=32):
+def _fit(lessons, seed, *, hidden, epochs, dropout, kind_dropout=0, decay=0.05, rate=3e-3, batch=32):
     """Adam, on the softmax share of the right rows against the others and a fixed score of 0 for "none"."""
     rng = np.random.default_rng(seed)
     sample = np.concatenate([lesson.table.rows for lesson in lessons[:: len(lessons) // 2000 + 1]])
     centre, scale = np.nanmean(sample, axis=0), np.nanstd(sample, axis=0) + np.float32(0.15)
     width = len(centre)
+    kinds = np.unique([name.partition(".")[0] for name in lessons[0].table.names], return_inverse=True)[1]
     shapes = (((width, hidden), width**-0.5), (hidden, 0), (hidden, hidden**-0.5), (1, 0))
     parameters = [rng.normal(0, deviation, shape).astype(np.float32) for shape, deviation in shapes]
     means, squares = ([np.zeros_like(p) for p in parameters] for _ in range(2))
@@ -41,6 +42,8 @@ def _fit(lessons, seed, *, hidden, epochs, dropout, decay=0.05, rate=3e-3, batch
         counts = np.array([len(lesson.table.rows) for lesson in chosen])
         # A measure is hidden from a whole list at once, so its rows stay comparable.
         kept = (rng.random((len(chosen), width)) > dropout).astype(np.float32) / (np.float32(1 - dropout) * scale)
+        if kind_dropout:  # a redesign spoils a whole kind of evidence at once
+            kept *= (rng.random((len(chosen), kinds.max() + 1)) > kind_dropout)[:, kinds]
         inputs = np.concatenate([lesson.table.rows for lesson in chosen]) - centre
         inputs[np.isnan(inputs)] = 0
         inputs *= np.repeat(kept, counts, axis=0)

@@ -94,7 +94,7 @@ def scenes(case, peers, known, brief=False):
             own = old = [(spec, profile) for spec, profile in old if page.answers[spec.name]]
             yield page.scene("ordinary", queries(own, rng))
         yield page.scene("output", queries(from_output(old, case.kind, page.document)))
-        for stranger in _strangers(side, peers, rng):
+        for stranger in _strangers(case, side, peers, rng)[: 1 if brief or case.is_article else 3]:
             shared = [query for query in queries(known[stranger], rng) if page.has(query, stranger)]
             yield page.scene("stranger", shared, broken=True)
         for _ in range(1 if brief or source in ("real", "reversed") else 2):
@@ -168,15 +168,16 @@ def _emptied_beside_a_sidebar(side, rng):
     return Scene("drift", profiler, own, {q.name: [] for q in own}, _current(own, profiler))
 
 
-def _strangers(side, peers, rng):
+def _strangers(case, side, peers, rng):
     names = {field.name for field in side.fields}
     sides = [
         s
         for peer in peers
+        if peer.kind == case.kind
         for s in (peer.before, peer.after)
         if s.paths and len(names & {f.name for f in s.fields}) > 2
     ]
-    return rng.sample(sides, min(1, len(sides)))
+    return rng.sample(sides, len(sides))
 
 
 class _Page:

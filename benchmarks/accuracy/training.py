@@ -17,8 +17,12 @@ SCORER_WEIGHTS |= {"variant": 0.25, "stranger": 0.25, "edited": 0.3, "output": 0
 RERANKER_WEIGHTS = {"real": 1, "reversed": 0.7, "gone": 0.15, "drift": 0.3, "ordinary": 0.4, "disguised": 0.15}
 RERANKER_WEIGHTS |= {"variant": 0.15, "stranger": 0.1, "edited": 0.1, "output": 0.2}
 CALIBRATION_WEIGHTS = {"real": 1, "reversed": 0.7, "drift": 0.3, "output": 0.3}
+# Articles are many, and much alike.
+ARTICLE_WEIGHT = 0.5
+# A right answer that no candidate can express teaches nothing about the candidates.
+OUT_OF_REACH_WEIGHT = 0.3
 PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
-SCORER = {"members": 2, "hidden": 96, "epochs": 7, "dropout": 0.15, "decay": 0.5}
+SCORER = {"members": 3, "hidden": 64, "epochs": 6, "dropout": 0.15, "kind_dropout": 0.12, "decay": 0.5}
 RERANKER = {"members": 3, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
 # In cross-validation, repairs from this confidence up are wrong well under 2% of the time, and under 1% in drift.
 THRESHOLD = 0.89
@@ -42,13 +46,18 @@ class Hearing:
         return self.trial.right[self.rows]
 
 
+def _weight(weights, scene, trial):
+    is_out_of_reach = not (trial.gone or trial.right.any())
+    return weights[scene.source] * ARTICLE_WEIGHT**scene.is_article * OUT_OF_REACH_WEIGHT**is_out_of_reach
+
+
 def fit_prefilter(taught, folds):
     return networks.fit([lesson for fold, lessons in taught if fold in folds for lesson in lessons], **PREFILTER)
 
 
 def fit_scorer(rounds, folds):
     lessons = [
-        Lesson(trial.shortlist.table, trial.merits, SCORER_WEIGHTS[each.source])
+        Lesson(trial.shortlist.table, trial.merits, _weight(SCORER_WEIGHTS, each, trial))
         for each in rounds
         if each.fold in folds
         for trial in each.trials.values()
@@ -80,7 +89,7 @@ def fit_reranker(heard):
         Lesson(
             Table.of_rows([features]),
             np.float32([right]),
-            RERANKER_WEIGHTS[each.round.source],
+            _weight(RERANKER_WEIGHTS, each.round, each.trial),
         )
         for each in heard
         for features, right in zip(each.measured, each.right, strict=True)
