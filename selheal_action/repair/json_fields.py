@@ -51,7 +51,7 @@ def json_profile(visit: Visit, name: str) -> Profile:
 
     `kinds` marks the way to it, and `paths` the ways to what else had its key or its value,
     so that none of that is taken for it when it is gone. `names` has its positions in lists,
-    and `far_words` the keys of the outermost object.
+    `near_words` the outermost type, and `far_words` the keys of the outermost object.
     """
     samples = [sample for sample in visit.samples if sample.found[name][1]]
     found = [leaf for sample in samples for leaf in read_leaves(sample, name)]
@@ -66,6 +66,7 @@ def json_profile(visit: Visit, name: str) -> Profile:
         tags=sorted(stored(visit, {kind for leaf in found for kind in leaf.types[-1:]})),
         ancestry=stored(visit, map(plain_key, found[0].keys[::-1])) if found else [],
         keys=sorted(keys_of(visit, found[0].siblings)) if found else [],
+        near_words=sorted(stored(visit, {kind for leaf in found for kind in leaf.types[:1]})),
         far_words=sorted(keys_of(visit, found[0].objects[0][0])) if found and found[0].keys else [],
         words=sorted(words("".join(found[0].keys[-1:]))) if found and shown else [],
         paths=sorted(set(map(mark, rivals)) - own)[:_RIVALS],

@@ -119,7 +119,9 @@ class _Judge:
             return None
         by_place = not self.many and positions(leaf) != self.old.names
         by_id = any(_AN_ID.search(key) and self._stored(key) not in self.old.ancestry for key in keys)
-        is_held_back = graded[0] > LIKELY and (by_place or by_id or self._is_detour(leaf))
+        outermost = set(self.old.near_words)
+        in_another_thing = bool(outermost) and outermost.isdisjoint(stored(self.visit, leaf.types))
+        is_held_back = graded[0] > LIKELY and (by_place or by_id or in_another_thing or self._is_detour(leaf))
         return (LIKELY, graded[1]) if is_held_back else graded
 
     def _is_detour(self, leaf: Leaf) -> bool:

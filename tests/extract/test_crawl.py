@@ -199,6 +199,19 @@ def test_a_first_page_that_has_lost_its_next_link_is_broken(project):
     assert status == 1 and "shop.more is broken" in notes
 
 
+@pytest.mark.parametrize(
+    ("link", "status"),
+    [('class="onward" href="/list3"', 1), ('class="onward disabled" href="/list3"', 0), ('class="end" href="#"', 0)],
+)
+def test_a_later_page_ends_the_list_only_if_it_has_no_working_next_link(project, link, status):
+    second = listing(range(3, 6), "/list3").replace('class="next" href="/list3"', link)
+    with Site({"/list": listing(range(3), "/list2"), "/list2": second}, default=shop(6)) as site:
+        project(shop=FILE.format(url=site.url("/list")))
+        _, notes, found = walk()
+
+    assert (found, "shop.more is broken" in notes) == (status, bool(status))
+
+
 @pytest.mark.parametrize(("name", "message"), [("mor", 'The nearest is "more"'), ("link", "scope: page")])
 def test_next_names_a_field_of_the_whole_page(project, name, message):
     project(shop=FILE.format(url="shop.html").replace("next: more", f"next: {name}"))

@@ -220,3 +220,17 @@ def test_the_same_way_in_another_script_is_not_taken_for_it(heal):
     row, _, _ = heal(field, script(lamp()) + other, script(lamp(offers=None)) + other)
 
     assert row["status"] == "review"
+
+
+def test_the_same_way_in_a_thing_of_another_type_is_not_taken_for_it(heal):
+    def thing(kind, **seller):
+        return {
+            "@type": kind,
+            "name": "Lamp",
+            "seller": {"@type": "Organization", "name": "Lux", "city": "Ulm"} | seller,
+        }
+
+    field = f"price:\n        selector: {LD}\n        json: seller.price\n"
+    after = script(thing("Product")) + script({"@graph": [thing("Service", price="9.90")]})
+
+    assert heal(field, script(thing("Product", price="119.90")), after)[0]["status"] == "review"

@@ -132,6 +132,13 @@ CASES = {
     "named otherwise": (LIST, shop.listing(), cards('"price"', '"shipping"'), "price", ".shipping"),
     "on a card": (page({"title": "h1"}, kind="detail"), shop.frame(""), shop.listing(), "title", "li:first-child h3"),
     "page title": detail(".name", '<p class="name">Copper kettle</p>', "<b>Oiled tarp</b>", "title"),
+    "another attribute": (
+        page({"photo": "main img::attr(src)"}, kind="list"),
+        cards("$badge", '<img src="/photos/none.jpg">'),
+        cards("$badge", '<img src="/photos$link.jpg" data-fallback="/photos/none.jpg">'),
+        "photo",
+        "main img::attr(data-fallback)",
+    ),
     "one of two": (
         page({"by": "main p:first-child b"}, kind="list"),
         shop.frame(threads(("Ash", "Elm"))),

@@ -13,7 +13,7 @@ from selheal_action.elements.backdrop import place_digests
 from selheal_action.elements.landmarks import HIDDEN
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
-from selheal_action.elements.shapes import mask, spread
+from selheal_action.elements.shapes import is_url, mask, spread
 from selheal_action.files.profile import Profile
 from selheal_action.ranking.evidence import known_values
 from selheal_action.ranking.query import caption, terms
@@ -141,6 +141,17 @@ def page_title(trial: Trial) -> str | None:
     is_more = trial.values[0] != trial.index.value(trial.sample.profiler.landmarks.headline)
     if is_more and "title" not in trial.old.tags and not _has_known_values(trial):
         return "it is the page's title element, and the field was in the page's text"
+    return None
+
+
+def another_attribute(trial: Trial) -> str | None:
+    """A lazy image's real URL moves out of `src`. While the old attribute varies more, nothing has moved."""
+    was, now = trial.old.accessor.attribute, trial.candidate.accessor.attribute
+    if not (trial.offered and was and now) or was == now or len(trial.values) < 3:
+        return None
+    kept = [element.get(was, "") for element in trial.elements]
+    if all(map(is_url, kept)) and len(set(kept)) > len(set(trial.values)):
+        return f"it reads {now}, though {was} is still there, with more different values"
     return None
 
 

@@ -44,6 +44,7 @@ RULES = (
     Rule("named otherwise", standins.named_otherwise),
     Rule("on a card", standins.on_a_card, disowns=True),
     Rule("page title", standins.page_title, disowns=True),
+    Rule("another attribute", standins.another_attribute, disowns=True),
     Rule("one of two", standins.one_of_two),
     Rule("an explanation", standins.an_explanation),
     Rule("swallows the headline", faults.swallows_headline, disowns=True),

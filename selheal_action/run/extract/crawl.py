@@ -6,16 +6,19 @@ import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, islice
 
+from selheal_action.elements.visibility import is_hidden
 from selheal_action.fetch import feeds
-from selheal_action.fetch.links import links, sample, site
+from selheal_action.fetch.links import link, links, sample, site
 from selheal_action.fetch.results import Fetched, Unchecked
 from selheal_action.fetch.targets import Target, written
 from selheal_action.files.digests import digest
 from selheal_action.files.source import LoadedFile
 from selheal_action.files.spec import ITEM, CountRange, PageSpec
+from selheal_action.page.document import Element
 from selheal_action.page.selector import Match
+from selheal_action.page.text import visible_text
 from selheal_action.repair.diagnose import is_odd
 from selheal_action.repair.reading import read
 from selheal_action.repair.sample import Sample, Visit
@@ -38,6 +41,8 @@ class CrawlStep:
     trail: int = 0
     """The same for all pages of one list."""
     again: bool = False
+    link_text: str = ""
+    """Of the `next` link that led here."""
 
 
 @dataclass
@@ -104,7 +109,7 @@ class Crawl:
         opened = open_page(page, self.file.baseline.pages.get(page.name), [result])
         if opened.visit is None or isinstance(result, Unchecked):
             return self._missed(step, opened.problems)
-        visit = _at_the_end(opened.visit, step)
+        visit = opened.visit if _goes_on(opened.visit, step, result) else _at_the_end(opened.visit)
         seen, followers = visit.samples[0], self._followers(page)
         leads = [*(each.follow[1] for each in followers if each.follow), *filter(None, [page.next])]
         names = [name for name in page.fields if name in self._names[page.name] or name in leads] or list(page.fields)
@@ -160,10 +165,12 @@ class Crawl:
         return {target.address for target in targets if site(target.address) == (own if most == own else usual)}
 
     def _turn_page(self, step: CrawlStep, result: Fetched, seen: Sample, name: str, harvest: Harvest) -> None:
-        homes = {site(result.url), site(step.target.url)}
-        for target in _links(result, seen, name, seen.reading.matches[name], seen.page):
+        homes, matches = {site(result.url), site(step.target.url)}, seen.reading.matches[name]
+        for target in _links(result, seen, name, matches, seen.page):
             if site(target.url) in homes:
-                harvest.steps.append(replace(step, target=target, again=False))
+                harvest.steps.append(
+                    replace(step, target=target, again=False, link_text=visible_text(matches[0].element))
+                )
             else:
                 self._statuses.add(3)
                 harvest.notes.append(f"{step.page}.{name} leads to another site, and is not followed")
@@ -208,13 +215,26 @@ def _links(result: Fetched, seen: Sample, name: str, matches: Sequence[Match], p
     return links(result, seen.document, seen.page.all_fields[name], matches, page.settings)
 
 
-def _at_the_end(visit: Visit, step: CrawlStep) -> Visit:
-    """A list's last page has no next link, and may be short. On a URL that the user wrote, the file's word stands."""
+def _goes_on(visit: Visit, step: CrawlStep, result: Fetched) -> bool:
+    """False only for a list's last page. On a URL that the user wrote, the file's word stands."""
+    page, document = visit.page, visit.documents[0]
+    if not page.next or step.target.via is None or read(page, document).matches[page.next]:
+        return True
+    # A working link with the same words as on the page before has only changed its markup.
+    alike = (each for each in document.root.iter("a") if step.link_text and visible_text(each) == step.link_text)
+    return any(link(result, each.get("href", ""), page.settings) and not _is_disabled(each) for each in alike)
+
+
+def _is_disabled(element: Element) -> bool:
+    around = (element, *islice(element.iterancestors(), 1))
+    return is_hidden(element) or any("disabled" in str(each.items()).lower() for each in around)
+
+
+def _at_the_end(visit: Visit) -> Visit:
+    """A list's last page has no next link, and may be short."""
     page, baseline = visit.page, visit.baseline
-    if not page.next or step.target.via is None or read(page, visit.documents[0]).matches[page.next]:
-        return visit
     fields = {name: replace(f, count=f.count and CountRange(0, f.count.high)) for name, f in page.all_fields.items()}
-    fields[page.next] = replace(fields[page.next], optional=True)
+    fields = {name: replace(f, optional=True) if name == page.next else f for name, f in fields.items()}
     if baseline:
         baseline = replace(baseline, fields={name: e for name, e in baseline.fields.items() if name != page.next})
     item = fields.pop(ITEM) if page.item else None
