@@ -107,7 +107,7 @@ def _worded(wordings: Wordings, changes: Numbers, seen: Comparison) -> tuple[str
     return tuple(filter(None, (wordings[name](seen) for name in telling if name in wordings)))[:_MOST]
 
 
-_KINDS = {"dated": "dates", "priced": "prices", "duration": "durations", "picture": "images", "address": "URLs"}
+_KINDS = {"picture": "images", "address": "URLs", "dated": "dates", "priced": "prices", "duration": "durations"}
 
 
 @dataclass(frozen=True)

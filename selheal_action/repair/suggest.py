@@ -9,6 +9,7 @@ from statistics import fmean, median_low
 
 from selheal_action.elements.index import Members
 from selheal_action.elements.labels import path
+from selheal_action.elements.profiler import Candidate
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import Accessor, accessor_of, unusable
 from selheal_action.page.selector import Selector
@@ -109,15 +110,16 @@ class Suggester:
         return Selection(index, tuple(i for record, i in held if many or first_of_each[record] == i), records)
 
     def _still_reads(self, picks: Mapping[Sample, Ranked]) -> bool:
-        """Whether the field's own selector is right after all, in the new records."""
-        found = (
-            (sample, Sample(self.visit, sample.document).current.get(self.name), ranked)
-            for sample, ranked in picks.items()
-        )
-        return all(
-            now and fingerprint(sample.profiler, now) == fingerprint(sample.profiler, ranked.candidate)
-            for sample, now, ranked in found
-        )
+        """Whether the field's own selector finds these values in the new records. No repair takes fewer rows."""
+
+        def reads(sample: Sample, picked: Candidate) -> bool:
+            if (now := Sample(self.visit, sample.document).current.get(self.name)) is None:
+                return False
+            has_more_rows = now.accessor == picked.accessor and set(picked.members) < set(now.members)
+            is_same = fingerprint(sample.profiler, now) == fingerprint(sample.profiler, picked)
+            return is_same or (has_more_rows and not self.visit.page.fields[self.name].many)
+
+        return all(reads(sample, ranked.candidate) for sample, ranked in picks.items())
 
     def _verify(self, new: Successor, surest: Sample, ranked: Ranked, found: Rankings) -> Suggestion:
         selector = new.selector
