@@ -83,7 +83,7 @@ def insert_lookalike(_root, fields, rng):
             twin = copy.deepcopy(model)
             for part in twin.iter("*"):
                 part.text, part.tail = (text and _other(text) for text in (part.text, part.tail))
-            (model.getprevious() if model.tag == "dd" else model).addprevious(twin)
+            next(model.itersiblings(preceding=True) if model.tag == "dd" else iter(()), model).addprevious(twin)
 
 
 def _labelled_row(element):

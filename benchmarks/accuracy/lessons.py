@@ -117,4 +117,5 @@ def _skeleton(index):
     skeleton.__dict__ = {
         name: array("i", vars(index)[name]) for name in ("parents", "lasts", "cores", "starts", "ends", "lengths")
     }
+    skeleton.memo = {}
     return skeleton
