@@ -23,6 +23,8 @@ FOLDS = 4
 PAGES = 3
 # A change that was never seen is taken to have been seen this often.
 PRIOR = 0.5
+# New content alone can cause these. However seldom they were seen, they are too common to decide by themselves.
+HINTS = dict.fromkeys(("repeated", "new heading", "new line"), 0.003)
 
 
 class Healthy(NamedTuple):
@@ -91,7 +93,10 @@ def rates(fields):
         total[each.redesigned] += each.weight
         for name in each.changes:
             seen[name, each.redesigned] += each.weight
-    return {each.name: tuple(seen[each.name, r] / total[r] for r in (False, True)) for each in CHANGES}
+    return {
+        each.name: tuple(max(seen[each.name, r] / total[r], HINTS.get(each.name, 0)) for r in (False, True))
+        for each in CHANGES
+    }
 
 
 if __name__ == "__main__":

@@ -124,13 +124,7 @@ def _is_own_choice(trial: Trial, likelier: Candidate) -> bool:
     if trial.old.constants and not changes(trial) and drops_neighbours(Trial(trial.sample, trial.name, likelier)):
         return trial.old.traits["digits"] < _A_NAME  # one tag may become five, but one number stays one
     is_as_it_was = has_usual_markup(trial.old, trial.elements, private=trial.sample.page.settings.private)
-    return is_as_it_was and _is_unchanged(trial) and not _is_in_another_section(trial)
-
-
-def _is_in_another_section(trial: Trial) -> bool:
-    """A selector that counts has slipped past a heading, and the old heading is still there."""
-    was, marks = trial.old.heading, trial.sample.profiler.landmarks
-    return trial.goes_by_place and was != trial.new.heading and was in map(trial.index.value, marks.headings)
+    return is_as_it_was and _is_unchanged(trial)
 
 
 def _is_unchanged(trial: Trial) -> bool:

@@ -13,6 +13,7 @@ from selheal_action.writer.write import Style
 _STRING = r"""(?:"([^"]*)"|'([^']*)')"""
 _LABEL = re.compile(rf"(?:[:-]contains\(|(?:text\(\)|normalize-space\(\)|\.)[\s)]*[=,])\s*(?:{_STRING}|([\w-]+)\))")
 _NOT_STEPS = re.compile(rf"{_STRING}|\[[^\]]*\]|\s*::(?:text|attr).*|/+(?:@[\w:-]+|text\(\))$")
+_TAG_ALONE = re.compile(r"/*\w+(?: ?::.*|/+text\(\))?")
 _JOINT = re.compile(r"[\w*)](?:\s+[^\s|]|[>/])")
 
 
@@ -30,5 +31,6 @@ def style_for(field: FieldSpec, old: Profile, accessor: Accessor, *, many: bool,
         private=private,
         labels=frozenset(labels | {old.label}) - {""},
         by_label=bool(labels),
+        tag_alone=_TAG_ALONE.fullmatch(text) is not None,
         scoped=_JOINT.search(_NOT_STEPS.sub("", text)) is not None,
     )

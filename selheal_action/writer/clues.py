@@ -124,9 +124,7 @@ def _names(index: PageIndex, i: int, style: Style, content: frozenset[str]) -> I
     for key, value in named.hooks:
         if PLAIN_NAME.match(key) and (key in HOOKS or key == "id" or _DESCRIBING.match(key)):
             numbered = key == "id" and (style.many or any(map(str.isdigit, value)))
-            # Most of a link's relations, such as `noopener`, only say how to follow it.
-            is_vague = value in _PAGE_IDS or (key == "rel" and not suggests(words(value), style.hints))
-            cost = UTILITY if numbered or is_vague else NAMED if key in HOOKS or key == "id" else DESCRIPTIVE
+            cost = UTILITY if numbered or value in _PAGE_IDS else NAMED if key in HOOKS or key == "id" else DESCRIPTIVE
             options.append((value, cost, Condition("equals", key, value)))
     for name, cost, condition in options[:12]:
         lasting = stem(name)

@@ -72,7 +72,7 @@ def likely_risks(selection: Selection, lineage: Sequence[int], style: Style) -> 
         yield Risk("a badge", 3.0 if shares_box else 2.4, _KNOWN | _at([0], "without"), is_serious=False)
         if shares_box:
             yield Risk("an inserted row or badge", 2.0 if in_record else 0.5, _KNOWN)
-    if tags[0] not in _RESERVED:
+    if tags[0] not in _RESERVED or (tags[0] == "h1" and not style.tag_alone):
         yield Risk("another element of its tag nearby", 3.3, _PINNED, is_serious=False)
     if tags[0] in _ANY_USE and tags[1:2] == tags[:1]:
         # `span > span` takes in a span that the value gains.

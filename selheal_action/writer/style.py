@@ -40,6 +40,8 @@ class Style:
     """Words that every value has in it or beside it, such as a unit."""
     by_label: bool = False
     """Whether the old selector found the value by its label."""
+    tag_alone: bool = True
+    """Whether the old selector was only a tag. If it said more, some pages may have that tag twice."""
     scoped: bool = False
     """Whether the old selector looked in one part of the page. Its author may have seen look-alikes elsewhere."""
 

@@ -24,7 +24,7 @@ _MOST_PARTS = 3
 # It says nothing of where an element is, so it selects the same in any parser's tree.
 _ONE_NAME = re.compile(r"[\w.#-]*(?:\[[^\]]*\])?(?: ?::[\w()-]+)?")
 # A box around the value may hold a note or a former price too tomorrow.
-_ROOM_FOR_MORE = 3.0
+_ROOM_FOR_MORE = 4.0
 # In lxml's tree these hold whatever follows them, and in a browser's nothing.
 _VOID = frozenset({"wbr", "embed", "source", "track", "keygen"})
 _NO_WRAPPERS = _VOID | {"html", "head", "body", "tbody"}

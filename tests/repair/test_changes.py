@@ -74,6 +74,15 @@ def introduced(text):
     return RECORDS, shop.listing(), shop.listing(day=3, holder=text + '<ul class="products">$rows</ul>'), "name"
 
 
+def codes(*labels):
+    lines = ("".join(f"<span>{label}: {n}K{n * 7}</span>" for label in labels) for n in range(20, 29))
+    return shop.frame("".join(f"<p>{line}</p>" for line in lines))
+
+
+def sections(tag, day):
+    return f"<h3>About</h3><{tag}>{TEXT[day]} {TEXT[day + 1]}</{tag}><h3>Care</h3><p>{TEXT[day + 2] * 2}</p>"
+
+
 def teasers(cut):
     lines = (f"{line[:70]}…" if place < cut else line[: 30 + place] for place, line in enumerate(TEXT[:12]))
     return shop.frame("<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>")
@@ -133,6 +142,7 @@ FAULTS = {
     ),
     "new label by place": bought(".buy div:first-child b", facts(("Width", 120)), facts(("Depth", 120), day=3)),
     "new label": bought(".buy b", facts(("Width", 120)), facts(("Depth", 120), day=3)),
+    "new opening": (page({"code": "main span:first-child"}, kind="list"), codes("SKU", "MFR"), codes("MFR"), "code"),
     "newcomer": bought(".buy b", "<b>$19.50</b>", "<p><b>$16.25</b> ilman veroa</p><p><i>$19.50</i></p>"),
     "undercut": bought(".buy b", "<b>$19.50</b>", "<b>$19.50</b> <i>$14.50</i>"),
     "in a phrase": bought(".buy b", "<b>$19.50</b>", "<p>Free delivery over <b>$49.00</b></p>"),
@@ -150,6 +160,7 @@ FAULTS = {
     "numbers left": rows("price", 'span class="price"', 'span class="offer"', 2),
     "texts left": rows("name", 'h3 class="product-name"', 'h3 class="headline"', 2),
     "prose left": told(story(body(TEXT[9:11]), "<div>Advert</div>", body(TEXT[:7], "rest"))),
+    "prose before": bought(".buy p:first-of-type", sections("p", 0), sections("span", 8)),
     "gated": told(story(body(TEXT[10:12]), '<div class="wall"><a href="/tilaa">Tilaa nyt</a></div>')),
     "bare rows": rows("name", END, '<li class="product"><a><h3 class="product-name">Tents</h3></a></li>' + END),
     "offsite rows": rows(
@@ -248,28 +259,9 @@ def test_a_few_placeholders_that_hide_the_real_url_are_a_fault():
     assert statuses(PHOTOS, shop.listing(PHOTO), photos(r'src="/grey.jpg" data-src="\1"'))["image"] == "broken"
 
 
-def test_values_that_now_open_with_another_label_are_a_fault():
-    def codes(*labels):
-        rows = ("".join(f"<span>{label}: {n}K{n * 7}</span>" for label in labels) for n in range(20, 29))
-        return shop.frame("".join(f"<p>{row}</p>" for row in rows))
-
-    spec = page({"code": "main span:first-child"}, kind="list")
-
-    assert mend(spec, codes("SKU", "MFR"), codes("MFR")).diagnoses["code"].reasons[0] == (
-        'its label is "MFR:", and was "SKU:"'
-    )
-
-
 @pytest.mark.parametrize("added", ["<sup>95</sup>", "<i>$12.50</i>"])
 def test_a_price_that_gains_its_cents_or_another_price_in_a_child_is_a_fault(added):
     assert statuses(*bought(".buy b::text", "<b>$19</b>", f"<b>$14{added}</b>")[:3])["value"] == "broken"
-
-
-def test_a_paragraph_that_is_now_under_another_heading_is_a_fault():
-    def sections(tag, day):
-        return f"<h3>About</h3><{tag}>{TEXT[day]} {TEXT[day + 1]}</{tag}><h3>Care</h3><p>{TEXT[day + 2] * 2}</p>"
-
-    assert statuses(*bought(".buy p:first-of-type", sections("p", 0), sections("span", 8))[:3])["value"] == "broken"
 
 
 def test_a_badge_in_the_field_s_own_markup_is_a_fault():

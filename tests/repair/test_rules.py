@@ -154,6 +154,12 @@ CASES = {
         ".cover-help",
     ),
     "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
+    "swallows sections": detail(
+        "main div p",
+        f"<div>{PARAGRAPHS.partition('</p>')[0]}</div>",
+        f"<div><h3>About</h3>{PARAGRAPHS}<h3>Care</h3></div>",
+        "main div",
+    ),
     "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),
     "split strings": (
         page({"name": ".product-name::text"}),

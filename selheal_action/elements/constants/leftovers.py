@@ -172,7 +172,7 @@ def _is_another_row(block: Element, row: Element) -> bool:
 
 
 def prose_measures(elements: Sequence[Element], values: Sequence[str]) -> dict[str, float]:
-    """For a long text: how much prose follows it unmatched, and whether a box with a link cuts it off."""
+    """For a long text: what prose lies unmatched before and after it, and whether a box with a link cuts it off."""
     last, own = elements[-1], set(elements)
     levels = [last, *islice(last.iterancestors(), 2 if last.tag == "p" else 1)]
     blocks = [block for level in levels if level.tag not in ("main", "article", "body") for block in _after(level)]
@@ -180,7 +180,9 @@ def prose_measures(elements: Sequence[Element], values: Sequence[str]) -> dict[s
     texts = (visible_text(each) for each in paragraphs if each not in own and not _is_beside(each))
     left = sum(len(text) for text in texts if len(text) >= _PARAGRAPH)
     first = next((block for block in blocks if visible_text(block)), None)
+    earlier = islice(elements[0].itersiblings("*", preceding=True), _LOOKED_AT)
     return {
+        "prose_before": any(len(each.text or "") >= _PARAGRAPH and not _is_beside(each) for each in earlier),
         "prose_left": left / (left + sum(map(len, values))),
         "gated": first is not None and next(first.iter("a", "button", "form"), None) is not None and not left,
     }

@@ -63,11 +63,13 @@ def way_to_content(fields: Sequence[Sequence[Element]], *, is_list: bool) -> lis
     return [[_step(step), len(texts[step]), *sorted(_parts(step))[:_PARTS]] for step in steps]
 
 
-def follow(document: Document, way: Sequence[Sequence[int]]) -> tuple[list[Element], int]:
-    """As far as the way still leads: the elements there, and the number of that step."""
+def follow(document: Document, way: Sequence[Sequence[int]], to: Element | None = None) -> tuple[list[Element], int]:
+    """As far as the way still leads, or leads `to` an element: the elements there, and the number of that step."""
     places, depth = document.root.findall("body"), 0
+    above = None if to is None else set(to.iterancestors())
     for digest, *_ in way[1:]:
-        if not (deeper := [child for place in places for child in place.iterchildren("*") if _step(child) == digest]):
+        children = (child for place in places for child in place.iterchildren("*") if above is None or child in above)
+        if not (deeper := [child for child in children if _step(child) == digest]):
             break
         places, depth = deeper, depth + 1
     return places, depth
@@ -77,11 +79,11 @@ def content_today(document: Document, way: Sequence[Sequence[int]], *, is_list: 
     places, depth = follow(document, way)
     if not places:
         return
-    _, before, *parts = way[depth]
-    heading = main_heading(document.root)
+    heading, parts = main_heading(document.root), way[depth][2:]
     # Nested tables offer many such ways. Where none leads to the old parts, the heading shows which is meant.
-    if heading is not None and not is_list and not any(len(_parts(p) & {*parts}) * 2 > len(parts) for p in places):
-        places = [each for each in heading.iterancestors() if each in places] or places
+    if len(places) > 1 and not is_list and not any(len(_parts(each) & {*parts}) * 2 > len(parts) for each in places):
+        places, depth = follow(document, way, heading)
+    _, before, *parts = way[depth]
     texts, holder = max(((_own_texts(place, is_list), place) for place in places[:50]), key=lambda pair: len(pair[0]))
     # With no heading of its own on a page that has one, it is just an element that kept its name through a redesign.
     if heading is None or is_list or next(holder.iter("h1", "h2", "h3"), None) is not None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from functools import partial
 from itertools import islice
 from math import log, log1p, nan
+from statistics import fmean
 from typing import NamedTuple
 
 from selheal_action.elements.constants.markup import pieces
@@ -20,7 +21,13 @@ from selheal_action.page.document import Element
 from selheal_action.page.text import tidy
 from selheal_action.ranking.query import key
 from selheal_action.repair.familiar import has_usual_markup
-from selheal_action.repair.rules.label_changes import has_known_values, label_moved, label_of_another, new_label
+from selheal_action.repair.rules.label_changes import (
+    has_known_values,
+    label_moved,
+    label_of_another,
+    new_label,
+    new_opening,
+)
 from selheal_action.repair.rules.trial import Trial
 
 # In bytes: longer than `Now` or `From`, in any script.
@@ -62,9 +69,10 @@ def _is_cut_column(trial: Trial) -> bool:
 
 
 def _was_longer(trial: Trial) -> bool:
-    """A site may always have cut its texts: at the length of those that it cut then, or at one that none reached."""
-    margin = -0.1 if trial.old.constants["ellipsis"] else 0.1
-    return log1p(max(map(len, trial.values))) < trial.old.traits["longest"] + margin
+    """A site may always have cut its texts: as it did some of the recorded ones, or at a length that none reached."""
+    if trial.old.constants["ellipsis"] > 0.1:
+        return log1p(fmean(map(len, trial.values))) < trial.old.traits["length"] - 0.3
+    return log1p(max(map(len, trial.values))) < trial.old.traits["longest"] + 0.1
 
 
 def _was_number(trial: Trial) -> bool:
@@ -221,6 +229,10 @@ def _had_more(trial: Trial) -> bool:
     return max(trial.old.counts) > 1 or trial.old.traits["descendants"] > 1
 
 
+def _is_counted(trial: Trial) -> bool:
+    return trial.offered is None and trial.goes_by_place
+
+
 def _is_far_shorter(trial: Trial) -> bool:
     return _length_share(trial) < 0.4
 
@@ -302,6 +314,7 @@ CHANGES = (
     Change("label of another", label_of_another, disowns=True),
     Change("new label by place", new_label(True)),
     Change("new label", new_label(False)),
+    Change("new opening", new_opening),
     Change("newcomer", _rise("amounts", 1, "there is now a second price, and a label on this one", _is_labelled_anew)),
     Change("undercut", _rise("undercut", 0.1, "a lower price now follows it, as in a sale")),
     Change("in a phrase", _ends_a_phrase),
@@ -316,6 +329,7 @@ CHANGES = (
     Change("numbers left", _rise("numbers_left", 0.04, "other rows have such numbers in other markup", _left_none)),
     Change("texts left", _rise("texts_left", 0.04, "other rows have a text in its place, in other markup", _is_needed)),
     Change("prose left", _rise("prose_left", 0.3, "more paragraphs follow, which it does not match", _had_more)),
+    Change("prose before", _rise("prose_before", 1, "a paragraph now comes before it, unmatched", _is_counted)),
     Change("gated", _rise("gated", 1, "its text is far shorter, and ends at a box with a link", _is_far_shorter)),
     Change("bare rows", _rise("bare_rows", 1, "some of its rows are only headings")),
     Change("offsite rows", _rise("offsite_rows", 1, "some of its rows lead to another site, as adverts do")),

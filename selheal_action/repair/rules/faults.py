@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from selheal_action.elements.index import identity
 from selheal_action.elements.labels import path
 from selheal_action.elements.profiler import Candidate
@@ -162,6 +164,14 @@ def swallows_headline(trial: Trial) -> str | None:
     if swallows and not trial.is_in_place:
         return "it includes the page's headline, and the field did not"
     return None
+
+
+def swallows_sections(trial: Trial) -> str | None:
+    """On a page that is otherwise as it was, the box around a paragraph is not the paragraph."""
+    if not (trial.offered and trial.old.tags[:1] == ["p"] and trial.old.counts == [1]) or trial.is_redesigned:
+        return None
+    headings = list(islice(trial.elements[0].iterdescendants("h2", "h3", "h4"), 2))
+    return "it includes several sections, and the field was one paragraph" if len(headings) > 1 else None
 
 
 def drops_neighbours(trial: Trial) -> str | None:

@@ -62,11 +62,23 @@ def has_known_values(trial: Trial) -> bool:
 def new_label(by_place: bool) -> Callable[[Trial], str | None]:
     def check(trial: Trial) -> str | None:
         for place, was, now in _relabelled(trial) if trial.goes_by_place == by_place else ():
-            if now and place != "after" and not _is_reworded(trial, was, now) and not has_known_values(trial):
+            if (
+                now
+                and place in ("before", "column")
+                and not _is_reworded(trial, was, now)
+                and not has_known_values(trial)
+            ):
                 return _worded(trial, place, was, now)
         return None
 
     return check
+
+
+def new_opening(trial: Trial) -> str | None:
+    for place, was, now in _relabelled(trial):
+        if now and place == "opening" and not _is_reworded(trial, was, now):
+            return _worded(trial, place, was, now)
+    return None
 
 
 def _is_reworded(trial: Trial, was: str, now: str) -> bool:

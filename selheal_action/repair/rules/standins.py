@@ -158,7 +158,7 @@ def another_attribute(trial: Trial) -> str | None:
 def one_of_two(trial: Trial) -> str | None:
     """Each row had two values in this markup, such as its first and last author. Either may be the one that is left."""
     old = trial.old
-    had_twins = old.traits["path_share"] <= 0.5 and max(old.counts) > 3 and old.traits["span_text_share"] < 0.9
+    had_twins = old.traits["path_share"] <= 0.5 and max(old.counts) > 3 and old.traits["density"] < 0.9
     if not (trial.offered and had_twins and trial.new.traits["path_share"] == 1 and trial.is_in_place):
         return None
     is_labelled = any(trial.observed.labels.get(place) == text for place, text in trial.old_labels.items())

@@ -48,6 +48,7 @@ RULES = (
     Rule("one of two", standins.one_of_two),
     Rule("an explanation", standins.an_explanation),
     Rule("swallows the headline", faults.swallows_headline, disowns=True),
+    Rule("swallows sections", faults.swallows_sections),
     Rule("drops neighbours", faults.drops_neighbours),
     Rule("split strings", faults.split_strings),
     # Last, because a person may overrule it, and it must then hide no other.
