@@ -15,6 +15,9 @@ from selheal_action.vocabulary.money import AMOUNT
 LABEL_LENGTH = 40
 _PATH_STEPS = 5
 _LABEL_REACH = 3
+# A longer `alt` describes a picture.
+_ICON = 12
+_HEADER = re.compile(r"\D{1,24}")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -68,6 +71,8 @@ def paired(element: Element) -> tuple[str, str]:
         return "", ""
     previous = next(outer.itersiblings("*", preceding=True), None)
     before, after = _text_before(outer), _text_after(outer)
+    if (icon := element.getprevious()) is not None and icon.tag == "img" and not (icon.tail or "").strip():
+        before = alt if 0 < len(alt := icon.get("alt", "")) <= _ICON else before
     is_term = previous is not None and previous.tag in ("dt", "th", "label")
     # What stands before a text may be content too, as a kicker before a headline is.
     is_pair = len(parent) <= 3 and (outer.tag == "td" or _is_figure(visible_text(element)))
@@ -114,6 +119,27 @@ def column(element: Element) -> str:
         if place < 0:
             return header_text(header)
     return ""
+
+
+def grid_column(element: Element) -> str:
+    """The same where rows and cells are other elements, and the first row is marked as different."""
+    cell = outermost(element)
+    if (row := cell.getparent()) is None or len(row) < 3 or (rows := row.getparent()) is None:
+        return ""
+    above = rows.getprevious()
+    for first in (row.getprevious(), rows[0], above, above[-1] if above is not None and len(above) == 1 else None):
+        if first is not None and first is not row and len(first) == len(row) and _heads(first, row):
+            return header_text(first[row.index(cell)])
+    return ""
+
+
+def _heads(first: Element, row: Element) -> bool:
+    if not all(isinstance(each.tag, str) and len(each) < 3 for each in first):
+        return False
+    if first[0].get("role") == "columnheader":
+        return True
+    is_marked = (first.tag, first.get("class")) != (row.tag, row.get("class"))
+    return is_marked and all(_HEADER.fullmatch(visible_text(each)) for each in first) and first.find(".//a") is None
 
 
 def _is_data(cells: list[Element]) -> bool:

@@ -107,7 +107,7 @@ def _worded(wordings: Wordings, changes: Numbers, seen: Comparison) -> tuple[str
     return tuple(filter(None, (wordings[name](seen) for name in telling if name in wordings)))[:_MOST]
 
 
-_KINDS = {"picture": "images", "address": "URLs", "dated": "dates", "priced": "prices", "duration": "durations"}
+_KINDS = {"dated": "dates", "priced": "prices", "duration": "durations", "picture": "images", "address": "URLs"}
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,9 @@ def _values_found(seen: Comparison) -> str | None:
 def _kind(profile: Profile) -> str:
     if profile.masks and all(re.fullmatch(r"[^@/ ]+@[^@/ ]*", mask) for mask in profile.masks):
         return "e-mail addresses"
-    named = next((kind for trait, kind in _KINDS.items() if profile.traits[trait] > 0.5), None)
+    # A URL may hold a date, and `29/03/2026` has the form of one.
+    kinds = [kind for trait, kind in _KINDS.items() if profile.traits[trait] > 0.5]
+    named = next(iter(reversed(kinds) if profile.accessor.attribute in ("href", "src") else kinds), None)
     return named or ("numbers" if profile.traits["digits"] > 0.5 else "texts")
 
 

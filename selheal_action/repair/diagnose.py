@@ -234,10 +234,10 @@ def _overlap(one: Row, two: Row, name: str) -> bool:
 
 
 def _missed_records(sample: Sample, item: FieldSpec, failing: Sequence[str]) -> int:
-    name = next(
-        (each for each in failing if sample.found[each][0] and _ROWS_LEFT & changes(Trial(sample, each)).keys()), None
-    )
-    if name is None:
+    trials = [Trial(sample, each) for each in failing if sample.found[each][0]]
+    if rebuilt := next((trial for trial in trials if "records left" in changes(trial)), None):
+        return round(rebuilt.observed.measures["records_left"] * len(rebuilt.elements))
+    if (name := next((trial.name for trial in trials if _ROWS_LEFT & changes(trial).keys()), None)) is None:
         return 0
     records = item_elements(item, sample.document)
     others = set(neighbours(records)).difference(records)

@@ -10,7 +10,7 @@ from itertools import starmap
 
 from selheal_action.elements.constants import leftovers, markup
 from selheal_action.elements.constants.values import json_keys, url_measures, value_measures
-from selheal_action.elements.labels import column, paired
+from selheal_action.elements.labels import column, grid_column, paired
 from selheal_action.elements.privacy import label_digest
 from selheal_action.elements.shapes import is_url, spread
 from selheal_action.files.profile import UNKNOWN_FIELD, Profile
@@ -53,6 +53,8 @@ class Observation:
             found["unclosed"] = any(markup.holds_the_next(each) for each in elements if len(each))
         if self.accessor.attribute and is_url(values[len(values) // 2]):
             found |= url_measures(values)
+        if self.accessor.attribute == "src":
+            found["stand_in"] = markup.is_stand_in(elements[-1], values[-1])
         if self.is_prose:
             found |= leftovers.prose_measures(elements, values) | {"brevity": 1 / sum(map(len, values))}
         elif len(elements) > 1:
@@ -117,7 +119,7 @@ class Observation:
         some = spread(self.elements, _SAMPLED)
         before, after = zip(*map(paired, some), strict=True)
         content = {values[0] for name, (_, values) in self.sample.found.items() if values and name != self.name}
-        header = column(some[0]) if len(some) > 1 else ""
+        header = column(some[0]) or grid_column(some[0]) if len(some) > 1 else ""
         found = {"before": _shared(before), "after": _shared(after)}
         found = {place: text for place, text in found.items() if text not in content and not re.search(r"\d{2}", text)}
         found["column"] = "" if header == self.values[0] else header

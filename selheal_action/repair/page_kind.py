@@ -11,6 +11,8 @@ from selheal_action.repair.sample import Sample
 
 # A notice has a heading and a few lines, of this many bytes or more.
 _NOTICE_TEXTS, _SENTENCE = 6, 24
+# As a share of the shortest text that a field had.
+_A_LINE = 0.1
 
 
 @memoized
@@ -19,8 +21,10 @@ def shows_notice(sample: Sample) -> bool:
     baseline, fields = sample.visit.baseline, sample.page.fields
     if baseline is None or not baseline.content:
         return False
-    required = (name for name in sample.queries if not fields[name].optional)
+    required = [name for name in sample.queries if not fields[name].optional]
     working = [name for name in required if name in sample.familiar or Trial(sample, name).is_in_place]
+    if any(_is_down_to_a_line(sample, name) for name in working) and not all(sample.found[n][0] for n in required):
+        return True
     has_rows = baseline.kind == "list" and any(len(elements) > 2 for elements, _ in sample.found.values())
     if has_rows or len(working) > 1 or (working and (baseline.kind == "list" or _shows_old_value(sample, working[0]))):
         return False
@@ -42,6 +46,11 @@ def is_another_kind(sample: Sample) -> bool:
         sample.queries[name].profile.traits["prose_recall"] > 0.5 for name in absent if name in sample.queries
     )
     return lacks_most or lacks_text or all(each.parts_kept < 0.5 for each in _contents(sample))
+
+
+def _is_down_to_a_line(sample: Sample, name: str) -> bool:
+    """A notice may stand in the text's own paragraph."""
+    return sum(map(len, sample.found[name][1])) * sample.queries[name].profile.constants.get("brevity", 1) < _A_LINE
 
 
 def _contents(sample: Sample) -> list[Content]:

@@ -83,6 +83,10 @@ def sections(tag, day):
     return f"<h3>About</h3><{tag}>{TEXT[day]} {TEXT[day + 1]}</{tag}><h3>Care</h3><p>{TEXT[day + 2] * 2}</p>"
 
 
+def tile(item):
+    return "<article><h4><a href='{link}'>{name}</a></h4><b>{price}</b><i>{added}</i></article>".format(**item)
+
+
 def teasers(cut):
     lines = (f"{line[:70]}…" if place < cut else line[: 30 + place] for place, line in enumerate(TEXT[:12]))
     return shop.frame("<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>")
@@ -104,6 +108,19 @@ FAULTS = {
     "digitless": bought(".buy b", "<b>$19.50</b>", "<b>Ladataan</b>"),
     "zero": listed("price", "$price", "$$0.00"),
     "whole": (RECORDS, shop.listing(), shop.listing(shop.CARD.replace("$price", "$was")).replace(".00<", "<"), "price"),
+    "epoch": listed("added", "$added", "1970-01-01"),
+    "lost letters": listed("name", "$name", "Caf?s $name"),
+    "stand-in": (
+        PHOTOS,
+        shop.listing(PHOTO),
+        shop.listing(PHOTO.replace('.jpg">', '-8.jpg" data-src="/full$link.jpg">'), day=3),
+        "image",
+    ),
+    "echo": listed("name", "$name", "<b>$name, in blue</b> <i>$name</i>"),
+    "cut title": listed("name", ">$name", ' title="$name, waterproof">$name, water'),
+    "first label": bought(".buy b", "<b>$19.50</b>", "<p>Toimitus: <b>$4.90</b></p>"),
+    "first unit": listed("price", PRICE, f"<p>{PRICE} / kk</p>"),
+    "records left": rows("name", END, "".join(map(tile, shop.products(3, 40))) + END),
     "not email": bought(".buy i", "<i>desk@kettles.example</i>", "<i>[address protected]</i>"),
     "whole elsewhere": listed("name", ">$name", ' title="$name and more">$name…'),
     "ellipses": rows("name", " for the trail", "..."),
@@ -206,6 +223,16 @@ ORDINARY = {
             for lines in (shop.THINGS[:6], ["salt", *shop.THINGS[6:9], "salt", "oil"])
         ),
     ),
+    "a label that says the same": bought(".buy b", "<b>$19.50</b>", "Price: <b>$14.50</b>"),
+    "one day's rows": (
+        RECORDS,
+        re.sub(r"2026-(\d\d)-(\d\d)", r"\2/\1/2026", shop.listing()),
+        re.sub(r"2026-\d\d-\d\d", "29/03/2026", shop.listing(day=3)),
+        "added",
+    ),
+    "a promotion among the rows": rows(
+        "name", END, '<li class="promo"><a href="/club"><h3>Join the club</h3></a><b>Save more</b></li>' + END
+    ),
     "a new heading": HINTS["new heading"],
     "a new line": HINTS["new line"],
 }
@@ -262,6 +289,57 @@ def test_a_few_placeholders_that_hide_the_real_url_are_a_fault():
 @pytest.mark.parametrize("added", ["<sup>95</sup>", "<i>$12.50</i>"])
 def test_a_price_that_gains_its_cents_or_another_price_in_a_child_is_a_fault(added):
     assert statuses(*bought(".buy b::text", "<b>$19</b>", f"<b>$14{added}</b>")[:3])["value"] == "broken"
+
+
+@pytest.mark.parametrize("value", ["%STOCK_TEXT%", "product.stock.in_store"])
+def test_the_name_of_a_text_in_its_place_is_a_fault(value):
+    assert statuses(*bought(".buy p", "<p>In stock</p>", f"<p>{value}</p>")[:3])["value"] == "broken"
+
+
+def test_a_labelled_price_beside_a_lower_one_is_a_fault():
+    after = "<p>Catalogue price: <b>$19.50</b></p><strong>$14.50</strong>"
+
+    assert statuses(*bought(".buy b", "<b>$19.50</b>", after)[:3])["value"] == "broken"
+
+
+def test_a_label_that_only_shares_a_word_is_another_label():
+    def dates(*labels):
+        return "".join(f"<p>Valid {label} <b id={label}>0{n}-04-2026</b></p>" for n, label in enumerate(labels, 3))
+
+    assert "value" not in mend(*bought("#until", dates("from", "until"), dates("from"))[:3]).adopted
+
+
+def test_an_icon_is_a_label():
+    def degrees(*icons):
+        return "".join(f'<p><img alt="{icon}"><b>{len(icons) + 10}°</b></p>' for icon in icons)
+
+    assert statuses(*bought(".buy p:first-child b", degrees("max", "min"), degrees("min"))[:3])["value"] == "broken"
+
+
+def test_the_header_of_a_grid_that_is_no_table_is_followed():
+    def grid(*headers):
+        lines = (f"<div class=row><p>{t}</p><p>{n + 11}</p><p>{n + 31}</p></div>" for n, t in enumerate(shop.THINGS))
+        return shop.frame(f"<div class=head>{''.join(f'<p>{each}</p>' for each in headers)}</div>{''.join(lines)}")
+
+    spec = page({"wins": ".row p:nth-child(2)"}, kind="list")
+
+    assert statuses(spec, grid("Team", "Wins", "Losses"), grid("Team", "Wins", "Losses"))["wins"] == "ok"
+    assert statuses(spec, grid("Team", "Wins", "Losses"), grid("Team", "Losses", "Wins"))["wins"] == "broken"
+
+
+def test_a_notice_in_the_text_s_own_markup_is_not_the_text():
+    spec = page({"title": "article h2", "by": ".by", "body": ".text p"}, kind="detail")
+    before = story("<h2>A wet week</h2><p class=by>By the desk</p>", body(TEXT[:9]))
+
+    assert set(statuses(spec, before, story("<h2>Ei saatavilla</h2>", body(["Juttu on poistettu."]))).values()) == {
+        "broken"
+    }
+
+
+def test_records_that_were_rebuilt_make_the_item_broken():
+    spec, before, after, _ = FAULTS["records left"]
+
+    assert mend(spec, before, after).diagnoses["item"].reasons[0].startswith("3 records beside its matches")
 
 
 def test_a_badge_in_the_field_s_own_markup_is_a_fault():

@@ -26,6 +26,7 @@ _RECORD_TEXTS = 3
 _ROW_ELEMENTS = 300
 _PARAGRAPH, _LINE = 60, 8
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
+_FOLDER = re.compile(r"(?:(?:https?:)?//[^/?#]+)?+/[^/?#]+/(?=[^?#])")
 _HEADINGS = ("h1", "h2", "h3", "h4")
 
 _Step = tuple[object, str | None]
@@ -57,6 +58,8 @@ def row_measures(
     lacking = list(filterfalse(filled.__contains__, neighbours(rows)))
     if lacking and _texts_in(rows[len(rows) // 2]) >= _RECORD_TEXTS:
         lacking = [row for row in lacking[:_ROW_ELEMENTS] if _texts_in(row) > 1]  # the rest are headings
+    if lacking:
+        lacking = [row for row in lacking[:_ROW_ELEMENTS] if not _leads_elsewhere(row, rows)]
     # The row itself may be of another class. Whatever a whole row has too is another column, and not this field.
     model = len(elements) // 2
     missed: dict[str | None, int] = dict.fromkeys((*_LEFT_OVER, None), 0)
@@ -73,7 +76,37 @@ def row_measures(
         for row in looked_at:
             found = next(_look_alikes(row, own, kinds, accessor, columns, is_taken), None)
             missed[found] += len(lacking) // len(looked_at)
-    return {name: missed[name] / (missed[name] + len(filled) or 1) for name in _LEFT_OVER}
+    measures = {name: missed[name] / (missed[name] + len(filled) or 1) for name in _LEFT_OVER}
+    return measures | {"records_left": _records_left(rows, is_taken) / len(rows)}
+
+
+def _records_left(rows: Sequence[Element], is_taken: Callable[[Element], bool]) -> int:
+    """Neighbours in wholly other markup, which no field reads, and which show and link to what the rows do."""
+    model = rows[len(rows) // 2]
+    if (holder := model.getparent()) is None or len(holder) <= len(rows) or not _folders(model):
+        return 0
+    own, names = set(rows), set(model.get("class", "").split())
+    others = (each for each in holder.iterchildren("*") if each not in own)
+    unlike = (each for each in others if each.tag != model.tag or names.isdisjoint(each.get("class", "").split()))
+    return sum(
+        0.6 <= _texts_in(each) / (_texts_in(model) or 1) <= 2
+        and not _folders(each).isdisjoint(_folders(model))
+        and not (is_hidden(each) or any(map(is_taken, _parts(each))))
+        for each in islice(unlike, 2 * _LOOKED_AT)
+    )
+
+
+def _leads_elsewhere(row: Element, rows: Sequence[Element]) -> bool:
+    """A promotion among the records has a class of its own, and its link is not like theirs."""
+    model = rows[len(rows) // 2]
+    if not set(row.get("class", "").split()).isdisjoint(model.get("class", "").split()):
+        return False
+    usual = _folders(model)
+    return bool(usual) and row.find(".//a") is not None and usual.isdisjoint(_folders(row))
+
+
+def _folders(row: Element) -> set[str]:
+    return {found[0] for link in islice(row.iter("a"), 8) if (found := _FOLDER.match(link.get("href", "")))}
 
 
 def neighbours(rows: Sequence[Element]) -> Iterator[Element]:

@@ -15,6 +15,8 @@ from selheal_action.vocabulary.money import AMOUNT
 
 SHORT = 120
 _INSIDE, _ABOVE = 24, 4
+# In characters: a shorter text starts another by chance.
+_ECHO = 12
 # A price's box holds its label, a unit price or a button, and not the whole item.
 _BOX_LEVELS, _BOX_ELEMENTS = 2, 30
 # Less than this share of a price is more likely a saving, an instalment or the postage.
@@ -38,12 +40,19 @@ def element_measures(element: Element, value: str) -> dict[str, float]:
     return {
         "hidden": any(map(is_hidden, (element, *islice(element.iterancestors(), _ABOVE)))),
         "hidden_inside": len(parts) > 1 and any(is_hidden(each) and visible_text(each) for each in inside),
+        "echo": any(min(len(a), len(b)) >= _ECHO and (a.startswith(b) or b.startswith(a)) for a, b in pairwise(parts)),
+        "cut_title": (title := tidy(element.get("title", ""))).startswith(value) and title[len(value) :][:1].isalpha(),
         "in_pieces": len(parts) > 1,
         "glued": any(
             a[-1].isdigit() and b[0].isdigit() and a + b in value.replace(" ", "") for a, b in pairwise(parts)
         ),
         "cut_number": is_short and _number_goes_on(element, value),
     }
+
+
+def is_stand_in(image: Element, url: str) -> bool:
+    """Whether a lazy image keeps another URL for a script to load."""
+    return any(name.startswith("data-") and name.endswith("src") and other != url for name, other in image.items())
 
 
 def holds_the_next(element: Element) -> bool:
@@ -114,6 +123,13 @@ def is_undercut(element: Element, value: str) -> bool:
             own, lower = whole_number(value) or 0, whole_number(text) or 0
             return own * _DEEPEST_CUT <= lower < own and not is_struck(other) and not paired(other)[1]
     return False
+
+
+def is_dearer(box: Element, value: str) -> bool:
+    """Whether a somewhat lower price stands in the same box."""
+    own = whole_number(value) or 0
+    others = (whole_number(found[0]) or 0 for found in AMOUNT.finditer(visible_text(box)[:600]))
+    return any(own * _DEEPEST_CUT <= other < own for other in others)
 
 
 def follows_link(element: Element) -> bool:

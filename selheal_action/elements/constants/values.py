@@ -22,9 +22,9 @@ _WORDS = 5
 # What template engines and scripts leave where a value was not filled in, each under a text that it always holds.
 _UNFILLED = {
     "{": r"\{\{.*\}\}|\{%.*%\}|[$#%]\{.*\}|\{[\w.]+\}",
-    "%": r"<%.*%>|%%\w+%%",
+    "%": r"<%.*%>|%%\w+%%|^%[A-Z_]{3,}%$",
     "[": r"\[\[.*\]\]|\[object \w+\]",
-    "__": r"\b__[A-Z_]+__",
+    "_": r"\b__[A-Z_]+__|^(?=.*_)[a-z]\w*(?:\.[a-z]\w*){2,}$",
     "undefined": r"\bundefined$|^undefined\b",
     "NaN": r"\bNaN\b",
     "null": r"^\W*null\W*$",
@@ -34,9 +34,11 @@ _ALPHANUMERIC = re.compile(r"[^\W_]")
 _DIGIT = re.compile(r"\d")
 _NONZERO = re.compile(r"[^\W\D0]")
 _ELLIPSIS = re.compile(r"(?:\.\.\.?|…|⋯)[\])]?$")
-_EMAIL = re.compile(r"[^\s@]+@[^\s@.]+\.\w")
-_DEAD_URL = re.compile(r"(?:javascript|data|about|blob):|#\w*$", re.IGNORECASE)
+_EMAIL = re.compile(r"[^\s@*]@[^\s@.*]+\.\w")
+_DEAD_URL = re.compile(r"(?:javascript|data|about|blob):|#[\w-]*$", re.IGNORECASE)
 _URL_PARTS = re.compile(r"(?:(?:https?:)?//([^/?#]+))?([^?#]*)")
+_LOST_LETTER = re.compile(r"^[^/=]*[^\W\d]\?+[a-z][^/=]*$")
+_EPOCH = re.compile(r"(?=.*\b0?1(?!\d))[^2-9]*1970[^2-9]*")
 _TWICE = re.compile(r"(.{3,}?)\s*\1")
 # UTF-8, when it is read in one of these by mistake, still looks like text.
 _SINGLE_BYTE = ("cp1252", "latin-1", "cp1250", "cp1251")
@@ -60,10 +62,12 @@ def value_measures(values: Sequence[str]) -> dict[str, float]:
         "blank": 1 - share(_ALPHANUMERIC.search),
         "digitless": 1 - share(_is_figure, numbered),
         "zero": digits - share(_NONZERO.search, numbered),
+        "epoch": share(_EPOCH.fullmatch, if_any_holds("1970")),
         "whole": 1 - share(DECIMALS.search, numbered),
         "not_email": 1 - share(_EMAIL.search, if_any_holds("@")),
         "ellipsis": share(lambda value: _ELLIPSIS.search(value[-4:]), if_any_holds("..", "…", "⋯")),
         "garbled": share(_is_garbled, list(filterfalse(str.isascii, some))),
+        "lost_letters": share(_LOST_LETTER.search, if_any_holds("?")),
         "dead_url": share(_DEAD_URL.match, if_any_holds(":", "#")),
         "twice": share(_TWICE.fullmatch, [value for value in some if value[:3] in value[3:] and not value.isdigit()]),
         "list_twice": _is_listed_twice(values),

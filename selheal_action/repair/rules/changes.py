@@ -10,9 +10,9 @@ from math import log, log1p, nan
 from statistics import fmean
 from typing import NamedTuple
 
-from selheal_action.elements.constants.markup import pieces
+from selheal_action.elements.constants.markup import is_dearer, pieces
 from selheal_action.elements.constants.values import currency
-from selheal_action.elements.labels import outermost
+from selheal_action.elements.labels import outermost, paired
 from selheal_action.elements.metadata import metadata_of
 from selheal_action.elements.names import words
 from selheal_action.elements.roles import roles_in
@@ -22,6 +22,8 @@ from selheal_action.page.text import tidy
 from selheal_action.ranking.query import key
 from selheal_action.repair.familiar import has_usual_markup
 from selheal_action.repair.rules.label_changes import (
+    first_label,
+    first_unit,
     has_known_values,
     label_moved,
     label_of_another,
@@ -95,7 +97,9 @@ def _was_varied(trial: Trial) -> bool:
     """Prices, dates and counts are often the same. Names and links are not."""
     traits = trial.old.traits
     return (
-        traits["distinct"] >= 0.9 and max(trial.old.counts) > 3 and (traits["digits"] < 0.15 or traits["address"] > 0.5)
+        traits["distinct"] >= 0.9
+        and max(trial.old.counts) > 3
+        and (traits["digits"] < 0.15 or bool(trial.old.accessor.attribute and traits["address"] > 0.5))
     )
 
 
@@ -195,7 +199,10 @@ def _was_shown(trial: Trial) -> bool:
 
 
 def _is_labelled_anew(trial: Trial) -> bool:
-    """`Price:` and `Now` say that it is still the price."""
+    """`Price:` and `Now` say that it is still the price, unless a lower one stands by it."""
+    has_first_label = _is_single(trial) and "before" not in trial.old.labels and paired(trial.elements[0])[0]
+    if has_first_label and is_dearer(trial.observed.boxes[0], trial.values[0]):
+        return True
     labels = [text for place, text in trial.observed.labels.items() if text != trial.old.labels.get(place)]
     return any(not roles_in(words(text)) & {"price", "former"} for text in labels) and not has_known_values(trial)
 
@@ -285,6 +292,7 @@ CHANGES = (
     Change("blank", _rise("blank", 0.75, "its values are only punctuation, with no letter or digit")),
     Change("digitless", _rise("digitless", 0.75, "its values were numbers, and are not now", _was_number)),
     Change("zero", _rise("zero", 0.9, "its values are all zero", lambda trial: trial.observed.is_price)),
+    Change("epoch", _rise("epoch", 0.9, "its dates are all the first day of 1970, which stands for no date")),
     Change("whole", _rise("whole", 0.9, "all of its prices have lost their decimals", _same_currency)),
     Change("not email", _rise("not_email", 0.5, "its values are no longer e-mail addresses")),
     Change("whole elsewhere", _rise("ellipsis", 0.05, _CUT_SHORT, _has_whole_text)),
@@ -292,6 +300,8 @@ CHANGES = (
     Change("ellipsis", _rise("ellipsis", 1, "its value now ends in an ellipsis", _is_short_text)),
     Change("long ellipsis", _rise("ellipsis", 1, "its text now ends in an ellipsis", _is_long_text)),
     Change("garbled", _rise("garbled", 0.15, "its text is garbled, as by a wrong encoding")),
+    Change("lost letters", _rise("lost_letters", 0.15, "some of its letters have become question marks")),
+    Change("stand-in", _rise("stand_in", 1, "its images now keep their real URL in another attribute"), disowns=True),
     Change("dead URL", _rise("dead_url", 0.1, "its URLs are now scripts or inline placeholders"), disowns=True),
     Change("one path", _rise("one_path", 1, "its URLs now differ only in their query"), disowns=True),
     Change("one host", _rise("one_host", 1, "its URLs led to many sites, and now lead to one"), disowns=True),
@@ -307,6 +317,8 @@ CHANGES = (
     Change("glued", _rise("glued", 0.05, "digits from two elements run together in its value"), disowns=True),
     Change("cut number", _rise("cut_number", 0.05, "its number goes on in the next element")),
     Change("hidden inside", _rise("hidden_inside", 0.5, "its value now includes hidden text"), disowns=True),
+    Change("echo", _rise("echo", 0.5, "its element now holds a shortened copy of the value too"), disowns=True),
+    Change("cut title", _rise("cut_title", 0.5, "its values are cut short, and whole in their title attribute")),
     Change("grown", _rise("in_pieces", 0.5, "its value has gained a second part", _one_piece_is_as_before)),
     # Around it.
     Change("hidden", _rise("hidden", 0.01, "it now includes hidden elements")),
@@ -315,6 +327,8 @@ CHANGES = (
     Change("new label by place", new_label(True)),
     Change("new label", new_label(False)),
     Change("new opening", new_opening),
+    Change("first label", first_label),
+    Change("first unit", first_unit, disowns=True),
     Change("newcomer", _rise("amounts", 1, "there is now a second price, and a label on this one", _is_labelled_anew)),
     Change("undercut", _rise("undercut", 0.1, "a lower price now follows it, as in a sale")),
     Change("in a phrase", _ends_a_phrase),
@@ -328,6 +342,7 @@ CHANGES = (
     Change("rows left", _rise("same_left", 0.04, _ROWS_LEFT, _left_none), disowns=True),
     Change("numbers left", _rise("numbers_left", 0.04, "other rows have such numbers in other markup", _left_none)),
     Change("texts left", _rise("texts_left", 0.04, "other rows have a text in its place, in other markup", _is_needed)),
+    Change("records left", _rise("records_left", 0.1, "it misses records that are in other markup", _is_needed)),
     Change("prose left", _rise("prose_left", 0.3, "more paragraphs follow, which it does not match", _had_more)),
     Change("prose before", _rise("prose_before", 1, "a paragraph now comes before it, unmatched", _is_counted)),
     Change("gated", _rise("gated", 1, "its text is far shorter, and ends at a box with a link", _is_far_shorter)),

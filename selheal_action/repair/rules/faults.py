@@ -31,6 +31,8 @@ _PLACEHOLDER = 0.2
 # As a logarithm, about 150 characters. Longer text has links and emphasis, and comes in pieces, anyway.
 _SHORT = 5
 _NEIGHBOURS = 2
+# `29/03/2026` has the form of a relative URL, and more digits than one.
+_DATE_DIGITS = 0.66
 
 
 def fails_checks(trial: Trial) -> str | None:
@@ -85,7 +87,11 @@ def placeholder_urls(trial: Trial) -> str | None:
     repeats = now["distinct"] <= _PLACEHOLDER or (now["icon"] - before["icon"] > 0.4 and now["distinct"] < 0.7)
     # Some rows may always have had a placeholder, but not all of them.
     all_one = len(trial.values) > 2 * _FEW and len(set(trial.values)) == 1 and before["distinct"] > _PLACEHOLDER
-    if before["address"] > 0.5 and ((before["distinct"] > 0.5 and repeats) or all_one):
+    if (
+        before["address"] > 0.5
+        and before["digits"] < _DATE_DIGITS
+        and ((before["distinct"] > 0.5 and repeats) or all_one)
+    ):
         return "many of its URLs are the same one, as placeholders are"
     return None
 

@@ -81,10 +81,40 @@ def new_opening(trial: Trial) -> str | None:
     return None
 
 
+def first_label(trial: Trial) -> str | None:
+    """`Price:` before a price says nothing new. `Delivery:` does, and so does a label of another kind of field."""
+    if not trial.old.constants or "before" in trial.old.labels or trial.old.label or has_known_values(trial):
+        return None
+    now = trial.observed.labels.get("before", "")
+    if not now.endswith((":", "：")) or _is_reworded(trial, "", now):
+        return None
+    if roles_in(words(now)) or (trial.observed.is_price and not trial.is_in_place):
+        return f'it now has the label "{now}", and had none'
+    return None
+
+
+def first_unit(trial: Trial) -> str | None:
+    """A price by the month or by the kilogram is another price."""
+    had_none = trial.old.constants and "after" not in trial.old.labels and trial.old.traits["priced"] > 0.5
+    if (
+        had_none
+        and not any("/" in mask for mask in trial.old.masks)
+        and trial.observed.labels.get("after", "")[:1] == "/"
+    ):
+        return "its prices are now followed by a unit that they are counted in"
+    return None
+
+
 def _is_reworded(trial: Trial, was: str, now: str) -> bool:
     query, found = trial.query, words(now)
-    expected = {*words(was), *query.described_words, *trial.old.words}
-    return bool(found & expected or roles_in(found) & (roles_in(words(was)) | {query.role}))
+    # `Valid from` and `Valid until` share a word, and each has one of its own.
+    before = words(was)
+    is_extended = bool(found & before) and (found <= before or before <= found)
+    return bool(
+        is_extended
+        or (found - before) & {*query.described_words, *trial.old.words}
+        or roles_in(found) & (roles_in(words(was)) | {query.role})
+    )
 
 
 def label_of_another(trial: Trial) -> str | None:
