@@ -81,7 +81,7 @@ class Pool:
         openings = [value[:60] for value in values]
         found = np.zeros((2, index.size), dtype=np.int64)
         found[:, read] = numbered(openings), list(map(len, values))
-        self._numbers, self._lengths = found[:, self._arrays.cores] if by_core else found
+        self._numbers, self.lengths = found[:, self._arrays.cores] if by_core else found
         """For each element, which of the distinct values it has, and how long its own is."""
         distinct = list(dict.fromkeys(openings))
         kinds = "\n".join(distinct).translate(KINDS).split("\n")
@@ -117,9 +117,9 @@ class Pool:
     def _measure(self) -> tuple[Table, Table]:
         """The measures that a baseline has too, and those that stand alone. No field changes either."""
         index, marks, starts = self.profiler.index, self.profiler.landmarks, self._arrays.starts
-        size, (places, tags) = np.log1p(self._lengths, dtype=np.float32), _whatever_the_value(self.profiler)
+        size, (places, tags) = np.log1p(self.lengths, dtype=np.float32), _whatever_the_value(self.profiler)
         shapes = dict(zip(_SHAPES, self._shapes.take(self._numbers, axis=1), strict=True))
-        of_values = Table.of_columns({"length": self._lengths, **shapes, "size": size, "square": size**2})
+        of_values = Table.of_columns({"length": self.lengths, **shapes, "size": size, "square": size**2})
         means = map(self._mean, (of_values, places, self._anywhere_in_shell(tags)))
         mean = {name: column for each in means for name, column in zip(each.names, each.rows.T, strict=True)}
         sizes, firsts, length = self.sets.sizes, self.sets.members[self.sets.offsets], mean.pop("length")
