@@ -71,9 +71,9 @@ def paired(element: Element) -> tuple[str, str]:
         return "", ""
     previous = next(outer.itersiblings("*", preceding=True), None)
     before, after = _text_before(outer), _text_after(outer)
-    if (icon := element.getprevious()) is not None and icon.tag == "img" and not (icon.tail or "").strip():
-        before = alt if 0 < len(alt := icon.get("alt", "")) <= _ICON else before
     is_term = previous is not None and previous.tag in ("dt", "th", "label")
+    if (icon := _icon_before(element)) and _is_figure(visible_text(element)):
+        before, is_term = icon, True
     # What stands before a text may be content too, as a kicker before a headline is.
     is_pair = len(parent) <= 3 and (outer.tag == "td" or _is_figure(visible_text(element)))
     if previous is not None and previous.tag in ("h1", "h2", "h3", outer.tag if outer.tag in ("p", "li") else ""):
@@ -82,6 +82,13 @@ def paired(element: Element) -> tuple[str, str]:
         before = ""
     before, after = (text if len(text) <= LABEL_LENGTH and _LETTER.search(text) else "" for text in (before, after))
     return before, after
+
+
+def _icon_before(element: Element) -> str:
+    image = element.getprevious()
+    is_next_to = image is not None and image.tag == "img" and not (image.tail or "").strip()
+    name = image.get("alt", "") if image is not None and is_next_to else ""
+    return name if len(name) <= _ICON else ""
 
 
 def _is_figure(text: str) -> bool:

@@ -72,9 +72,14 @@ def leaking(sample: Sample, name: str) -> tuple[str, ...]:
     exclude = sample.page.all_fields[name].exclude
     return tuple(
         f"the exclude {exclude[leak.place]} matches nothing, and what it left out {'is' if leak.is_sure else 'may be'} "
-        "still there"
+        f"still there{_quoted(sample, leak)}"
         for leak in (leaks(sample, name) if exclude else ())
     )
+
+
+def _quoted(sample: Sample, leak: Leak) -> str:
+    """A report's samples show how a value starts, and the noise may be far into it."""
+    return "".join(f': "{text}"' for text in sample.visit.preview([[visible_text(leak.elements[0])]]))
 
 
 def _leak(sample: Sample, name: str, place: int, noise: set[str], content: set[str]) -> Iterator[Leak]:

@@ -39,6 +39,7 @@ NO_JSON = "nothing in the page's JSON resembles the field"
 NO_BASELINE_FOR_JSON = "the baseline knows nothing of its json path. Record one from an old page with `baseline --page`"
 NO_EXAMPLE = "none of its examples is on the page"
 NO_CANDIDATE = "nothing on the page resembles the field, or no reasonable selector reaches what does"
+NO_BETTER = "nothing else on the page is more like the field"
 NO_RECORDS = "no set of elements holds the fields one to a record"
 LABELLED = "without a regex, its values start with a label"
 NO_TBODY = "it is the old selector without the tbody step"
@@ -54,6 +55,17 @@ def propose(visit: Visit, diagnoses: Mapping[str, Diagnosis], wanted: int = 1) -
     """Up to `wanted` suggestions for each broken field."""
     broken = [name for name, diagnosis in diagnoses.items() if diagnosis.status == "broken"]
     return _Proposer(visit, broken, wanted).proposals() if broken else {}
+
+
+def _without_itself(proposal: Proposal, field: FieldSpec) -> Proposal:
+    """The broken selector is no suggestion. Those that rank below it gain nothing by its going."""
+    kept, ceiling = list[Suggestion](), 1.0
+    for each in proposal.suggestions:
+        if each.selector == field.selector and not (each.exclude or each.value_keys):
+            ceiling = min(each.confidence, POSSIBLE)
+        elif kept or ceiling == 1 or each.confidence >= _WORTH_SHOWING:
+            kept.append(replace(each, confidence=min(each.confidence, ceiling)))
+    return replace(proposal, suggestions=tuple(kept), doubts=proposal.doubts if kept or ceiling == 1 else (NO_BETTER,))
 
 
 class _Proposer:
@@ -78,7 +90,8 @@ class _Proposer:
         visit = replace(self.visit, page=page.with_selectors({ITEM: item})) if item else self.visit
         for name in self.broken:
             if name not in proposals:
-                proposals[name] = replace(self._field(name, visit), needs=item if page.in_records(name) else None)
+                found, needs = self._field(name, visit), item if page.in_records(name) else None
+                proposals[name] = replace(found, needs=needs) if needs else _without_itself(found, page.fields[name])
         return self._kept_apart(proposals, visit)
 
     def _split(self, name: str) -> tuple[list[Sample], list[Sample]]:

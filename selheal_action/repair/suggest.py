@@ -148,7 +148,7 @@ class Suggester:
         if any(tried[sample].found[name][1] != sample.found[name][1] for sample in self.working):
             objections.append("it changes the values on a page where the old selector works")
         if self.working and self.visit.is_sampled and not ranked.recognised:
-            objections.append("the pages on which the field fails may be of another kind")
+            objections.append("the old selector works on the other pages, and nothing confirms this one")
         objections.append(unusable(self.visit.page.fields[name].selector, selector))
         objected = next(filter(None, objections), None)
         values = [[match.value for match in tried[sample].reading.matches[name]] for sample in judged]

@@ -59,6 +59,13 @@ def test_a_renamed_ad_is_noticed_and_its_exclude_rewritten_in_place(tmp_path, be
     assert work.run("check").status == 0
 
 
+def test_the_report_quotes_the_noise_that_is_back(tmp_path):
+    work = recorded(tmp_path)
+    work.save(article(AD.replace('"ad"', '"promo"')))
+
+    assert 'is still there: "Anzeige: Jetzt günstig fliegen"' in work.run("check").output
+
+
 @pytest.mark.parametrize("other", ["", '<blockquote class="pull">We can wait no longer</blockquote>'])
 def test_a_day_with_no_ad_is_ordinary_and_the_ad_is_not_forgotten(tmp_path, other):
     work = recorded(tmp_path)

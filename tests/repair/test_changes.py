@@ -309,6 +309,15 @@ def test_a_label_that_only_shares_a_word_is_another_label():
     assert "value" not in mend(*bought("#until", dates("from", "until"), dates("from"))[:3]).adopted
 
 
+@pytest.mark.parametrize("fault", ["zero", "blank", "dead URL"])
+def test_spoilt_values_with_no_better_place_get_no_suggestion(fault):
+    spec, before, after, name = FAULTS[fault]
+
+    decision = mend(spec, before, after).decisions[name]
+
+    assert (decision.suggestion, decision.reasons) == (None, ("nothing else on the page is more like the field",))
+
+
 def test_an_icon_is_a_label():
     def degrees(*icons):
         return "".join(f'<p><img alt="{icon}"><b>{len(icons) + 10}°</b></p>' for icon in icons)

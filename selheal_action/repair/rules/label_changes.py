@@ -88,7 +88,10 @@ def first_label(trial: Trial) -> str | None:
     now = trial.observed.labels.get("before", "")
     if not now.endswith((":", "：")) or _is_reworded(trial, "", now):
         return None
-    if roles_in(words(now)) or (trial.observed.is_price and not trial.is_in_place):
+    roles = roles_in(words(now))
+    if trial.observed.is_price and roles == {"price"} and not trial.query.role:
+        return None
+    if roles or (trial.observed.is_price and not trial.is_in_place):
         return f'it now has the label "{now}", and had none'
     return None
 
