@@ -151,7 +151,7 @@ def test_a_private_page_s_item_is_not_written_on_a_name_that_spells_its_text():
 def test_a_field_that_still_fills_the_new_records_is_not_narrowed_to_some_of_them():
     card = shop.CARD.replace("$badge", '<figure><img class="photo" src="/photos$link.jpg"></figure>')
     after = shop.listing(card.replace('"product"', '"card"'), 12, 2)
-    after = re.sub(r'<img class="photo" src="[^"]+">', '<img class="none" src="/no-icon.gif">', after, count=2)
+    after = re.sub(r'<img class="photo" src="[^"]+">', '<img class="none" src="/no-icon.gif">', after, count=5)
     spec = page({**shop.FIELDS, "photo": "figure img::attr(src)"}, "li.product", kind="list")
 
     mended = mend(spec, shop.listing(card), after)
