@@ -1,10 +1,11 @@
 """The baselines that scenes start from: as recorded, and as they might have been."""
 
 from dataclasses import replace
-from math import log1p
+from math import log, log1p
 
 from selheal_action.elements.items import ITEM_TRAITS
 from selheal_action.elements.shapes import FIGURES, SHAPE, shape_distance
+from selheal_action.elements.surroundings import Around
 from selheal_action.files.profile import Traits
 from selheal_action.files.spec import PageSpec
 from selheal_action.ranking.query import FieldQuery
@@ -15,6 +16,7 @@ from selheal_action.repair.sample import Visit
 
 # Field names come in any language, private pages keep no text, and older baselines lack some traits.
 NAMELESS, PRIVATE, OLDER = 0.15, 0.06, 0.1
+_SCALES = (0.4, 0.7, 1, 1, 1, 1, 1.5, 2.5)
 _OF_VALUES = frozenset((*SHAPE, *FIGURES, "prices", "total", "count"))
 
 
@@ -39,18 +41,30 @@ def of_case(case):
 def queries(baseline, rng=None, nameless=NAMELESS):
     """With `rng`, some know less than others."""
     private, older = (rng is not None and rng.random() < share for share in (PRIVATE, OLDER))
+    scale = rng.choice(_SCALES) if rng else 1
     found = []
     for spec, profile in baseline:
         if private:
             profile = replace(profile, values=[], snippets=[], label="", column="", beside="", heading="", backdrop="")
+            profile = replace(profile, text_before=[], text_after=[])
         if older:
             traits = {name: value for name, value in profile.traits.items() if name not in (*ITEM_TRAITS, *FIGURES)}
-            profile = replace(profile, beside="", traits=Traits(traits))
+            profile = replace(profile, beside="", traits=Traits(traits), **{name: [] for name in Around._fields})
+        profile = _resized(profile, scale)
         known_as = replace(spec, description="") if rng and rng.random() < 0.4 else spec
         known_as = replace(spec, name="_", description="") if rng and rng.random() < nameless else known_as
         found.append(FieldQuery(known_as, profile))
         found[-1].name = spec.name
     return found
+
+
+def _resized(profile, scale):
+    """As if the list had been longer or shorter on that day."""
+    if scale == 1 or min(profile.counts) < 4 or profile.traits["prose_recall"] > 0.5:
+        return profile
+    counts = [max(round(count * scale), 2) for count in profile.counts]
+    grown = {name: profile.traits[name] + log(scale) for name in ("count", "total")}
+    return replace(profile, counts=counts, traits=Traits(profile.traits | grown))
 
 
 def from_output(baseline, kind, document):
@@ -82,6 +96,8 @@ def in_other_markup(baseline, others, rng):
         kept |= {name: getattr(own, name) for name in ("values", "snippets", "masks", "facts")}
         captions = ("label", "column", "beside", "heading")
         kept |= {name: getattr(own, name) for name in captions} if rng.random() < 0.75 else dict.fromkeys(captions, "")
+        if rng.random() < 0.25:
+            kept |= {"text_before": own.text_before[:3], "text_after": own.text_after[:2]}
         if rng.random() < 0.35:
             kept |= {"words": own.words, "names": own.names if rng.random() < 0.5 else other.names}
         found.append((spec, replace(other, **kept)))

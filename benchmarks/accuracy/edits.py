@@ -3,6 +3,7 @@
 import copy
 import re
 import string
+from itertools import combinations
 
 from lxml import etree
 
@@ -65,15 +66,28 @@ def trade_places(_root, fields, rng):
     if _cells(one) and _cells(other):
         for a, b in zip(_cells(one), _cells(other), strict=False):
             if a is not b and a.getparent() is b.getparent():
-                marker = etree.Element("td")
-                a.addprevious(marker)
-                b.addprevious(a)
-                marker.getparent().replace(marker, b)
+                _swap(a, b)
         return
     for a, b in zip(one, other, strict=True):
         classes = a.get("class", ""), b.get("class", "")
         a.set("class", classes[1])
         b.set("class", classes[0])
+
+
+def reorder(_root, fields, rng):
+    """Two neighbouring fields come in the other order."""
+    boxes = [[outermost(element) for element in fields[name]] for name in fields if _stands_alone(name, fields)]
+    pairs = [(a, b) for a, b in combinations(boxes, 2) if len(a) == len(b) and a[0].getparent() is b[0].getparent()]
+    for a, b in zip(*rng.choice(pairs), strict=True) if pairs else ():
+        if a is not b and a.getparent() is b.getparent():
+            _swap(a, b)
+
+
+def _swap(one, other):
+    marker = etree.Element("span")
+    one.addprevious(marker)
+    other.addprevious(one)
+    marker.getparent().replace(marker, other)
 
 
 def insert_lookalike(_root, fields, rng):

@@ -115,8 +115,12 @@ def _pairs(case, known):
 
 
 def _drifts(case, page, own, rng, brief):
+    if len(case.before.paths) > 1:
+        yield page.edited("drift", own, [rng.choice(RENAMES[:2])], rng)
     yield page.edited("drift", own, [rng.choice(RENAMES)], rng)
     if not brief:
+        moved = rng.choice((edits.reorder, edits.reorder, edits.insert_lookalike, edits.remove_field))
+        yield page.edited("drift", own, [moved, rng.choice((*RENAMES[:3], edits.strip_markup))], rng)
         yield page.edited("drift", own, [edits.strip_markup], rng)
         yield page.edited("drift", own, [*rng.sample(REBUILDS, 2), rng.choice(RENAMES)], rng)
         lost = edits.empty_list if case.kind == "list" and rng.random() < 0.3 else edits.remove_field
@@ -128,6 +132,8 @@ def _after_a_redesign(case, page, side, old, own, rng, brief):
         return
     lost = edits.empty_list if case.kind == "list" and rng.random() < 0.4 else edits.remove_field
     yield page.edited("drift", own, [rng.choice((*RENAMES[:2], edits.strip_markup, edits.decorate, *SLIPS, lost))], rng)
+    if case.kind == "list":
+        yield page.edited("drift", own, [edits.reorder, rng.choice((edits.hash_names, edits.strip_markup))], rng)
     fresh = _Page(side.fields, another_item(side.fields, page.document, rng))
     own = [query for query in own if fresh.sizes(query.name) == page.sizes(query.name)]
     yield fresh.edited("drift", own, [rng.choice((edits.strip_markup, edits.insert_lookalike, lost, lost))], rng)

@@ -24,8 +24,8 @@ OUT_OF_REACH_WEIGHT = 0.3
 PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
 SCORER = {"members": 3, "hidden": 64, "epochs": 6, "dropout": 0.15, "kind_dropout": 0.12, "decay": 0.5}
 RERANKER = {"members": 3, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
-# In cross-validation, repairs from this confidence up are wrong well under 2% of the time, and under 1% in drift.
-THRESHOLD = 0.89
+# In cross-validation, repairs from this confidence up are wrong about 1% of the time, and under 2% on shops.
+THRESHOLD = 0.8
 
 
 @dataclass

@@ -16,6 +16,7 @@ from selheal_action.elements.items import Items
 from selheal_action.elements.labels import LABEL_LENGTH
 from selheal_action.elements.landmarks import Landmarks
 from selheal_action.elements.shapes import figures, mask, masks, most_prices, odd_ends, shape, spread
+from selheal_action.elements.surroundings import common
 from selheal_action.elements.traits import PLACE, Appearances, Placement
 from selheal_action.files.profile import Profile
 from selheal_action.page.accessor import Accessor
@@ -110,6 +111,7 @@ class Profiler:
                 **self._placement.of(members, values),
             },
             facts=shown.facts,
+            **common([each.around for each in appearances])._asdict(),
         )
 
 

@@ -16,6 +16,7 @@ from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.labels import LABEL_LENGTH, column, label
 from selheal_action.elements.landmarks import HEADINGS, HIDDEN, REGIONS, Landmarks
 from selheal_action.elements.names import words
+from selheal_action.elements.surroundings import Around, Surroundings
 from selheal_action.page.accessor import OWN, TEXT, Accessor
 
 _NEAR = 2
@@ -39,12 +40,14 @@ class Appearance(NamedTuple):
     column: str
     beside: str
     place: tuple[float, ...]
+    around: Around
 
 
 class Appearances:
     def __init__(self, index: PageIndex, landmarks: Landmarks) -> None:
         self.index, self.landmarks = index, landmarks
         self._known: dict[tuple[int, bool], Appearance] = {}
+        self._surroundings = Surroundings(index)
 
     def of(self, i: int, accessor: Accessor) -> Appearance:
         by_text = accessor == TEXT or (accessor == OWN and self.index.cores[i] == i)
@@ -71,6 +74,7 @@ class Appearances:
             column=column(index.elements[core]) if "table" in map(index.tags.__getitem__, above) else "",
             beside=self._beside(outer),
             place=self._place(shell, above, inside),
+            around=self._surroundings.of(shell),
         )
 
     def _beside(self, i: int) -> str:

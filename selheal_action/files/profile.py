@@ -37,6 +37,9 @@ class Profile:
     """The rest of the text in its parent, where that is short."""
     heading: str = ""
     """The nearest heading above it."""
+    text_before: list[str] = field(default_factory=list)
+    text_after: list[str] = field(default_factory=list)
+    """The first letters of the words on either side of it, nearest first."""
     backdrop: str = ""
     """Which other texts and places the page had, as a Bloom filter in Base64."""
     masks: list[str] = field(default_factory=list)
@@ -51,6 +54,10 @@ class Profile:
     """The tags of the elements that show exactly this text, innermost first."""
     ancestry: list[str] = field(default_factory=list)
     """The tags above those, nearest first."""
+    slots: list[str] = field(default_factory=list)
+    """Its place among its siblings, such as `2/5`, and that of each ancestor that has any."""
+    attributes: list[str] = field(default_factory=list)
+    """The names of its attributes, other than `class` and `id`."""
     names: list[str] = field(default_factory=list)
     """Its classes, id and naming attributes, whole."""
     words: list[str] = field(default_factory=list)

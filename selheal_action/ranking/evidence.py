@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import sqrt
@@ -23,6 +23,8 @@ Measures = dict[str, float]
 # Stands for a measure that does not apply, such as agreement with metadata that the page lacks.
 UNKNOWN = -1.0
 _FIGURE = re.compile(r"\d[\d.,]*")
+_SHORT_NUMBER = re.compile(r"\d[\d.,]{0,2}")
+_WHOLE_NUMBER = re.compile(r"\d+(?:[.,]\d+)*[KkM]?")
 _SLUG = re.compile(r"\w+(?:[-_]\w+){2,}")
 _URL = re.compile(r"(?:(?:https?:)?//([^/]*))?(.*)", re.DOTALL)
 _SEARCHED = 40_000
@@ -50,7 +52,7 @@ def known_values(query: FieldQuery, new: Profile) -> Measures:
     measured = (
         max(len(keys & known) / len(known) for known in query.keys),
         max(len(keys & known) / len(keys) for known in query.keys),
-        max(share_held(known, text) for known in query.keys),
+        max(share_held(known, text, values) for known in query.keys),
         float(len(first) > 2 and any(squash(first) in known for known in query.keys[0])),
         fuzz.ratio(old, first) / 100,
         sum(snippet in text for snippet in snippets) / len(snippets) if snippets else UNKNOWN,
@@ -62,9 +64,13 @@ def known_values(query: FieldQuery, new: Profile) -> Measures:
     return dict(zip(names, measured, strict=True))
 
 
-def share_held(known: Collection[str], text: str) -> float:
+def share_held(known: Collection[str], text: str, values: Sequence[str] = ()) -> float:
+    """`text` is the values squashed. A short number must stand alone in them, since `8.2` is in `8.2K` by chance."""
     picked = spread(sorted(known), 12)
-    return sum(value[:30] in text for value in picked) / len(picked)
+    held = [value for value in picked if value[:30] in text]
+    if values and (short := set(filter(_SHORT_NUMBER.fullmatch, held))):
+        return (len(held) - len(short.difference(_WHOLE_NUMBER.findall(" ".join(values)[:_SEARCHED])))) / len(picked)
+    return len(held) / len(picked)
 
 
 def value_shape(query: FieldQuery, new: Profile) -> Measures:
@@ -226,6 +232,26 @@ def structure(query: FieldQuery, new: Profile) -> Measures:
     }
 
 
+def surroundings(query: FieldQuery, new: Profile) -> Measures:
+    old = query.profile
+    same = [was == now for was, now in zip(old.slots, new.slots, strict=False)]
+    return {
+        "text_before": overlap(set(old.text_before), set(new.text_before)),
+        "text_after": overlap(set(old.text_after), set(new.text_after)),
+        "run_before": _run(old.text_before, new.text_before),
+        "run_after": _run(old.text_after, new.text_after),
+        "slot": any(same[:1]) if old.slots else UNKNOWN,
+        "slots": sum(same) / len(old.slots) if old.slots else UNKNOWN,
+        "slot_run": _run(old.slots, new.slots),
+        "attributes": overlap(old.attributes, new.attributes),
+    }
+
+
+def _run(old: list[str], new: list[str]) -> float:
+    """How far they are the same, from the nearest outwards."""
+    return sqrt(Prefix.similarity(old, new) / max(len(old), 4)) if old else UNKNOWN
+
+
 def no_measures(_query: FieldQuery, _new: Profile) -> Measures:
     return {}
 
@@ -266,6 +292,7 @@ EVIDENCE = (
     Evidence("metadata", metadata),
     Evidence("backdrop", already_there),
     Evidence("structure", structure, tuple(_WITHIN.split())),
+    Evidence("surroundings", surroundings),
     Evidence("place", no_measures, (*_WHERE.split(), *(f"in_{region}" for region in REGIONS))),
     Evidence("item", no_measures, ITEM_TRAITS),
     Evidence(

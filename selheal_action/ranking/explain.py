@@ -216,6 +216,13 @@ def _same_structure(seen: Comparison) -> str | None:
     )
 
 
+def _same_surroundings(seen: Comparison) -> str | None:
+    if seen.measures["slot_run"] > 0.7:
+        return "it has the same place among the elements around it"
+    is_same = max(seen.measures["run_before"], seen.measures["run_after"]) > 0.6
+    return "it is next to the same words" if is_same else None
+
+
 def _place(seen: Comparison) -> str | None:
     traits = seen.new.traits
     if traits["is_headline"]:
@@ -252,6 +259,7 @@ FOR: Wordings = {
     "labels": _same_labels,
     "metadata": _stated,
     "structure": _same_structure,
+    "surroundings": _same_surroundings,
     "place": _place,
     "completeness": _complete,
 }

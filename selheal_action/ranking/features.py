@@ -27,7 +27,8 @@ _IN_KIND = np.array([[name.startswith(f"{kind.name}.") for kind in EVIDENCE if k
 _CONTESTED = (
     "found held alike snippets terms numbers mask names words close_words all_words role_own role_near role_label "
     "role_column named_own described label column heading stated stated_as_before tags ancestry "
-    "sole_name sole_word sole_asked sole_role beside caption caption_asked asked url_shape"
+    "sole_name sole_word sole_asked sole_role beside caption caption_asked asked url_shape "
+    "text_before text_after run_before run_after slots slot_run attributes"
 ).split()
 _MOSTLY = 0.6
 _OLD_TRAITS = ("count", "length", "dated", "address", "digits", "prose_recall", "heading_level", "in_table", "in_head")

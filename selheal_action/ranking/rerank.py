@@ -26,7 +26,9 @@ _REVIEWED = (
     "reads_attribute same_way column label region_text_share path_share old_text old_place old_label asides_change "
     "partial sole_name sole_word sole_role same_caption caption_lead asked_lead sole_name_lead sole_role_lead in_card "
     "label_lead column_lead words_lead caption count_change mask length_change ancestry words close_words "
-    "row_fill row_fill_change rows_text distinct_change is_headline stated_lead in_state crossed_out_change"
+    "row_fill row_fill_change rows_text distinct_change is_headline stated_lead in_state crossed_out_change "
+    "run_before run_after slots slot_run run_before_lead run_after_lead slots_lead slot_run_lead slots_lag "
+    "slot_run_lag run_before_lag run_after_lag descendants_change own_text_change longest_change uniform_change"
 ).split()
 
 

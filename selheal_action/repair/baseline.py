@@ -140,6 +140,8 @@ def _merged(profiles: list[Profile]) -> Profile:
         addresses=[address for profile in kept for address in profile.addresses],
         beside=first.beside if all(profile.beside == first.beside for profile in profiles) else "",
         label=first.label if all(profile.label == first.label for profile in profiles) else "",
+        text_before=[each for each in first.text_before if all(each in other.text_before for other in profiles)],
+        text_after=[each for each in first.text_after if all(each in other.text_after for other in profiles)],
         masks=list(dict.fromkeys(mask for profile in kept for mask in profile.masks)),
         paths=sorted({path for profile in profiles for path in profile.paths})[: _PATHS * 2],
         traits=_averaged([profile.traits for profile in profiles]),

@@ -70,6 +70,8 @@ def is_odd(sample: Sample) -> bool:
 # Below this chance of being right, a selector that matches is broken. It balances missed breaks and false alarms.
 STILL_RIGHT = 0.4
 _LIKELIER = 0.5
+# More or less of the same place is a rival only if it is this likely, and this far ahead.
+_CLEARLY, _LEAD = 0.7, 0.4
 # The share of digits in a value.
 _A_NAME = 0.15
 _ROWS_LEFT = {"rows left", "many rows left"}
@@ -112,11 +114,11 @@ def _field_problems(sample: Sample, name: str) -> tuple[str, ...]:
     current = next(each for each in finalists if each.is_current)
     best = finalists[0]
     is_same_place = any(coverage(trial.index, current.candidate, best.candidate))
-    if current.confidence >= STILL_RIGHT and (is_same_place or best.confidence < _LIKELIER):
+    has_rival = best.confidence >= (max(_CLEARLY, current.confidence + _LEAD) if is_same_place else _LIKELIER)
+    if not has_rival and (current.confidence >= STILL_RIGHT or _is_vouched_for(trial)):
         return ()
-    if best.confidence < _LIKELIER:
-        return () if _is_vouched_for(trial) else current.doubts()
-    return () if is_same_place and _is_own_choice(trial, best.candidate) else current.doubts()
+    is_own = best.confidence >= _LIKELIER and is_same_place and _is_own_choice(trial, best.candidate)
+    return () if is_own else current.doubts()
 
 
 def _is_own_choice(trial: Trial, likelier: Candidate) -> bool:

@@ -32,5 +32,6 @@ def style_for(field: FieldSpec, old: Profile, accessor: Accessor, *, many: bool,
         labels=frozenset(labels | {old.label}) - {""},
         by_label=bool(labels),
         tag_alone=_TAG_ALONE.fullmatch(text) is not None,
+        known_words=frozenset((*old.words, *old.near_words, *old.far_words)),
         scoped=_JOINT.search(_NOT_STEPS.sub("", text)) is not None,
     )

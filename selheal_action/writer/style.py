@@ -44,6 +44,8 @@ class Style:
     """Whether the old selector was only a tag. If it said more, some pages may have that tag twice."""
     scoped: bool = False
     """Whether the old selector looked in one part of the page. Its author may have seen look-alikes elsewhere."""
+    known_words: frozenset[str] = frozenset()
+    """The words in the names on and around the field on the baseline's page. A name that was there too is steadier."""
 
     @classmethod
     def for_item(cls, *, private: bool, is_xpath: bool = False) -> Style:

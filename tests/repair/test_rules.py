@@ -116,6 +116,16 @@ CASES = {
         "name",
         ".product-name b::text",
     ),
+    "a box": (
+        page({"name": ".product-name span"}),
+        cards(">$name", "><span>$name</span>", day=0),
+        cards(">$name", "><span>$name</span>").replace('name"><span>', 'name"><i>Uusi</i> <span>', 2),
+        "name",
+        ".product-name",
+    ),
+    "in a sentence": detail(
+        ".code", '<p><b class="code">Stoneware</b></p>', "<p>Made of Stoneware, and glazed by hand</p>", "main p"
+    ),
     "opposite": detail(
         ".on", '<p class="on">May 3, 2026</p>', '<p class="updated">May 9, 2026</p>', ".updated", "date"
     ),
@@ -150,7 +160,7 @@ CASES = {
         ".cover",
         '<p class="cover">Extended</p>',
         '<div class="cover-help">Cover says for how long we mend a fault for free. '
-        "Extended cover lasts for five years, and basic cover for two.</div>",
+        "Longer cover lasts for five years, and basic cover for two.</div>",
         ".cover-help",
     ),
     "swallows the headline": detail(".text", f'<div class="text">{PARAGRAPHS}</div>', PARAGRAPHS, "main"),
@@ -200,6 +210,16 @@ def test_a_rule_stops_what_the_others_let_through(name):
     rule = next(rule for rule in table.RULES if rule.name == name)
     peers = [other for other in table.RULES if other.disowns or not rule.disowns]
     assert [other.name for other in peers if fails(other, case)] == [name]
+
+
+def test_the_first_row_s_title_is_no_headline_that_a_list_swallows():
+    def titles(heading, name):
+        rows = (f'<div><h2 class="{name}">{each}</h2><p>In stock</p></div>' for each in shop.column("name"))
+        return f"<html><body>{heading}{''.join(rows)}</body></html>"
+
+    before, after = titles("<h1>New in</h1>", "name"), titles("", "title")
+
+    assert table.objection(trial(page({"name": ".name"}), before, after, "name", ".title")) is None
 
 
 def test_a_private_page_does_not_go_by_order_either():

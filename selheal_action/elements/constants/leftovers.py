@@ -215,7 +215,7 @@ def prose_measures(elements: Sequence[Element], values: Sequence[str]) -> dict[s
     first = next((block for block in blocks if visible_text(block)), None)
     earlier = islice(elements[0].itersiblings("*", preceding=True), _LOOKED_AT)
     return {
-        "prose_before": any(len(each.text or "") >= _PARAGRAPH and not _is_beside(each) for each in earlier),
+        "prose_before": any(len(visible_text(each)) >= _PARAGRAPH and not _is_beside(each) for each in earlier),
         "prose_left": left / (left + sum(map(len, values))),
         "gated": first is not None and next(first.iter("a", "button", "form"), None) is not None and not left,
     }

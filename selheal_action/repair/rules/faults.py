@@ -12,7 +12,7 @@ from selheal_action.elements.roles import roles_in
 from selheal_action.elements.shapes import spread
 from selheal_action.elements.visibility import STRIKING_TAGS, takes_struck
 from selheal_action.files.profile import Profile
-from selheal_action.page.accessor import OWN
+from selheal_action.page.accessor import OWN, TEXT
 from selheal_action.page.text import visible_text
 from selheal_action.repair.computed import lost_input
 from selheal_action.repair.familiar import has_usual_tags
@@ -26,6 +26,9 @@ USUALLY_FILLED = 0.5
 # A required field that filled every record may miss a few, but not more than a quarter.
 _ALWAYS_FILLED = 0.75
 _FEW = 2
+_ROWS = 48
+# In characters. A shorter value is in a text by chance, and a shorter text is the value with its label and its unit.
+_TELLING, _SENTENCE = 5, 24
 # At most one different URL in five.
 _PLACEHOLDER = 0.2
 # As a logarithm, about 150 characters. Longer text has links and emphasis, and comes in pieces, anyway.
@@ -159,6 +162,30 @@ def a_piece(trial: Trial) -> str | None:
     return "it is only the part of each value that moved into a child element" if inside else None
 
 
+def a_box(trial: Trial) -> str | None:
+    """Each value was one text. A box that holds a badge or a second date in some rows is not the value."""
+    if not trial.offered or trial.old.constants.get("in_pieces") != 0 or trial.candidate.accessor != TEXT:
+        return None
+    index = trial.index
+    cores = [index.cores[i] for i in spread(trial.candidate.members, _ROWS)]
+    boxes = sum(trial.sample.profiler.landmarks.own[i] <= 1 < index.lasts[i] - i for i in cores)
+    is_short = trial.old.traits["length"] < _SHORT
+    return "in some rows it holds a second text beside the value" if is_short and 0 < boxes < len(cores) / 2 else None
+
+
+def in_a_sentence(trial: Trial) -> str | None:
+    """The earlier value is there, and so is much that the scraper never got."""
+    was_one = max(trial.old.counts, default=0) == 1
+    if not (trial.offered and was_one) or len(trial.values) > 1 or trial.candidate.accessor.attribute:
+        return None
+    now = trial.values[0]
+    for was in (values[0] for values in trial.query.earlier):
+        before, found, after = now.partition(was)
+        if found and _TELLING <= len(was) <= _SENTENCE and before and after and len(now) > max(len(was) * 3, _SENTENCE):
+            return "the earlier value is only a small part of its text"
+    return None
+
+
 def _is_cut_short(old: Profile, new: Profile) -> bool:
     was_whole = old.accessor == new.accessor == OWN and old.traits["length"] < _SHORT and old.traits["own_text"] == 1
     return was_whole and new.traits["own_text"] < 1
@@ -167,7 +194,10 @@ def _is_cut_short(old: Profile, new: Profile) -> bool:
 def swallows_headline(trial: Trial) -> str | None:
     before = trial.old.traits
     swallows = trial.new.traits["holds_headline"] > before["holds_headline"] and before["total"] > _SHORT + 1
-    if swallows and not trial.is_in_place:
+    # On a page with no heading of its own, the first row's is taken for the headline.
+    members = trial.candidate.members
+    is_column = len(members) > 2 and len({trial.index.tag_paths[i] for i in members}) == 1
+    if swallows and not trial.is_in_place and not (is_column and trial.new.traits["is_headline"]):
         return "it includes the page's headline, and the field did not"
     return None
 

@@ -36,6 +36,8 @@ RULES = (
     Rule("another field", faults.another_field),
     Rule("cut short", faults.cut_short),
     Rule("a piece", faults.a_piece),
+    Rule("a box", faults.a_box, disowns=True),
+    Rule("in a sentence", faults.in_a_sentence),
     Rule("opposite", standins.opposite),
     Rule("in a sidebar", standins.in_a_sidebar),
     Rule("recommendations", standins.recommendations),
