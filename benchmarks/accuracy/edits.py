@@ -100,6 +100,19 @@ def insert_lookalike(_root, fields, rng):
             next(model.itersiblings(preceding=True) if model.tag == "dd" else iter(()), model).addprevious(twin)
 
 
+def insert_remark(_root, fields, rng):
+    """A line with a like value comes in next to a figure, as an instalment or a unit price does."""
+    figures = [found for found in fields.values() if re.fullmatch(r"\D{0,8}\d.{0,16}", visible_text(found[0]))]
+    for found in rng.sample(figures, min(len(figures), 2)):
+        opening, is_after = " ".join(_anagram("remark", rng) for _ in range(rng.randint(1, 3))), rng.random() < 0.7
+        for element in found:
+            if (box := outermost(element)).tag in _PLAIN_TAGS:
+                line = etree.Element("p")
+                line.text = opening + " "
+                etree.SubElement(line, "span").text = _other(visible_text(element))
+                (box.addnext if is_after else box.addprevious)(line)
+
+
 def _labelled_row(element):
     """The elements that hold a short value together with its label."""
     value = outermost(element)

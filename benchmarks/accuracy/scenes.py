@@ -119,6 +119,7 @@ def _drifts(case, page, own, rng, brief):
         yield page.edited("drift", own, [rng.choice(RENAMES[:2])], rng)
     yield page.edited("drift", own, [rng.choice(RENAMES)], rng)
     if not brief:
+        yield page.edited("drift", own, [edits.insert_remark, rng.choice(RENAMES[:3])], rng)
         moved = rng.choice((edits.reorder, edits.reorder, edits.insert_lookalike, edits.remove_field))
         yield page.edited("drift", own, [moved, rng.choice((*RENAMES[:3], edits.strip_markup))], rng)
         yield page.edited("drift", own, [edits.strip_markup], rng)
@@ -134,6 +135,8 @@ def _after_a_redesign(case, page, side, old, own, rng, brief):
     yield page.edited("drift", own, [rng.choice((*RENAMES[:2], edits.strip_markup, edits.decorate, *SLIPS, lost))], rng)
     if case.kind == "list":
         yield page.edited("drift", own, [edits.reorder, rng.choice((edits.hash_names, edits.strip_markup))], rng)
+    if not case.is_article:
+        yield page.edited("drift", own, [edits.insert_remark, edits.utility_classes], rng)
     fresh = _Page(side.fields, another_item(side.fields, page.document, rng))
     own = [query for query in own if fresh.sizes(query.name) == page.sizes(query.name)]
     yield fresh.edited("drift", own, [rng.choice((edits.strip_markup, edits.insert_lookalike, lost, lost))], rng)

@@ -22,8 +22,8 @@ ARTICLE_WEIGHT = 0.5
 # A right answer that no candidate can express teaches nothing about the candidates.
 OUT_OF_REACH_WEIGHT = 0.3
 PREFILTER = {"hidden": 48, "epochs": 3, "dropout": 0.1, "rate": 6e-3}
-SCORER = {"members": 3, "hidden": 64, "epochs": 6, "dropout": 0.15, "kind_dropout": 0.12, "decay": 0.5}
-RERANKER = {"members": 3, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
+SCORER = {"members": 4, "hidden": 64, "epochs": 6, "dropout": 0.15, "kind_dropout": 0.12, "decay": 0.5}
+RERANKER = {"members": 5, "hidden": 32, "epochs": 5, "dropout": 0.1, "batch": 128, "rate": 1e-2, "decay": 0.1}
 # In cross-validation, repairs from this confidence up are wrong about 1% of the time, and under 2% on shops.
 THRESHOLD = 0.8
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -25,6 +25,10 @@ _SAME_VALUES = 3
 # Past the first few, a candidate this far behind the best, in log odds, is not worth describing.
 _FEWEST = 6
 _LAG = 8
+# Mean lengths, as logarithms. A shorter value turns up in the next column by chance, and of a longer one only the
+# opening is compared.
+_TELLING, _PROSE = 2.0, 4.5
+_VARIED, _A_LIST = 0.8, 2
 _RULED_OUT, _NO_CHANCE = np.float32(-6), 4
 
 Veto = Callable[[str, Candidate], bool]
@@ -40,6 +44,8 @@ class Shortlist:
     table: Table
     current: int | None
     """The row of what the field's selector finds today, if it finds anything."""
+    outdone: frozenset[int] = frozenset()
+    """Rows that the earlier values rule out."""
     scores: list[float] = field(default_factory=list)
     """A score of 0 stands for "none of them"."""
     shares: list[float] = field(default_factory=list)
@@ -51,7 +57,7 @@ class Shortlist:
         """Rules take time, so they are asked only about the candidates that stand a chance."""
         scores, floor = scorer.scores(self.table), _RULED_OUT
         for row in np.argsort(-scores, kind="stable").tolist():
-            if scores[row] > floor and veto(self.candidates[row]):
+            if scores[row] > floor and (row in self.outdone or veto(self.candidates[row])):
                 scores[row] = _RULED_OUT
             floor = max(floor, scores[row] - _NO_CHANCE)
         best = max(float(scores.max()), 0)
@@ -95,8 +101,24 @@ def shortlist(
     if not chosen:
         return None
     profiles = [profiler.describe(candidate) for candidate in chosen]
-    table = tabulate(query, profiles, recurring, _apart(profiler.index, chosen))
-    return Shortlist(query, list(chosen), list(chosen.values()), table, None if current is None else 0)
+    apart = _apart(profiler.index, chosen)
+    table = tabulate(query, profiles, recurring, apart)
+    outdone = _outdone(query, list(chosen), table, apart)
+    return Shortlist(query, list(chosen), list(chosen.values()), table, None if current is None else 0, outdone)
+
+
+def _outdone(query: FieldQuery, candidates: Sequence[Candidate], table: Table, apart: Numbers) -> frozenset[int]:
+    """The lists that lack the earlier values, while a part of each value, or another of their columns, has them."""
+    exact, length = np.flatnonzero(table.only(("values.exact",)).rows).tolist(), query.profile.traits["length"]
+    is_telling = length > _TELLING and query.profile.traits["distinct"] > _VARIED
+
+    def loses(row: int, other: int) -> bool:
+        own, others = candidates[row].members, candidates[other].members
+        is_beside = is_telling and own[0] < others[-1] and others[0] < own[-1]
+        return len(own) == len(others) > _A_LIST and (not apart[row, other] or is_beside)
+
+    rows = (row for row in range(len(candidates)) if row not in exact and length < _PROSE)
+    return frozenset(row for row in rows if any(loses(row, other) for other in exact))
 
 
 def _apart(index: PageIndex, chosen: Mapping[Candidate, int]) -> Numbers:

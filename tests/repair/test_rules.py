@@ -18,6 +18,7 @@ from tests.support.mending import page, visit
 
 PRICE = '<span class="price">$price</span>'
 NAME = '<h3 class="product-name">$name</h3>'
+PHOTO = '<img class="photo" src="/photos$link.jpg">'
 LIST = page(shop.FIELDS, kind="list")
 PARAGRAPHS = "".join(
     f"<p>{name}, and a good deal more to say about it than fits on a line.</p>" for name in shop.column("name")
@@ -149,6 +150,13 @@ CASES = {
         "photo",
         "main img::attr(data-fallback)",
     ),
+    "another link": (
+        page({"manual": 'main a:contains("HTML")::attr(href)'}, kind="list"),
+        cards("$badge", '<a href="/html$link">HTML</a>', day=0),
+        cards("$badge", '<a class="file" href="/pdf$link">PDF</a>'),
+        "manual",
+        ".file::attr(href)",
+    ),
     "one of two": (
         page({"by": "main p:first-child b"}, kind="list"),
         shop.frame(threads(("Ash", "Elm"))),
@@ -171,6 +179,13 @@ CASES = {
         "main div",
     ),
     "drops neighbours": detail("main a", "<p><a>Sport</a></p>", "<p><a>Sport</a> <a>Ski</a></p>", "main a:first-child"),
+    "drops rows": (
+        page({"photo": "main img::attr(src)"}, kind="list"),
+        cards("$badge", PHOTO, day=0),
+        re.sub('<img class="photo"[^>]+>', '<figure><img src="/no.gif"></figure>', cards("$badge", PHOTO), count=4),
+        "photo",
+        ".photo::attr(src)",
+    ),
     "split strings": (
         page({"name": ".product-name::text"}),
         shop.listing(),

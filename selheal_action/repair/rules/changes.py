@@ -237,7 +237,7 @@ def _had_more(trial: Trial) -> bool:
 
 
 def _is_counted(trial: Trial) -> bool:
-    return trial.offered is None and trial.goes_by_place
+    return trial.offered is None and trial.goes_by_place and not trial.is_redesigned
 
 
 def _is_far_shorter(trial: Trial) -> bool:

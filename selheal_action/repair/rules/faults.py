@@ -17,6 +17,7 @@ from selheal_action.page.text import visible_text
 from selheal_action.repair.computed import lost_input
 from selheal_action.repair.familiar import has_usual_tags
 from selheal_action.repair.reading import failed_check
+from selheal_action.repair.rules.label_changes import has_known_values
 from selheal_action.repair.rules.trial import Trial
 from selheal_action.vocabulary.money import AMOUNT
 from selheal_action.wording import counted
@@ -166,6 +167,8 @@ def a_box(trial: Trial) -> str | None:
     """Each value was one text. A box that holds a badge or a second date in some rows is not the value."""
     if not trial.offered or trial.old.constants.get("in_pieces") != 0 or trial.candidate.accessor != TEXT:
         return None
+    if has_known_values(trial):
+        return None
     index = trial.index
     cores = [index.cores[i] for i in spread(trial.candidate.members, _ROWS)]
     boxes = sum(trial.sample.profiler.landmarks.own[i] <= 1 < index.lasts[i] - i for i in cores)
@@ -220,6 +223,18 @@ def drops_neighbours(trial: Trial) -> str | None:
     classes, holder = not trial.sample.page.settings.private, index.climb(some[0], some[-1])
     unchanged = is_one_kind or all(path(index.elements[i], classes=classes) in trial.old.paths for i in some)
     return "it drops neighbours in the field's own markup" if unchanged and holder <= _NEIGHBOURS else None
+
+
+def drops_rows(trial: Trial) -> str | None:
+    """Some rows have a placeholder, or another state. The other fields still read those rows."""
+    old, own, whole = trial.old, trial.candidate, trial.replaced
+    if whole is None or whole.accessor != own.accessor or not set(own.members) < set(whole.members):
+        return None
+    filled_all = old.traits["row_fill"] == 1 and min(old.counts, default=0) > _FEW and not trial.query.field.optional
+    fills = max(len(own.members) / len(whole.members), trial.new.traits["row_fill"])
+    if filled_all and fills < _ALWAYS_FILLED:
+        return f"it fills {len(own.members)} of the {len(whole.members)} rows that the old selector finds"
+    return None
 
 
 def split_strings(trial: Trial) -> str | None:

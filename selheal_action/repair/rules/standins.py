@@ -30,6 +30,7 @@ _TWIN_LENGTH = 4.5
 # In characters.
 _A_WORD, _SENTENCE = 16, 100
 _LIST_PRICE = re.compile(r"\blist[-_]?price", re.IGNORECASE)
+_LINK_TEXT = re.compile(r"""\ba(?::contains\(|\[[^\]@'"]*)["'](?P<text>[^"']+)["'][)\]]*(?:::attr\(href\)|/@href)$""")
 _NOTICE_REACH = 400
 
 
@@ -152,6 +153,17 @@ def another_attribute(trial: Trial) -> str | None:
     kept = [element.get(was, "") for element in trial.elements]
     if all(map(is_url, kept)) and len(set(kept)) > len(set(trial.values)):
         return f"it reads {now}, though {was} is still there, with more different values"
+    return None
+
+
+def another_link(trial: Trial) -> str | None:
+    """The old selector told a row's links apart by their text, as `PDF` from `HTML`."""
+    wanted = _LINK_TEXT.search(trial.query.field.selector.text)
+    if not (trial.offered and wanted) or len(trial.values) < 2 or _has_known_values(trial):
+        return None
+    texts = [trial.index.value(i).casefold() for i in spread(trial.candidate.members, 8)]
+    if len(set(texts)) == 1 and texts[0] and wanted["text"].casefold() not in texts[0]:
+        return "its links have another text than the old selector asked for"
     return None
 
 
