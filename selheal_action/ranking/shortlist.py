@@ -108,14 +108,14 @@ def shortlist(
 
 
 def _outdone(query: FieldQuery, candidates: Sequence[Candidate], table: Table, apart: Numbers) -> frozenset[int]:
-    """The lists that lack the earlier values, while a part of each value, or another of their columns, has them."""
+    """The rows that lack the earlier values, while a part of each value, or another column, has just those."""
     exact, length = np.flatnonzero(table.only(("values.exact",)).rows).tolist(), query.profile.traits["length"]
     is_telling = length > _TELLING and query.profile.traits["distinct"] > _VARIED
 
     def loses(row: int, other: int) -> bool:
         own, others = candidates[row].members, candidates[other].members
-        is_beside = is_telling and own[0] < others[-1] and others[0] < own[-1]
-        return len(own) == len(others) > _A_LIST and (not apart[row, other] or is_beside)
+        is_beside = is_telling and len(own) > _A_LIST and own[0] < others[-1] and others[0] < own[-1]
+        return len(own) == len(others) and (not apart[row, other] or is_beside)
 
     rows = (row for row in range(len(candidates)) if row not in exact and length < _PROSE)
     return frozenset(row for row in rows if any(loses(row, other) for other in exact))

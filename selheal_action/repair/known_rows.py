@@ -31,7 +31,7 @@ _BETWEEN_LINES = re.compile(r"(?<=\S)\n+(?=\S)")
 _BETWEEN_TEXTS = re.compile(r"(?<=[^\d\s]),(?=\d)|,(?=[^\d\s\"'”’])")
 _BETWEEN_URLS = re.compile(r",(?=https?://|/)")
 _IN_LINK = 1 << REGIONS.index("a")
-_WITH_A_NUMBER = 40
+_WITH_A_NUMBER = 28
 _MOST_ROWS = 200
 # A history has each item many times over. This many of its versions are compared with the page.
 _VERSIONS = 8

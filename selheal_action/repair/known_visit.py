@@ -19,8 +19,8 @@ _CONVINCING = 0.8
 # Real detail pages lead by more than the second figure.
 _LEEWAY, _CLEAR_LEAD = 0.1, 0.25
 _LONG_COLUMN = 8
-# With no baseline, 3 of 38 real lists' repairs between the usual threshold and this one were wrong.
-_LIST_THRESHOLD = 0.95
+# With no baseline, repairs between the usual threshold and these were wrong too often in cross-validation.
+_THRESHOLDS = {"detail": 0.83, "list": 0.89}
 EITHER_KIND = "the earlier rows may be of a list on this page, or of its own item. Add `kind: list` or `kind: detail`"
 
 
@@ -54,7 +54,7 @@ def _taken_as(kind: Kind, visit: Visit, known: KnownRows) -> Visit:
     memory = {name: [value for row in shown for value in row.get(name, ())] for name in visit.profiles}
     in_rows = {each.index.document: in_step(each, own) for each, own in zip(rows.profilers, rows.shown, strict=True)}
     memory = {name: values for name, values in memory.items() if values}
-    least = _LIST_THRESHOLD if kind == "list" and not visit.profiles else 0
+    least = 0 if visit.profiles else _THRESHOLDS[kind]
     return replace(visit, known=rows.profiles(), memory=memory, in_rows=in_rows, least_threshold=least)
 
 

@@ -105,7 +105,8 @@ def _variants(
     elif by_name:
         names_it = cost < PLAIN or cost >= GENERATED
     else:
-        names_it = condition.kind == "starts" or (condition.kind in BY_LABEL and cost < STATE)
+        is_landmark = condition.kind == "starts" or condition[:2] == ("after", "h1")
+        names_it = is_landmark or (condition.kind in BY_LABEL and cost < STATE)
     cost += 0.25 * bool(level) + 0.08 * level
     if level and by_name:
         yield Clue(cost, level, Step(None, conditions), names_it)

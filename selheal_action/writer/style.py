@@ -13,6 +13,7 @@ from selheal_action.vocabulary.fields import ITEM_WORDS
 NAMED, DESCRIPTIVE, PLAIN, UTILITY, PLACE, LABEL, GENERATED = 1.0, 1.8, 2.6, 4.0, 3.2, 7.0, 15.0
 # For each element that a wrapper or a banner could come before.
 DIRECT = 3.0
+_ANY = 99
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Style:
     """Whether the old selector was only a tag. If it said more, some pages may have that tag twice."""
     scoped: bool = False
     """Whether the old selector looked in one part of the page. Its author may have seen look-alikes elsewhere."""
+    wrappers: int = _ANY
+    """How many elements showed just the value on the baseline's page. The next one up held something else there."""
     known_words: frozenset[str] = frozenset()
     """The words in the names on and around the field on the baseline's page. A name that was there too is steadier."""
 

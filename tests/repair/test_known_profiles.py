@@ -59,5 +59,5 @@ def test_a_list_with_no_baseline_needs_more_confidence_unless_the_file_says_othe
         today = with_known(visit(spec, before, renamed), KnownRows({"name": shop.column("name")}))
         return propose(today, diagnose(today))["name"].threshold
 
-    assert needed(shop.listing()) < needed(None) == 0.95
+    assert needed(shop.listing()) < needed(None) == 0.89
     assert needed(None, settings=Settings(min_confidence=0.8)) == 0.8

@@ -93,6 +93,7 @@ CASES = {
     ),
     "struck out": (LIST, shop.listing(), cards(PRICE, '<s class="price">$was</s>'), "price", ".price"),
     "two prices": (LIST, shop.listing(), cards("$price", "$price or $was"), "price", ".price"),
+    "no amount": detail(".price", '<p class="price">$19.50</p>', '<p class="price-note">Our price</p>', ".price-note"),
     "moved away": (LIST, shop.listing(), cards("$link", "javascript:go($added)"), "link", "main a::attr(href)"),
     "other rows": (
         page({"team": ".team", "won": ".won"}, kind="list"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice
+from math import expm1
 
 from selheal_action.elements.index import identity
 from selheal_action.elements.labels import path
@@ -28,8 +29,8 @@ USUALLY_FILLED = 0.5
 _ALWAYS_FILLED = 0.75
 _FEW = 2
 _ROWS = 48
-# In characters. A shorter value is in a text by chance, and a shorter text is the value with its label and its unit.
-_TELLING, _SENTENCE = 5, 24
+# In characters. A shorter text is the value with its label and its unit.
+_SENTENCE = 24
 # At most one different URL in five.
 _PLACEHOLDER = 0.2
 # As a logarithm, about 150 characters. Longer text has links and emphasis, and comes in pieces, anyway.
@@ -119,6 +120,14 @@ def two_prices(trial: Trial) -> str | None:
     return None
 
 
+def no_amount(trial: Trial) -> str | None:
+    """When a price goes, its label or "Sold out" is left in markup that is named for it."""
+    was_price = trial.old.traits["priced"] > 0.5 and trial.old.traits["numbered"] > 0.9
+    if trial.offered and was_price and not any(map(str.isdigit, "".join(trial.values[:_ROWS]))):
+        return "it has no amount, and the field was a price"
+    return None
+
+
 def another_field(trial: Trial) -> str | None:
     """One element can't serve two fields that were apart."""
     own, cores, fields = trial.candidate, trial.index.cores, trial.sample.page.fields
@@ -184,7 +193,8 @@ def in_a_sentence(trial: Trial) -> str | None:
     now = trial.values[0]
     for was in (values[0] for values in trial.query.earlier):
         before, found, after = now.partition(was)
-        if found and _TELLING <= len(was) <= _SENTENCE and before and after and len(now) > max(len(was) * 3, _SENTENCE):
+        is_inside = before and after if len(was) <= _SENTENCE else not before
+        if found and is_inside and len(now) > max(expm1(trial.old.traits["longest"]) * 3, _SENTENCE):
             return "the earlier value is only a small part of its text"
     return None
 

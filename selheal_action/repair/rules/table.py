@@ -31,6 +31,7 @@ RULES = (
     Rule("placeholder URLs", faults.placeholder_urls, disowns=True),
     Rule("struck out", faults.struck_out, quick=True, disowns=True),
     Rule("two prices", faults.two_prices, disowns=True),
+    Rule("no amount", faults.no_amount, disowns=True),
     Rule("moved away", weighing.moved_away, disowns=True),
     Rule("other rows", standins.other_rows, disowns=True),
     Rule("another field", faults.another_field),
