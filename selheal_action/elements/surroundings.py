@@ -8,9 +8,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 from selheal_action.elements.index import PageIndex
+from selheal_action.files.digests import crc
+
+T = TypeVar("T")
 
 LEVELS = 6
 VARIES = "*"
@@ -18,12 +22,14 @@ _WINDOW = 60
 _TOKENS = 8
 # The first letters of a word, a whole number, or one mark.
 _TOKEN = re.compile(r"([^\W\d_]{1,3})[^\W\d_]*|\d[\d.,]*|([^\w\s])")
+# Many words share each digest, so a baseline does not spell out a name or an e-mail address.
+_DIGEST_BITS = 0x3FF
 _NAMING = frozenset(("class", "id"))
 
 
 class Around(NamedTuple):
-    text_before: list[str]
-    text_after: list[str]
+    text_before: list[int]
+    text_after: list[int]
     slots: list[str]
     attributes: list[str]
 
@@ -71,10 +77,15 @@ def common(arounds: Sequence[Around]) -> Around:
     return Around(_in_most(before), _in_most(after), usual, _in_most(attributes))
 
 
-def _in_most(groups: Sequence[list[str]]) -> list[str]:
+def _in_most(groups: Sequence[list[T]]) -> list[T]:
     middle = groups[len(groups) // 2]
     return [each for each in middle if sum([each in group for group in groups]) * 2 > len(groups)]
 
 
-def _tokens(text: str) -> list[str]:
-    return [letters or mark or "9" for letters, mark in _TOKEN.findall(text.lower())]
+def _tokens(text: str) -> list[int]:
+    return list(map(_digest, _TOKEN.findall(text.lower())))
+
+
+@lru_cache(maxsize=8192)
+def _digest(token: tuple[str, str]) -> int:
+    return crc("".join(token)) & _DIGEST_BITS

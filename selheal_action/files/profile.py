@@ -37,9 +37,9 @@ class Profile:
     """The rest of the text in its parent, where that is short."""
     heading: str = ""
     """The nearest heading above it."""
-    text_before: list[str] = field(default_factory=list)
-    text_after: list[str] = field(default_factory=list)
-    """The first letters of the words on either side of it, nearest first."""
+    text_before: list[int] = field(default_factory=list)
+    text_after: list[int] = field(default_factory=list)
+    """Short digests of the words on either side of it, nearest first."""
     backdrop: str = ""
     """Which other texts and places the page had, as a Bloom filter in Base64."""
     masks: list[str] = field(default_factory=list)

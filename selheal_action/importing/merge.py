@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.scalarstring import SingleQuotedScalarString
 
+from selheal_action.files.python.chains import same
 from selheal_action.files.source import LoadedFile
 from selheal_action.files.spec import ITEM, FieldSpec, PageSpec
 from selheal_action.files.yaml.scalars import scalar
@@ -47,7 +48,8 @@ def with_known_names(pages: Sequence[ImportedPage], file: LoadedFile) -> list[Im
     for page in pages:
         spec, new = page.spec, own[page.spec.name]
         follow = spec.follow and (names[spec.follow[0]], own[spec.follow[0]][spec.follow[1]])
-        fields = {new[name]: replace(field, name=new[name]) for name, field in spec.fields.items()}
+        had = old[names[spec.name]].fields if names[spec.name] in old else {}
+        fields = {new[name]: _renamed(field, new[name], had) for name, field in spec.fields.items()}
         if not spec.item and names[spec.name] in old and old[names[spec.name]].item:  # The list is broken today.
             fields = {name: replace(field, scope="page") for name, field in fields.items()}
         spec = replace(spec, name=names[spec.name], fields=fields, follow=follow)
@@ -75,6 +77,13 @@ def selector_file(pages: Sequence[ImportedPage], old: LoadedFile | None, gone: S
         if text == before
         else text.replace("\n", "\r\n" if b"\r\n" in old.source.content else "\n").encode()
     )
+
+
+def _renamed(field: FieldSpec, name: str, known: Mapping[str, FieldSpec]) -> FieldSpec:
+    """A repair may have other quotes in the code than in the file, which keeps its own."""
+    is_same = name in known and same(field.selector, known[name].selector)
+    text = known[name].selector.text if is_same else field.selector.text
+    return replace(field, name=name, selector=replace(field.selector, text=text))
 
 
 def _match(new: FieldSpec, old: FieldSpec, is_stale: bool) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import sqrt
@@ -247,7 +247,7 @@ def surroundings(query: FieldQuery, new: Profile) -> Measures:
     }
 
 
-def _run(old: list[str], new: list[str]) -> float:
+def _run(old: Sequence[Hashable], new: Sequence[Hashable]) -> float:
     """How far they are the same, from the nearest outwards."""
     return sqrt(Prefix.similarity(old, new) / max(len(old), 4)) if old else UNKNOWN
 
@@ -256,7 +256,7 @@ def no_measures(_query: FieldQuery, _new: Profile) -> Measures:
     return {}
 
 
-def overlap(one: Collection[str], other: Collection[str]) -> float:
+def overlap(one: Collection[Hashable], other: Collection[Hashable]) -> float:
     if not one:
         return UNKNOWN
     return len(set(one).intersection(other)) / sqrt(len(one) * len(other)) if other else 0.0

@@ -33,6 +33,5 @@ def style_for(field: FieldSpec, old: Profile, accessor: Accessor, *, many: bool,
         by_label=bool(labels),
         tag_alone=_TAG_ALONE.fullmatch(text) is not None,
         wrappers=len(old.tags) if old.slots else Style.wrappers,
-        known_words=frozenset((*old.words, *old.near_words, *old.far_words)),
         scoped=_JOINT.search(_NOT_STEPS.sub("", text)) is not None,
     )

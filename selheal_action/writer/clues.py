@@ -133,8 +133,7 @@ def _names(index: PageIndex, i: int, style: Style, content: frozenset[str]) -> I
         spells_content = found and found <= content and not found & style.hints and not roles_in(found)
         if spells_content or is_passing(lasting) or not is_spellable(name):
             continue
-        is_known = bool(found) and found <= style.known_words
-        cost += len(lasting) / 60 - 0.45 * suggests(found, style.hints) - 0.3 * is_known
+        cost += len(lasting) / 60 - 0.45 * suggests(found, style.hints)
         if lasting == name:
             yield cost, condition
         elif condition.kind == "class":

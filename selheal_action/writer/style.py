@@ -47,8 +47,6 @@ class Style:
     """Whether the old selector looked in one part of the page. Its author may have seen look-alikes elsewhere."""
     wrappers: int = _ANY
     """How many elements showed just the value on the baseline's page. The next one up held something else there."""
-    known_words: frozenset[str] = frozenset()
-    """The words in the names on and around the field on the baseline's page. A name that was there too is steadier."""
 
     @classmethod
     def for_item(cls, *, private: bool, is_xpath: bool = False) -> Style:

@@ -110,9 +110,8 @@ def sources(site):
 def in_doubt(site, tmp_path, source):
     """Today's page has a bare price, the others a named one too, and `min_confidence` lies just above today's."""
     work = Workspace.recorded(tmp_path, source)
-    site["/lamps/101"] = lamp(101, "<span class=now>{}</span>", "$77.25")
-    for path in OTHERS:
-        site[path] = lamp(101, "<span class=now>{}</span>", "$77.25")
+    for path in ("/lamps/101", *OTHERS):
+        site[path] = lamp(101, "<i>Ships soon</i> <span class=now>{}</span> <i>with a bulb</i>", "$77.25")
     alone = work.run("heal", "--dry-run").rows["lamp.price"]["confidence"]
     work.edit("  lamp:\n", f"  lamp:\n    min_confidence: {alone + 0.001:.3f}\n")
     for number in list(LAMPS)[1:]:

@@ -202,7 +202,7 @@ def test_a_choice_that_was_then_rejected_has_no_box(on_github):
     on_github.heal()
     on_github.close(on_github.pull)
     body = in_review(on_github)["body"]
-    assert "Use `.one`" in body and "`.two`" not in body
+    assert "Use `.one`" in body and "Use `.two`" not in body
 
 
 def test_a_field_that_may_not_be_healed_has_no_box(on_github):

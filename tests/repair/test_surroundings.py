@@ -31,11 +31,14 @@ def item(name, colour, finish):
 
 
 def test_a_baseline_has_the_words_on_either_side_and_the_place_among_siblings():
-    known = visit(page({"colour": ".v"}), item("Kettle", "copper", "satin"), item("Pot", "red", "matt")).profiles
+    spec = page({"colour": ".v", "finish": ".w"})
+    one, other = (
+        visit(spec, each, each).profiles for each in (item("Pot", "red", "matt"), item("Kettle", "tan", "oil"))
+    )
 
-    assert known["colour"].text_before[:2] == ["in", "com"]
-    assert known["colour"].text_after[:3] == ["thi", "yea", "."]
-    assert known["colour"].slots[:2] == ["2/3", "2/2"]
+    assert one["colour"].text_before[:2] == other["colour"].text_before[:2] != one["finish"].text_before[:2]
+    assert one["colour"].text_after[:3] == other["colour"].text_after[:3] != one["finish"].text_after[:3]
+    assert one["colour"].slots[:2] == ["2/3", "2/2"]
 
 
 def test_a_private_page_keeps_the_place_and_none_of_the_words():

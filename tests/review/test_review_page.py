@@ -218,6 +218,6 @@ def test_a_reviewer_can_single_out_a_field_and_step_through_its_runner_up(show):
     assert 0 < current.bounding_box()["y"] < 600
 
     tab.get_by_role("button", name="All fields").click()
-    tab.get_by_label("Address").select_option("https://news.test/1")
+    tab.get_by_label("URL").select_option("https://news.test/1")
     assert tab.locator("output").inner_text() == "1 of 26"
     assert second.locator(".current").is_visible() and not first.locator("body").is_visible()
