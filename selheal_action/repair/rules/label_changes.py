@@ -83,10 +83,10 @@ def new_opening(trial: Trial) -> str | None:
 
 def first_label(trial: Trial) -> str | None:
     """`Price:` before a price says nothing new. `Delivery:` does, and so does a label of another kind of field."""
-    if not trial.old.constants or "before" in trial.old.labels or trial.old.label or has_known_values(trial):
+    if not trial.old.constants or "before" in trial.old.labels or trial.old.label:
         return None
     now = trial.observed.labels.get("before", "")
-    if not now.endswith((":", "：")) or _is_reworded(trial, "", now):
+    if not now.endswith((":", "：")) or _is_reworded(trial, "", now) or has_known_values(trial):
         return None
     roles = roles_in(words(now))
     if trial.observed.is_price and roles == {"price"} and not trial.query.role:
