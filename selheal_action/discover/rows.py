@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 
 from selheal_action.discover.records import has_second_rows, within
 from selheal_action.elements.index import Members, PageIndex
 from selheal_action.elements.profiler import Candidate
 from selheal_action.ranking.examples.evidence import WantedField
+
+# A card may have a few links or images on both sides of its title.
+_GROUP = 5
+_FEW = 0.25
 
 
 def in_records(index: PageIndex, records: Members, members: Members) -> dict[int, int]:
@@ -31,17 +36,46 @@ def strays(
         return apart + _repeated(wanted_fields, picks) if columns else list(picks)
     filled = {name: set(in_records(index, records, pick.members).values()) for name, pick in picks.items()}
     fullest = max(filled.values(), key=len, default=set())
-    if len(fullest) < 2:
+    single = sorted(i for wanted in wanted_fields if not wanted.is_plural for i in picks[wanted.name].members)
+    mixed = sum(len(articles_of(index, values)) > 1 for values in _by_record(index, records, tuple(single)).values())
+    if len(fullest) < 2 or mixed > len(fullest) * _FEW:
         return list(picks)
 
     def is_stray(wanted: WantedField) -> bool:
         if filled[wanted.name]:
-            return fullest.isdisjoint(filled[wanted.name])
+            return fullest.isdisjoint(filled[wanted.name]) or (
+                not wanted.is_plural and _is_one_of_a_group(index, records, wanted.name, picks)
+            )
         if len(picks[wanted.name].members) > 1:
             return not wanted.is_plural and wanted.role != "body"
         return _is_in_a_row(index, records, picks[wanted.name])
 
     return [wanted.name for wanted in filter(is_stray, wanted_fields)] + _repeated(wanted_fields, picks)
+
+
+def _is_one_of_a_group(index: PageIndex, records: Members, name: str, picks: Mapping[str, Candidate]) -> bool:
+    """Whether each record is a group of rows: this field has one value there, amid another's many."""
+    own = _by_record(index, records, picks[name].members)
+    for other in (_by_record(index, records, pick.members) for each, pick in picks.items() if each != name):
+        groups = {record: values for record, values in other.items() if len(values) >= _GROUP and record in own}
+        amid = sum(len(own[record]) == 1 and row[0] < own[record][0] < row[-1] for record, row in groups.items())
+        if amid * 2 > len(own):
+            return True
+    return False
+
+
+def articles_of(index: PageIndex, members: Iterable[int]) -> set[int]:
+    """The outermost of the `article` elements that are nearest to them. HTML means each to be an item of its own."""
+    lineages = (chain([i], index.ancestors(i)) for i in map(index.cores.__getitem__, members))
+    nearest = {next((j for j in lineage if index.tags[j] == "article"), -1) for lineage in lineages} - {-1}
+    return {i for i in nearest if nearest.isdisjoint(index.ancestors(i))}
+
+
+def _by_record(index: PageIndex, records: Members, members: Members) -> dict[int, list[int]]:
+    values = defaultdict(list)
+    for i, record in in_records(index, records, members).items():
+        values[record].append(i)
+    return values
 
 
 def _repeated(wanted_fields: Sequence[WantedField], picks: Mapping[str, Candidate]) -> list[str]:
@@ -53,8 +87,11 @@ def _repeated(wanted_fields: Sequence[WantedField], picks: Mapping[str, Candidat
 
 
 def _is_in_a_row(index: PageIndex, rows: Members, pick: Candidate) -> bool:
-    """Whether a lone value lies among the rows, or with just one of them, so that it would be wrong in the others."""
+    """Whether a lone value lies among the rows, with just one of them or in another article, so it is not theirs."""
     if rows and rows[0] < pick.members[0] < rows[-1]:
+        return True
+    own = articles_of(index, pick.members)
+    if rows and any(not index.holds(article, rows[0]) for article in own) and len(index.tagged("article")) > _GROUP:
         return True
     around = (bisect_right(rows, index.lasts[i]) - bisect_left(rows, i) for i in index.ancestors(pick.members[0]))
     return next(filter(None, around), 0) == 1

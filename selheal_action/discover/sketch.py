@@ -10,7 +10,7 @@ from selheal_action.discover.described import described_options
 from selheal_action.discover.layouts import FEWEST_ROWS, FINER, Findings, Layout, layouts
 from selheal_action.discover.places import shared_wording
 from selheal_action.discover.records import like_siblings, record_sets, within
-from selheal_action.discover.rows import in_records, strays
+from selheal_action.discover.rows import articles_of, in_records, strays
 from selheal_action.elements.index import Members
 from selheal_action.elements.names import words
 from selheal_action.elements.profiler import Profiler
@@ -71,10 +71,10 @@ def kind_of(profiler: Profiler, wanted_fields: Sequence[WantedField], found: Fin
     records = next(iter(record_sets(profiler.index, wanted_fields, rows)), ())
     filled = (set(within(profiler.index, records, each[0].candidate.members).values()) for each in rows.values())
     columns = sum(len(held) > 1 for held in filled)
-    is_list = (
-        (columns > 1 and len(records) > 2) or columns * 2 > len(voters) or _lie_in_like_rows(profiler, voters, found)
-    )
-    return "list" if is_list else "detail"
+    articles = articles_of(profiler.index, (each[0].candidate.members[0] for each in rows.values()))
+    are_apart = len(articles) > max(len(voters) / 2, 1)
+    is_list = (columns > 1 and len(records) > 2) or columns * 2 > len(voters) or are_apart
+    return "list" if is_list or _lie_in_like_rows(profiler, voters, found) else "detail"
 
 
 def _lie_in_like_rows(profiler: Profiler, voters: Sequence[WantedField], found: Findings) -> bool:

@@ -3,6 +3,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+from selheal_action.discover.rows import strays
+from selheal_action.elements.index import PageIndex
+from selheal_action.elements.profiler import Candidate
+from selheal_action.page.accessor import TEXT
+from selheal_action.page.document import parse
+from selheal_action.ranking.examples.evidence import WantedField
+
 NAMES = ["Arc floor lamp", "Birch pendant", "Coil desk light", "Dune table lamp", "Ember sconce", "Fern lantern"]
 PRICES = [89.0, 45.5, 12.0, 30.25, 18.75, 64.1]
 RECORDS = [{"name": name, "price": price} for name, price in zip(NAMES, PRICES, strict=True)]
@@ -57,6 +64,37 @@ def test_examples_from_two_lists_are_refused(selheal, saved, kind):
     result = selheal("init", page, *FIELDS, "--field=wait=3 days by post", *kind, status=1)
     assert "wait: its values don't line up" in result.output
     assert not Path("selectors").exists()
+
+
+def test_records_that_each_hold_several_articles_do_not_line_up():
+    story = "<article><h2>Story</h2><p>Its summary</p></article>"
+    index = PageIndex(parse("<body>" + f"<section>{story * 2}</section>" * 4))
+    picks = {"title": Candidate(tuple(index.tagged("h2")), TEXT)}
+
+    def apart(record):
+        return strays(index, tuple(index.tagged(record)), [WantedField("title", ["Story"])], picks)
+
+    assert (apart("section"), apart("article")) == (["title"], [])
+
+
+def test_one_value_amid_another_field_s_many_is_one_row_of_a_group():
+    rows = "".join(f"<tr><td><a>File {n}</a></td><td>{'<b>Judge</b>' * (n == 3)}</td></tr>" for n in range(6))
+    index = PageIndex(parse("<body>" + f"<table>{rows}</table>" * 4))
+    picks = {name: Candidate(tuple(index.tagged(tag)), TEXT) for name, tag in (("file", "a"), ("judge", "b"))}
+
+    wanted = [WantedField(name, [name]) for name in picks]
+
+    assert strays(index, tuple(index.tagged("table")), wanted, picks) == ["judge"]
+
+
+def test_examples_from_two_articles_are_no_detail_page(selheal, saved):
+    lead = "<article class=lead><h2>Harbour wall is mended</h2></article>"
+    brief = "<div><article class=brief><span>The ferry sails again in May</span></article></div>"
+    page = saved(f"<body><main>{lead}{brief}</main>")
+
+    fields = ["--field=title=Harbour wall is mended", "--field=summary=The ferry sails again in May"]
+
+    assert "line up" in selheal("init", page, *fields, status=1).output
 
 
 def test_a_list_with_no_rows_is_refused(selheal, saved):
