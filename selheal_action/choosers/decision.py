@@ -11,7 +11,7 @@ from selheal_action.repair.results import Proposal, Suggestion
 from selheal_action.wording import with_subject
 
 # How far below the threshold a model's agreement can carry a repair. A judgement: no live model has been measured.
-BORDERLINE = 0.15
+BORDERLINE = 0.1
 # Below this the ranker itself thinks a suggestion more likely wrong than right.
 EVEN_ODDS = 0.5
 

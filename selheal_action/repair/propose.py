@@ -45,6 +45,8 @@ LABELLED = "without a regex, its values start with a label"
 NO_TBODY = "it is the old selector without the tbody step"
 # For a repair that follows from the selector's own text. No ranker is asked.
 _EVIDENT = 0.99
+# The ranking of examples has its own calibration, by which repairs below this are wrong too often.
+_FROM_EXAMPLES = 0.89
 # A best suggestion this unlikely would only waste a reviewer's time.
 _WORTH_SHOWING = 0.02
 _SAME_ITEM = 0.5
@@ -91,6 +93,8 @@ class _Proposer:
         for name in self.broken:
             if name not in proposals:
                 found, needs = self._field(name, visit), item if page.in_records(name) else None
+                if name not in visit.profiles and page.settings.min_confidence is None:
+                    found = replace(found, threshold=max(found.threshold, _FROM_EXAMPLES))
                 proposals[name] = replace(found, needs=needs) if needs else _without_itself(found, page.fields[name])
         return self._kept_apart(proposals, visit)
 

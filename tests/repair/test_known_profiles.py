@@ -4,6 +4,7 @@ import pytest
 
 from selheal_action.files.spec import FieldSpec, Settings
 from selheal_action.page.selector import Selector
+from selheal_action.ranking.model import load_ranker
 from selheal_action.repair.diagnose import diagnose
 from selheal_action.repair.known import profile_from_values
 from selheal_action.repair.known_rows import KnownRows
@@ -50,6 +51,13 @@ def test_a_sibling_is_a_label_and_no_ancestor():
 def test_the_item_stands_above_its_fields():
     found = profile("a::attr(href)", ["/p/1"], item=Selector.parse("li.product"))
     assert (found.way, found.ancestry, found.near_words) == ("@href", ["li"], ["product"])
+
+
+def test_a_repair_from_examples_alone_needs_more_confidence():
+    spec = page({"name": {"selector": ".gone", "examples": tuple(shop.column("name")[:2])}}, kind="list")
+    today = visit(spec, None, shop.listing())
+
+    assert propose(today, diagnose(today))["name"].threshold == 0.89 > load_ranker().threshold
 
 
 def test_a_list_with_no_baseline_needs_more_confidence_unless_the_file_says_otherwise():
