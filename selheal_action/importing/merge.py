@@ -48,11 +48,12 @@ def with_known_names(pages: Sequence[ImportedPage], file: LoadedFile) -> list[Im
     for page in pages:
         spec, new = page.spec, own[page.spec.name]
         follow = spec.follow and (names[spec.follow[0]], own[spec.follow[0]][spec.follow[1]])
-        had = old[names[spec.name]].fields if names[spec.name] in old else {}
+        had = old[names[spec.name]].all_fields if names[spec.name] in old else {}
         fields = {new[name]: _renamed(field, new[name], had) for name, field in spec.fields.items()}
         if not spec.item and names[spec.name] in old and old[names[spec.name]].item:  # The list is broken today.
             fields = {name: replace(field, scope="page") for name, field in fields.items()}
-        spec = replace(spec, name=names[spec.name], fields=fields, follow=follow)
+        item = spec.item and _renamed(spec.item, ITEM, had)
+        spec = replace(spec, name=names[spec.name], fields=fields, item=item, follow=follow)
         renamed.append(ImportedPage(spec, page.samples, {new.get(name, name): f for name, f in page.fields.items()}))
     return renamed
 
