@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from selheal_action.fetch.url_shapes import url_shape
@@ -132,7 +134,8 @@ def test_heal_fetches_three_further_pages_and_they_settle_it(site, tmp_path, way
 def test_check_and_a_private_page_fetch_no_further_page(site, tmp_path):
     work, hits = in_doubt(site, tmp_path, sources(site)["url"])
     work.run("check")
-    work.edit("  lamp:\n", "  lamp:\n    private: true\n")
+    # A private page has other evidence, and so another confidence.
+    work.edit(re.search("min_confidence: .*", work.file.read_text())[0], "min_confidence: 0.999\n    private: true")
     assert work.run("heal").statuses["lamp.price"] == "review"
     assert sum(map(site.hits, OTHERS)) == hits
 
