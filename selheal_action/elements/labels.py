@@ -86,8 +86,9 @@ def paired(element: Element) -> tuple[str, str]:
 
 def _icon_before(element: Element) -> str:
     image = element.getprevious()
-    is_next_to = image is not None and image.tag == "img" and not (image.tail or "").strip()
-    name = image.get("alt", "") if image is not None and is_next_to else ""
+    if image is None or image.tag != "img" or (image.tail or "").strip():
+        return ""
+    name = image.get("alt", "")
     return name if len(name) <= _ICON else ""
 
 

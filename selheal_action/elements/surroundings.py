@@ -16,8 +16,8 @@ from selheal_action.files.digests import crc
 
 T = TypeVar("T")
 
-LEVELS = 6
-VARIES = "*"
+_LEVELS = 6
+_VARIES = "*"
 _WINDOW = 60
 _TOKENS = 8
 # The first letters of a word, a whole number, or one mark.
@@ -51,19 +51,18 @@ class Surroundings:
     def _slots_of(self, i: int) -> list[str]:
         """`2/5` is the second of five siblings. A wrapper has none, and is passed over."""
         index, slots = self._index, list[str]()
-        while len(slots) < LEVELS and (parent := index.parents[i]) >= 0:
+        while len(slots) < _LEVELS and (parent := index.parents[i]) >= 0:
             if len(siblings := self._children(parent)) > 1:
                 slots.append(f"{bisect_right(siblings, i)}/{len(siblings)}")
             i = parent
         return slots
 
     def _children(self, parent: int) -> list[int]:
+        """It has at least one."""
         if (found := self._known_children.get(parent)) is None:
-            lasts, i = self._index.lasts, parent + 1
-            found = self._known_children[parent] = []
-            while i <= lasts[parent]:
-                found.append(i)
-                i = lasts[i] + 1
+            found = self._known_children[parent] = [parent + 1]
+            while (following := self._index.next_sibling(found[-1])) is not None:
+                found.append(following)
         return found
 
 
@@ -73,7 +72,7 @@ def common(arounds: Sequence[Around]) -> Around:
         return arounds[0]
     before, after, slots, attributes = zip(*arounds, strict=True)
     levels = zip(*slots, strict=False)
-    usual = [next((slot for slot in level if level.count(slot) * 2 > len(level)), VARIES) for level in levels]
+    usual = [next((slot for slot in level if level.count(slot) * 2 > len(level)), _VARIES) for level in levels]
     return Around(_in_most(before), _in_most(after), usual, _in_most(attributes))
 
 

@@ -116,9 +116,8 @@ def _wrappings(selections: Sequence[Selection], style: Style) -> Iterator[tuple[
             for t, found in zip(selections, shells, strict=True)
         )
         is_box = height > 0 and index.tags[model] not in _TELLING
-        choices[alike] = 0.15 * height * (1 + 3 * style.many) + _ROOM_FOR_MORE * is_box * (
-            1 + (height >= style.wrappers)
-        )
+        room = _ROOM_FOR_MORE * (2 if height >= style.wrappers else 1)
+        choices[alike] = 0.15 * height * (1 + 3 * style.many) + room * is_box
     for members, handicap in choices.items():
         tag = next(t.index.tags[found[0]] for t, found in zip(selections, members, strict=True) if found)
         handicap += 0 if tag in _TELLING else 2 if tag in _HOLDERS else 0.6

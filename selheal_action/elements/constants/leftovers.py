@@ -83,14 +83,14 @@ def row_measures(
 def _records_left(rows: Sequence[Element], is_taken: Callable[[Element], bool]) -> int:
     """Neighbours in wholly other markup, which no field reads, and which show and link to what the rows do."""
     model = rows[len(rows) // 2]
-    if (holder := model.getparent()) is None or len(holder) <= len(rows) or not _folders(model):
+    if (holder := model.getparent()) is None or len(holder) <= len(rows) or not (folders := _folders(model)):
         return 0
     own, names = set(rows), set(model.get("class", "").split())
     others = (each for each in holder.iterchildren("*") if each not in own)
     unlike = (each for each in others if each.tag != model.tag or names.isdisjoint(each.get("class", "").split()))
     return sum(
         0.6 <= _texts_in(each) / (_texts_in(model) or 1) <= 2
-        and not _folders(each).isdisjoint(_folders(model))
+        and not _folders(each).isdisjoint(folders)
         and not (is_hidden(each) or any(map(is_taken, _parts(each))))
         for each in islice(unlike, 2 * _LOOKED_AT)
     )

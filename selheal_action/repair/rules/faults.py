@@ -176,13 +176,13 @@ def a_box(trial: Trial) -> str | None:
     """Each value was one text. A box that holds a badge or a second date in some rows is not the value."""
     if not trial.offered or trial.old.constants.get("in_pieces") != 0 or trial.candidate.accessor != TEXT:
         return None
-    if has_known_values(trial):
-        return None
     index = trial.index
     cores = [index.cores[i] for i in spread(trial.candidate.members, _ROWS)]
     boxes = sum(trial.sample.profiler.landmarks.own[i] <= 1 < index.lasts[i] - i for i in cores)
     is_short = trial.old.traits["length"] < _SHORT
-    return "in some rows it holds a second text beside the value" if is_short and 0 < boxes < len(cores) / 2 else None
+    if is_short and 0 < boxes < len(cores) / 2 and not has_known_values(trial):
+        return "in some rows it holds a second text beside the value"
+    return None
 
 
 def in_a_sentence(trial: Trial) -> str | None:
